@@ -1,0 +1,74 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// ErrSpec matches, with [errors.Is], the errors that are mended by asking for
+// other columns: a name that the file lacks, or one with two conflicting uses.
+var ErrSpec = errors.New("wrong choice of columns")
+
+type specError struct{ error }
+
+func (specError) Is(target error) bool { return target == ErrSpec }
+
+// errorf reports a fault of the file, on a line unless that is 0.
+func (f *File) errorf(line int, format string, args ...any) error {
+	place := printable(f.Name)
+	if line > 0 {
+		place += fmt.Sprintf(": line %d", line)
+	}
+	return fmt.Errorf("%s: %w", place, fmt.Errorf(format, args...))
+}
+
+// cellError reports a fault of one cell.
+func (f *File) cellError(c *column, line int, format string, args ...any) error {
+	return fmt.Errorf("%s: line %d, column %s: %s", printable(f.Name), line, quote(c.name), fmt.Sprintf(format, args...))
+}
+
+const notUTF8 = `is not UTF-8 text; save the file as "CSV UTF-8"`
+
+// quote makes text from the file safe and short enough for a message.
+func quote(s string) string {
+	const limit = 60
+	if utf8.RuneCountInString(s) > limit {
+		return fmt.Sprintf("%.*q...", limit, s)
+	}
+	return strconv.Quote(s)
+}
+
+// quoteList quotes the first few names.
+func quoteList(names []string) string {
+	const limit = 8
+	var quoted []string
+	for _, name := range names[:min(limit, len(names))] {
+		quoted = append(quoted, quote(name))
+	}
+	list := strings.Join(quoted, ", ")
+	if len(names) > limit {
+		list += fmt.Sprintf(" and %d more", len(names)-limit)
+	}
+	return list
+}
+
+// printable quotes s only if a terminal would act on some of it.
+func printable(s string) string {
+	acts := func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }
+	if strings.ContainsFunc(s, acts) {
+		return strconv.Quote(s)
+	}
+	return s
+}
+
+// count writes n with its noun.
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

@@ -1,0 +1,84 @@
+package table
+
+import (
+	"bytes"
+	"io"
+	"slices"
+)
+
+// An input cuts a file into pieces that hold whole records.
+type input struct {
+	*File
+	pending []byte // read, but not yet handed out
+	line    int    // on which pending starts
+	total   int64  // bytes read
+	eof     bool
+}
+
+var newline, quotationMark = []byte{'\n'}, []byte{'"'}
+
+// fill appends up to n bytes to buf. It ends the file's last line if need be.
+func (in *input) fill(buf []byte, n int) ([]byte, error) {
+	buf = slices.Grow(buf, n+1)
+	for end := len(buf) + n; len(buf) < end && !in.eof; {
+		got, err := in.Reader.Read(buf[len(buf):end])
+		buf = buf[:len(buf)+got]
+		in.total += int64(got)
+		// io.ReadFull would hide the io.ErrUnexpectedEOF of a truncated source.
+		if in.eof = err == io.EOF; err != nil && !in.eof {
+			return nil, in.errorf(0, "%w", err)
+		}
+	}
+	if in.eof && len(buf) > 0 && !bytes.HasSuffix(buf, newline) {
+		buf = append(buf, '\n')
+	}
+	if in.Progress != nil {
+		in.Progress(in.total)
+	}
+	return buf, nil
+}
+
+// done reports whether all of the file has been handed out.
+func (in *input) done() bool { return in.eof && len(in.pending) == 0 }
+
+// next returns the next records, of about size bytes, in the memory of buf.
+func (in *input) next(buf []byte, size int) ([]byte, error) {
+	buf = append(buf[:0], in.pending...)
+	for {
+		var err error
+		if buf, err = in.fill(buf, max(size, len(buf))); err != nil {
+			return nil, err
+		}
+		end := len(buf)
+		if !in.eof {
+			end = lastRecordEnd(buf)
+		}
+		if end > 0 || in.eof {
+			in.pending = append(in.pending[:0], buf[end:]...)
+			in.line += bytes.Count(buf[:end], newline)
+			return buf[:end], nil
+		}
+		if len(buf) >= maxRecordBytes {
+			return nil, in.tooLong()
+		}
+	}
+}
+
+func (in *input) tooLong() error {
+	return in.errorf(in.line, "the row is longer than the limit of %d MiB; is a quotation mark left open?", maxRecordBytes>>20)
+}
+
+// lastRecordEnd returns the end of the last line break outside quotes, or 0.
+// In valid CSV an even number of quotation marks comes before such a break;
+// the rest is refused when it is parsed.
+func lastRecordEnd(buf []byte) int {
+	quotes := bytes.Count(buf, quotationMark)
+	for end := len(buf); ; {
+		at := bytes.LastIndexByte(buf[:end], '\n')
+		quotes -= bytes.Count(buf[at+1:end], quotationMark)
+		if quotes%2 == 0 {
+			return at + 1
+		}
+		end = at
+	}
+}

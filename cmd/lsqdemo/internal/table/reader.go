@@ -1,0 +1,115 @@
+package table
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+)
+
+// A reader holds what is known of a file so far.
+type reader struct {
+	input
+	header  *header
+	columns []*column // the predictors in order, then those below
+	rows    int
+	notes   []string
+
+	predictors                 []*column
+	response, weights, cluster *column // each may be nil
+
+	blockSize int
+	alwaysCSV bool // for tests: parse plain blocks as if they had quotes
+}
+
+func newReader(f File) *reader {
+	return &reader{input: input{File: &f, line: 1}, blockSize: 256 << 10}
+}
+
+func (r *reader) notef(format string, args ...any) {
+	r.notes = append(r.notes, fmt.Sprintf(format, args...))
+}
+
+// start reads the header, which should hold the wanted names.
+func (r *reader) start(wanted []string) (err error) {
+	if r.header, err = r.readHeader(wanted); err == nil && r.header.titles > 0 {
+		r.notef("Skipped %s above the header, which is on line %d.", count(r.header.titles, "title line"), r.header.line)
+	}
+	return err
+}
+
+// eachBlock parses the rest of the file on all cores, and hands the blocks that
+// have rows to use, in order. Only parsing leaves the caller's goroutine.
+func (r *reader) eachBlock(use func(*block) error) error {
+	l := newLayout(r.File, r.header, r.columns)
+	depth := min(4*runtime.GOMAXPROCS(0), 32)
+	var queue []*block
+	var spare *block
+	var readErr error // reported after the faults of earlier lines
+	for {
+		for len(queue) < depth && !r.done() && readErr == nil {
+			if spare == nil {
+				spare = &block{layout: l, seen: make([]formSet, len(r.columns)), parsed: make(chan error, 1)}
+			}
+			if readErr = r.launch(spare); readErr == nil {
+				queue, spare = append(queue, spare), nil
+			}
+		}
+		if len(queue) == 0 {
+			break
+		}
+		spare, queue = queue[0], queue[1:]
+		err := <-spare.parsed
+		if err == nil {
+			err = r.absorb(spare)
+		}
+		if err == nil && spare.rows > 0 {
+			err = use(spare)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if readErr == nil && r.rows == 0 {
+		return r.errorf(0, "there are no rows below the header on line %d", r.header.line)
+	}
+	return readErr
+}
+
+// launch fills b with the next records and starts to parse them.
+func (r *reader) launch(b *block) (err error) {
+	b.firstLine = r.line
+	if b.data, err = r.next(b.data, r.blockSize); err != nil {
+		return err
+	}
+	b.maxRows = r.line - b.firstLine
+	go func() { b.parsed <- b.parse(r.alwaysCSV) }()
+	return nil
+}
+
+// absorb adds a parsed block to what the columns know, and numbers its text.
+func (r *reader) absorb(b *block) error {
+	r.rows += b.rows
+	for _, s := range b.sightings {
+		r.columns[s.column].sight(s)
+	}
+	width := len(r.columns)
+	for _, cell := range b.texts {
+		c := r.columns[cell.column]
+		if c.texts++; c.texts == 1 {
+			c.sight(sighting{form: text, line: b.lines.line(cell.row), text: strings.Clone(cell.text)})
+		}
+		code, ok := c.code(cell.text)
+		if !ok {
+			return r.levelError(c, b.lines.line(cell.row), cell.text)
+		}
+		b.values[cell.row*width+cell.column] = float64(code)
+	}
+	if c := r.weights; c != nil && !c.forms.has(text) {
+		for i := range b.rows {
+			if w := b.values[i*width+c.index]; w < 0 {
+				return r.cellError(c, b.lines.line(i), "the weight %g is negative; a weight is positive, or 0 to leave the row out", w)
+			}
+		}
+	}
+	return nil
+}
