@@ -69,7 +69,7 @@ func newLayout(f *File, h *header, columns []*column) *layout {
 // parse splits plain lines itself, and leaves quoting to encoding/csv.
 func (b *block) parse(alwaysCSV bool) error {
 	b.rows, b.lines, b.texts, b.sightings = 0, b.lines[:0], b.texts[:0], b.sightings[:0]
-	// One row more has room for the start of a row that proves too short.
+	// A row takes a byte for each field, but the last may prove too short.
 	n := min(b.maxRows, len(b.data)/len(b.names)+1) * len(b.columns)
 	if cap(b.values) < n {
 		b.values = make([]float64, n)

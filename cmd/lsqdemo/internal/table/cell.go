@@ -70,10 +70,10 @@ var timeLayouts = []string{"15:04:05", "15:04:05Z07:00", "15:04", "15:04Z07:00",
 // fraction, in UTC unless it names its offset.
 func parseDate(s string) (days float64, ok bool) {
 	const n, secondsPerDay = len(time.DateOnly), 24 * 60 * 60
-	if len(s) < n || s[4] != '-' || s[7] != '-' {
+	if len(s) < n || s[4] != s[7] || s[4] != '-' && s[4] != '/' {
 		return 0, false
 	}
-	day, err := time.Parse(time.DateOnly, s[:n])
+	day, err := time.Parse(time.DateOnly, strings.ReplaceAll(s[:n], "/", "-"))
 	if err != nil {
 		return 0, false
 	}

@@ -8,14 +8,6 @@ import (
 	"strings"
 )
 
-// The header is sought in the first sampleLines lines, or in as few as
-// minSampleLines once they pass sampleBytes.
-const (
-	sampleLines    = 200
-	minSampleLines = 4
-	sampleBytes    = 1 << 20
-)
-
 // A header describes the rows of a file.
 type header struct {
 	separator byte
@@ -24,6 +16,7 @@ type header struct {
 	unnamed   bool    // rows start with a label that the header has no field for
 	titles    int     // records above the header
 	forms     formSet // of all cells in the first rows
+	totals    int     // of the first rows, those labelled like a row of totals
 }
 
 // A record is one of the file's first records, as split at some separator.
@@ -76,35 +69,6 @@ func (in *input) readHeader(wanted []string) (*header, error) {
 	in.line += bytes.Count(sample[:names.end], newline)
 	in.pending = in.pending[names.end:]
 	return h, nil
-}
-
-// sample returns the file's first lines, and leaves them pending.
-func (in *input) sample() (sample []byte, err error) {
-	for lines := 0; !in.eof && lines < sampleLines && (lines < minSampleLines || len(sample) < sampleBytes) && len(sample) < maxRecordBytes; {
-		if sample, err = in.fill(sample, max(len(sample), 4096)); err != nil {
-			return nil, err
-		}
-		lines = bytes.Count(sample, newline)
-		if err := in.checkPlainText(sample, lines); err != nil {
-			return nil, err
-		}
-	}
-	in.pending = bytes.TrimLeft(sample, "\ufeff")
-	end := bytes.LastIndexByte(in.pending, '\n') + 1
-	if end == 0 && !in.eof {
-		return nil, in.tooLong()
-	}
-	return in.pending[:end], nil
-}
-
-func (in *input) checkPlainText(sample []byte, lines int) error {
-	switch {
-	case bytes.IndexByte(sample, 0) >= 0:
-		return in.errorf(0, "the file (UTF-16, a workbook or an archive?) %s", notUTF8)
-	case lines <= 1 && bytes.Count(sample, []byte{'\r'}) > lines+1:
-		return in.errorf(0, `lines end in a lone carriage return; save the file as "CSV UTF-8", with LF or CRLF line ends`)
-	}
-	return nil
 }
 
 // newCandidate returns nil if the sample is blank.
@@ -207,6 +171,7 @@ func (c *candidate) header(sample []byte) *header {
 	used := 0 // fields, less the empty ones that a spreadsheet leaves at the end
 	for _, r := range rows {
 		h.forms |= r.forms
+		h.totals += oneIf(isTotal(lastLabel(sample[r.start:r.end], c.separator)))
 		used = max(used, len(trimBlank(r.cells)))
 	}
 	if used == len(h.names)+1 && startWithLabels(rows, used, sample) {

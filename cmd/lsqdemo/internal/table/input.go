@@ -13,6 +13,7 @@ type input struct {
 	line    int    // on which pending starts
 	total   int64  // bytes read
 	eof     bool
+	loneCR  bool // ends the lines, as in Excel's "CSV (Macintosh)"
 }
 
 var newline, quotationMark = []byte{'\n'}, []byte{'"'}
@@ -29,6 +30,9 @@ func (in *input) fill(buf []byte, n int) ([]byte, error) {
 			return nil, in.errorf(0, "%w", err)
 		}
 	}
+	if in.loneCR {
+		replaceCR(buf)
+	}
 	if in.eof && len(buf) > 0 && !bytes.HasSuffix(buf, newline) {
 		buf = append(buf, '\n')
 	}
@@ -36,6 +40,45 @@ func (in *input) fill(buf []byte, n int) ([]byte, error) {
 		in.Progress(in.total)
 	}
 	return buf, nil
+}
+
+// The header is sought in the first sampleLines lines, or in as few as
+// minSampleLines once they pass sampleBytes.
+const (
+	sampleLines    = 200
+	minSampleLines = 4
+	sampleBytes    = 1 << 20
+)
+
+// sample returns the file's first lines, and leaves them pending.
+func (in *input) sample() (sample []byte, err error) {
+	for lines := 0; !in.eof && lines < sampleLines && (lines < minSampleLines || len(sample) < sampleBytes) && len(sample) < maxRecordBytes; {
+		if sample, err = in.fill(sample, max(len(sample), 4096)); err != nil {
+			return nil, err
+		}
+		if bytes.IndexByte(sample, 0) >= 0 {
+			return nil, in.errorf(0, "the file has NUL bytes, as UTF-16, a workbook or an archive would, so it %s", notUTF8)
+		}
+		if body := sample[:max(len(sample)-2, 0)]; !bytes.Contains(body, newline) && bytes.IndexByte(body, '\r') >= 0 {
+			in.loneCR = true
+			replaceCR(sample)
+		}
+		lines = bytes.Count(sample, newline)
+	}
+	in.pending = bytes.TrimLeft(sample, "\ufeff")
+	end := bytes.LastIndexByte(in.pending, '\n') + 1
+	if end == 0 && !in.eof {
+		return nil, in.tooLong()
+	}
+	return in.pending[:end], nil
+}
+
+func replaceCR(buf []byte) {
+	for i, c := range buf {
+		if c == '\r' {
+			buf[i] = '\n'
+		}
+	}
 }
 
 // done reports whether all of the file has been handed out.

@@ -106,9 +106,9 @@ func (r *reader) noteLevels(c Column) {
 	r.notef("Column %s is a category of %s, %s.", quote(c.Name), count(len(c.Levels), "level"), coding)
 	spellings := map[string]string{}
 	for _, level := range c.Levels {
-		key := strings.ToLower(level)
+		key := strings.ToLower(strings.Join(strings.Fields(strings.TrimRight(level, ".")), ""))
 		if other, ok := spellings[key]; ok {
-			r.notef("Column %s: %s and %s differ only in case, and are two levels.", quote(c.Name), quote(other), quote(level))
+			r.notef("Column %s: %s and %s are nearly the same, but count as two levels.", quote(c.Name), quote(other), quote(level))
 			return
 		}
 		spellings[key] = level

@@ -37,42 +37,57 @@ func (r *reader) start(wanted []string) (err error) {
 	return err
 }
 
-// eachBlock parses the rest of the file on all cores, and hands the blocks that
-// have rows to use, in order. Only parsing leaves the caller's goroutine.
+// eachBlock hands the rest of the file's rows to use, in order.
 func (r *reader) eachBlock(use func(*block) error) error {
+	var label string // of the last row
+	var line int
+	for b, err := range r.parsedBlocks {
+		if err != nil {
+			return err
+		}
+		if b.rows == 0 {
+			continue
+		}
+		label, line = lastLabel(b.data, b.separator), b.lines.line(b.rows-1)
+		if err := r.absorb(b); err != nil {
+			return err
+		}
+		if err := use(b); err != nil {
+			return err
+		}
+	}
+	if line == 0 {
+		return r.errorf(0, "there are no rows below the header on line %d", r.header.line)
+	}
+	return r.checkTotals(label, line)
+}
+
+// parsedBlocks yields blocks in order, while the next few are parsed on all
+// cores. Only parsing leaves the caller's goroutine.
+func (r *reader) parsedBlocks(yield func(*block, error) bool) {
 	l := newLayout(r.File, r.header, r.columns)
 	depth := min(4*runtime.GOMAXPROCS(0), 32)
 	var queue []*block
-	var spare *block
 	var readErr error // reported after the faults of earlier lines
-	for {
+	for b := (*block)(nil); ; {
 		for len(queue) < depth && !r.done() && readErr == nil {
-			if spare == nil {
-				spare = &block{layout: l, seen: make([]formSet, len(r.columns)), parsed: make(chan error, 1)}
+			if b == nil {
+				b = &block{layout: l, seen: make([]formSet, len(r.columns)), parsed: make(chan error, 1)}
 			}
-			if readErr = r.launch(spare); readErr == nil {
-				queue, spare = append(queue, spare), nil
+			if readErr = r.launch(b); readErr == nil {
+				queue, b = append(queue, b), nil
 			}
 		}
 		if len(queue) == 0 {
 			break
 		}
-		spare, queue = queue[0], queue[1:]
-		err := <-spare.parsed
-		if err == nil {
-			err = r.absorb(spare)
-		}
-		if err == nil && spare.rows > 0 {
-			err = use(spare)
-		}
-		if err != nil {
-			return err
+		if b, queue = queue[0], queue[1:]; !yield(b, <-b.parsed) {
+			return
 		}
 	}
-	if readErr == nil && r.rows == 0 {
-		return r.errorf(0, "there are no rows below the header on line %d", r.header.line)
+	if readErr != nil {
+		yield(nil, readErr)
 	}
-	return readErr
 }
 
 // launch fills b with the next records and starts to parse them.
