@@ -113,7 +113,7 @@ func (b *block) quotingError(err error) error {
 		return b.errorf(b.firstLine, "%w", err)
 	}
 	return b.errorf(b.firstLine+bad.StartLine-1,
-		`a quotation mark is left open or is not at the edge of its cell; quote the whole cell and double the marks inside it, as in "5"" pipe"`)
+		`a quotation mark is left open or is not at the edge of its cell; quote the whole cell, with no space after it, and double the marks inside it, as in "5"" pipe"`)
 }
 
 // parsePlain parses lines without quotes. A cell that is just a number is

@@ -19,7 +19,6 @@ const (
 	date
 	text
 	missing
-	formCount
 )
 
 // A formSet has a bit for each form.
@@ -48,7 +47,7 @@ func parseCell(s string) (float64, form) {
 	if days, ok := parseDate(s); ok {
 		return days, date
 	}
-	if word := strings.TrimLeft(s, "+-"); strings.EqualFold(word, "inf") || strings.EqualFold(word, "infinity") || word == "∞" {
+	if word := s[oneIf(s[0] == '-' || s[0] == '+'):]; strings.EqualFold(word, "inf") || strings.EqualFold(word, "infinity") || word == "∞" {
 		return math.Inf(1), infinite
 	}
 	return 0, text

@@ -31,10 +31,16 @@ func (r *reader) notef(format string, args ...any) {
 
 // start reads the header, which should hold the wanted names.
 func (r *reader) start(wanted []string) (err error) {
-	if r.header, err = r.readHeader(wanted); err == nil && r.header.titles > 0 {
+	if r.header, err = r.readHeader(wanted); err != nil {
+		return err
+	}
+	if r.header.unnamed {
+		r.notef("The header has one field fewer than the rows, so its names start at the second column.")
+	}
+	if r.header.titles > 0 {
 		r.notef("Skipped %s above the header, which is on line %d.", count(r.header.titles, "title line"), r.header.line)
 	}
-	return err
+	return nil
 }
 
 // eachBlock hands the rest of the file's rows to use, in order.

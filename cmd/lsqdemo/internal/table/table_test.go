@@ -117,6 +117,7 @@ func TestDesigns(t *testing.T) {
 		{"any script", "цена,面积\n1,2\n", Spec{Response: "цена"}, "[面积] [1] [2]", ""},
 		{"wrapped name", "y,\"a\r\nb\"\n1,2\n", justY, "[a b] [1] [2]", ""},
 		{"numbers for names", "Spectra\ny,900,902\n1,2,3\n", justY, "[900 902] [1] [2 3]", "1 title line"},
+		{"short header", "y,x\na,1,2\nb,3,4\n", Spec{Response: "y", Predictors: []string{"x"}}, "[x] [1 3] [2 4]", "one field fewer"},
 		{"one column", "y\n1,5\n2,5\n", justY, "[] [1.5 2.5] []", ""},
 		{"mark settled by an unused column", "y;x;z\n1,234;2;0,5\n", Spec{Response: "y", Predictors: []string{"x"}}, "[x] [1.234] [2]", ""},
 	} {
