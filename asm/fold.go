@@ -1,0 +1,78 @@
+package asm
+
+const (
+	// Panel is the number of reflectors that are made and applied together.
+	Panel = 4
+	// PanelRows divides the number of rows given to [Sweep] and [Reflect].
+	PanelRows = 16
+)
+
+// A Block is a product of [Panel] reflectors, I − U·Map·Uᵀ. U is the diagonal
+// matrix Head on top of a tall panel V.
+type Block struct {
+	Map  [Panel][Panel]float64
+	Head [Panel]float64
+}
+
+func mustHoldPanel(v []float64, rows, ldv int) {
+	if rows <= 0 || rows%PanelRows != 0 {
+		panic("asm: rows of a panel must be a positive multiple of PanelRows")
+	}
+	mustHold(v, rows, Panel, ldv)
+}
+
+// Sweep is one pass over a panel. If step > 0 it takes w[c] times column step−1
+// from each column c ≥ step. It then sets dots[c] to the product of column step
+// with each column c. Meanwhile it asks the cache for the first rows elements
+// of ahead, if that is not empty.
+func Sweep(step, rows int, v []float64, ldv int, w, dots *[Panel]float64, ahead []float64) {
+	mustHoldPanel(v, rows, ldv)
+	_, _ = w[step], dots[step]
+	if len(ahead) == 0 {
+		ahead = v
+	}
+	active.sweep(step, rows, v, ldv, w, dots, ahead)
+}
+
+func sweepGo(step, rows int, v []float64, ldv int, w, dots *[4]float64, _ []float64) {
+	for c := step; step > 0 && c < Panel; c++ {
+		axpyGo(-w[c], v[(step-1)*ldv:][:rows], v[c*ldv:][:rows])
+	}
+	*dots = dotFour(v[step*ldv:][:rows], v, ldv)
+}
+
+// dotFour returns the products of x with four columns of v.
+func dotFour(x, v []float64, ldv int) [4]float64 {
+	n := len(x)
+	v0, v1, v2, v3 := v[:n], v[ldv:][:n], v[2*ldv:][:n], v[3*ldv:][:n]
+	var s0, s1, s2, s3 float64
+	for i, xi := range x {
+		s0, s1, s2, s3 = s0+xi*v0[i], s1+xi*v1[i], s2+xi*v2[i], s3+xi*v3[i]
+	}
+	return [4]float64{s0, s1, s2, s3}
+}
+
+// Reflect applies a block to the matrix that is R on top of A. R has [Panel]
+// rows and, unlike the rest, is row-major. V has the stride of A.
+func Reflect(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int) {
+	mustHoldPanel(v, rows, lda)
+	mustHold(a, rows, cols, lda)
+	mustHold(r, cols, Panel, ldr)
+	active.reflect(rows, cols, block, v, a, lda, r, ldr)
+}
+
+func reflectGo(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int) {
+	for j := range cols {
+		column := a[j*lda:][:rows]
+		dots := dotFour(column, v, lda)
+		for k, head := range block.Head {
+			dots[k] += head * r[k*ldr+j]
+		}
+		var w [Panel]float64
+		for k, head := range block.Head {
+			w[k] = dotGo(block.Map[k][:], dots[:])
+			r[k*ldr+j] -= head * w[k]
+		}
+		addFour(column, v, lda, -w[0], -w[1], -w[2], -w[3])
+	}
+}

@@ -1,0 +1,114 @@
+package main
+
+// Kernels that copy and multiply matrices. Row counts are multiples of 8.
+
+func copyColumns(b *builder) {
+	dst, ldd, src, lds := b.arg("dst"), b.strideArg("ldd"), b.arg("src"), b.strideArg("lds")
+	shift := b.arg("shift")
+	b.loop(b.arg("cols"), 1, func() {
+		to, from, origin := b.clone(dst), b.clone(src), b.vec()
+		b.broadcast(origin, at(shift, 0))
+		b.stream("rows", 4, []reg{to, from}, func(_, i int) {
+			v := b.loaded(at(from, i))
+			b.sub(v, v, origin)
+			b.store(at(to, i), v)
+		})
+		b.addReg(dst, ldd)
+		b.addReg(src, lds)
+		b.skip(1, shift)
+	})
+}
+
+// transpose takes two columns at a time, so that no width needs a mask or
+// wastes more than one column. cols is even.
+func transpose(b *builder) {
+	dst, ldd, src, lds := b.arg("dst"), b.strideArg("ldd"), b.arg("src"), b.strideArg("lds")
+	b.loop(b.arg("rows"), b.lanes, func() {
+		to, from, shift := b.clone(dst), b.cursor(b.clone(src), lds, b.lanes), b.arg("shift")
+		b.loop(b.arg("cols"), 2, func() {
+			halves := b.vecs(2) // the even rows and the odd
+			for parity, half := range halves {
+				var pairs []mem
+				for row := parity; row < b.lanes; row += 2 {
+					pairs = append(pairs, from.at(row, 0))
+				}
+				b.loadPairs(half, pairs)
+			}
+			for j := range 2 {
+				column, origin := b.vec(), b.vec()
+				b.deal(0, j == 1, column, halves[0], halves[1])
+				b.broadcast(origin, at(shift, j))
+				b.sub(column, column, origin)
+				b.store(at(to, 0), column)
+				b.addReg(to, ldd)
+			}
+			b.skip(2, append(from.pointers, shift)...)
+		})
+		b.skip(b.lanes, dst)
+		b.addTimes(src, lds, b.lanes)
+	})
+}
+
+func product(b *builder) {
+	lda, ldb, ldc := b.strideArg("lda"), b.strideArg("ldb"), b.strideArg("ldc")
+	top := b.reg() // the offset of the current rows, in bytes
+	b.set(top, 0)
+	b.blocks(b.arg("rows"), b.lanes, b.productVecs, func(vecs int) {
+		right, c := b.arg("b"), b.arg("c")
+		b.addReg(c, top)
+		b.blocks(b.arg("cols"), 1, b.productCols, func(cols int) {
+			// eachOfC visits the block's vectors in the order of sums.
+			eachOfC := func(visit func(k int, m mem)) {
+				b.scope(func() {
+					column := b.clone(c)
+					for k := range vecs * cols {
+						b.scope(func() { visit(k, at(column, k%vecs*b.lanes)) })
+						if k%vecs == vecs-1 {
+							b.addReg(column, ldc)
+						}
+					}
+				})
+			}
+			eachOfC(func(k int, m mem) {
+				if m.offset%64 == 0 {
+					b.prefetchClose(m)
+				}
+			})
+			sums := b.zeros(vecs * cols)
+			b.scope(func() {
+				a := b.arg("a")
+				b.addReg(a, top)
+				b.outerProducts(sums, vecs, a, lda, b.cursor(b.clone(right), ldb, cols))
+			})
+			alpha := b.floatArg("alpha")
+			eachOfC(func(k int, m mem) {
+				v := b.loaded(m)
+				b.fma(v, alpha, sums[k])
+				b.store(m, v)
+			})
+			b.addTimes(right, ldb, cols)
+			b.addTimes(c, ldc, cols)
+		})
+		b.skip(vecs*b.lanes, top)
+	})
+}
+
+// outerProducts is the inner loop of product.
+func (b *builder) outerProducts(sums []vec, vecs int, a, lda reg, right cursor) {
+	left, factors := b.vecs(vecs), b.vecs(2)
+	b.blocks(b.arg("depth"), 1, 2, func(steps int) {
+		for step := range steps {
+			for i, v := range left {
+				b.load(v, at(a, i*b.lanes))
+			}
+			b.addReg(a, lda)
+			for j := range len(sums) / vecs {
+				b.loadFactor(factors[j%2], right.at(j, step))
+				for i, v := range left {
+					b.fmaByFactor(sums[j*vecs+i], v, factors[j%2])
+				}
+			}
+		}
+		b.skip(steps, right.pointers...)
+	})
+}

@@ -1,0 +1,100 @@
+package asm
+
+// noShift stands in for a nil shift, a block of columns at a time.
+var noShift [512]float64
+
+// Pack copies a matrix into dst, less shift[j] in column j; a nil shift is zero.
+// Element (i, j) comes from src[i*rowStride+j*colStride], and one of the two
+// strides must be 1.
+func Pack(rows, cols int, dst []float64, ldd int, src []float64, rowStride, colStride int, shift []float64) {
+	mustHold(dst, rows, cols, ldd)
+	switch {
+	case rowStride == 1:
+		mustHold(src, rows, cols, colStride)
+	case colStride == 1:
+		mustHold(src, cols, rows, rowStride)
+	default:
+		panic("asm: neither stride is 1")
+	}
+	for j := 0; j < cols && rows > 0; j += len(noShift) {
+		width := min(len(noShift), cols-j)
+		origin := noShift[:width]
+		if shift != nil {
+			origin = shift[j:][:width]
+		}
+		active.pack(rows, dst[j*ldd:], ldd, src[j*colStride:], rowStride, colStride, origin)
+	}
+}
+
+func (s set) pack(rows int, dst []float64, ldd int, src []float64, rowStride, colStride int, shift []float64) {
+	done, cols := whole(rows), len(shift)
+	switch {
+	case rowStride == 1:
+		s.copyColumns(done, cols, dst, ldd, src, colStride, shift)
+	case cols == 1:
+		done = 0
+	default:
+		s.transpose(done, cols&^1, dst, ldd, src, rowStride, shift)
+		if last := cols - 2; cols%2 == 1 { // an odd column is paired with the one before
+			s.transpose(done, 2, dst[last*ldd:], ldd, src[last:], rowStride, shift[last:])
+		}
+	}
+	if done < rows {
+		packGo(rows-done, dst[done:], ldd, src[done*rowStride:], rowStride, colStride, shift)
+	}
+}
+
+func packGo(rows int, dst []float64, ldd int, src []float64, rowStride, colStride int, shift []float64) {
+	for j, origin := range shift {
+		column, from := dst[j*ldd:][:rows], src[j*colStride:]
+		for i := range column {
+			column[i] = from[i*rowStride] - origin
+		}
+	}
+}
+
+func copyColumnsGo(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64) {
+	packGo(rows, dst, ldd, src, 1, lds, shift[:cols])
+}
+
+func transposeGo(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64) {
+	packGo(rows, dst, ldd, src, lds, 1, shift[:cols])
+}
+
+// Product adds alpha·A·B to C, where A is rows × depth and B is depth × cols.
+func Product(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int) {
+	mustHold(a, rows, depth, lda)
+	mustHold(b, depth, cols, ldb)
+	mustHold(c, rows, cols, ldc)
+	if cols == 0 || depth == 0 {
+		return
+	}
+	done := whole(rows)
+	active.product(done, cols, depth, alpha, a, lda, b, ldb, c, ldc)
+	if done < rows {
+		productGo(rows-done, cols, depth, alpha, a[done:], lda, b, ldb, c[done:], ldc)
+	}
+}
+
+func productGo(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int) {
+	for j := range cols {
+		sum, factors := c[j*ldc:][:rows], b[j*ldb:][:depth]
+		k := 0
+		for ; k+4 <= depth; k += 4 {
+			f := factors[k : k+4]
+			addFour(sum, a[k*lda:], lda, alpha*f[0], alpha*f[1], alpha*f[2], alpha*f[3])
+		}
+		for ; k < depth; k++ {
+			axpyGo(alpha*factors[k], a[k*lda:][:rows], sum)
+		}
+	}
+}
+
+// addFour adds a combination of four columns of a to sum.
+func addFour(sum, a []float64, lda int, f0, f1, f2, f3 float64) {
+	n := len(sum)
+	a0, a1, a2, a3 := a[:n], a[lda:][:n], a[2*lda:][:n], a[3*lda:][:n]
+	for i := range sum {
+		sum[i] += (f0*a0[i] + f1*a1[i]) + (f2*a2[i] + f3*a3[i])
+	}
+}
