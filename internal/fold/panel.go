@@ -1,0 +1,150 @@
+package fold
+
+import (
+	"math"
+
+	"github.com/qrfit/qrfit/asm"
+)
+
+const width = asm.Panel
+
+// negligible is a length whose square is about to underflow. A vector that
+// short is far below rounding in any column that is in range, and is dropped.
+const negligible = 0x1p-450
+
+// A panel is the orthogonal map that clears four columns of a tile.
+type panel struct {
+	asm.Block
+	column int // the first of the four, and so of its rows of R
+	lo, hi int // the rows of the tile in which its reflectors can be non-zero
+
+	// Rows from to to−1 of the four are first promoted, row k from row offset+k
+	// of the tile, and all four are then multiplied by mix.
+	from, to, offset int
+	mix              [width][width]float64
+}
+
+// rows is a row-major matrix: R, or what goes with it under Q.
+type rows struct {
+	data   []float64
+	stride int
+}
+
+func (r rows) from(i, j int) []float64 { return r.data[i*r.stride+j:] }
+
+// clear builds p from its columns of the tile, which become the reflectors.
+func (p *panel) clear(tile *Tile, r rows) {
+	n := min(width, tile.Cols-p.column)
+	corner := rows{r.from(p.column, p.column), r.stride}
+	if p.from < p.to {
+		p.promote(tile, r, p.column, p.column+n, &identity)
+		p.triangulate(corner, n)
+	}
+	p.Block = asm.Block{}
+	if p.lo >= p.hi {
+		return
+	}
+	v := tile.Data[p.column*tile.Stride+p.lo:]
+	var w, dots [width]float64
+	for k := range n {
+		asm.Sweep(k, p.hi-p.lo, v, tile.Stride, &w, &dots, tile.upcoming(p.column+k))
+		row := corner.from(k, 0)[:width]
+		w = [width]float64{}
+		if dots[k] < negligible*negligible {
+			if row[k] == 0 { // leave a trace, in case the whole column is this small
+				row[k] = largest(v[k*tile.Stride:][:p.hi-p.lo])
+			}
+			continue
+		}
+		norm := -math.Copysign(math.Sqrt(row[k]*row[k]+dots[k]), row[k])
+		head := row[k] - norm
+		beta := -1 / (norm * head)
+		for c := k + 1; c < n; c++ {
+			w[c] = beta * (dots[c] + head*row[c])
+			row[c] -= head * w[c]
+		}
+		row[k], p.Head[k], p.Map[k][k] = norm, head, beta
+		for c := range k {
+			sum := 0.0
+			for l := c; l < k; l++ {
+				sum += dots[l] * p.Map[l][c]
+			}
+			p.Map[k][c] = -beta * sum
+		}
+	}
+}
+
+var identity = [width][width]float64{{0: 1}, {1: 1}, {2: 1}, {3: 1}}
+
+// triangulate rotates the promoted rows of the corner into the rows above them,
+// and records the rotations in p.mix.
+func (p *panel) triangulate(corner rows, n int) {
+	p.mix = identity
+	for i := p.from; i < p.to; i++ {
+		for k := range i {
+			upper, lower := corner.from(k, 0)[k:n], corner.from(i, 0)[k:n]
+			rotation := Givens(&upper[0], &lower[0])
+			rotation.Apply(upper[1:], lower[1:])
+			rotation.Apply(p.mix[k][:], p.mix[i][:])
+		}
+	}
+}
+
+// promote moves the panel's new rows from a into r, in columns lo to hi−1, and mixes them in.
+func (p *panel) promote(a *Tile, r rows, lo, hi int, mix *[width][width]float64) {
+	r0, r1, r2, r3 := r.from(p.column, 0)[lo:hi], r.from(p.column+1, 0)[lo:hi], r.from(p.column+2, 0)[lo:hi], r.from(p.column+3, 0)[lo:hi]
+	for j := range r0 {
+		x := [width]float64{r0[j], r1[j], r2[j], r3[j]}
+		for k, cell := p.from, (lo+j)*a.Stride+p.offset; k < p.to; k++ {
+			x[k], a.Data[cell+k] = a.Data[cell+k], 0
+		}
+		r0[j], r1[j], r2[j], r3[j] = dot(&mix[0], &x), dot(&mix[1], &x), dot(&mix[2], &x), dot(&mix[3], &x)
+	}
+}
+
+func dot(a, b *[width]float64) float64 { return (a[0]*b[0] + a[1]*b[1]) + (a[2]*b[2] + a[3]*b[3]) }
+
+// apply maps columns lo to hi−1 of r on top of a. The reflectors are in v.
+func (p *panel) apply(v, a *Tile, r rows, lo, hi int) {
+	if p.from < p.to {
+		p.promote(a, r, lo, hi, &p.mix)
+	}
+	p.reflect(&p.Block, v, a, r, lo, hi)
+}
+
+// undo is the inverse of apply.
+func (p *panel) undo(v, a *Tile, r rows, lo, hi int) {
+	p.reflect(&asm.Block{Map: transposed(&p.Map), Head: p.Head}, v, a, r, lo, hi)
+	if p.from >= p.to {
+		return
+	}
+	unmix := transposed(&p.mix)
+	for j := lo; j < hi; j++ {
+		var x [width]float64
+		for k := range x {
+			x[k] = r.from(p.column+k, j)[0]
+		}
+		for k := range p.to {
+			if value := dot(&unmix[k], &x); k < p.from {
+				r.from(p.column+k, j)[0] = value
+			} else {
+				a.Data[j*a.Stride+p.offset+k] = value
+			}
+		}
+	}
+}
+
+func (p *panel) reflect(block *asm.Block, v, a *Tile, r rows, lo, hi int) {
+	if p.lo < p.hi {
+		asm.Reflect(p.hi-p.lo, hi-lo, block, v.Data[p.column*v.Stride+p.lo:], a.Data[lo*a.Stride+p.lo:], a.Stride, r.from(p.column, lo), r.stride)
+	}
+}
+
+func transposed(m *[width][width]float64) (t [width][width]float64) {
+	for i, row := range m {
+		for j, value := range row {
+			t[j][i] = value
+		}
+	}
+	return t
+}

@@ -1,0 +1,156 @@
+package fold
+
+import (
+	"math"
+
+	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/scratch"
+)
+
+// Moderate reports whether a column of this size needs no scaling: products of
+// four such sizes, or of their reciprocals, are far from overflow.
+func Moderate(size float64) bool { return size == 0 || 0x1p-150 <= size && size <= 0x1p150 }
+
+// Exponent returns the e for which x/2^e is about 1, or 0 if x is moderate.
+func Exponent(x float64) int {
+	if Moderate(math.Abs(x)) {
+		return 0
+	}
+	_, e := math.Frexp(x)
+	return e
+}
+
+// Ldexp returns x·2^e, quickly when e is 0.
+func Ldexp(x float64, e int) float64 {
+	if e == 0 {
+		return x
+	}
+	return math.Ldexp(x, e)
+}
+
+// Rescale multiplies x by 2^e.
+func Rescale(x []float64, e int) {
+	if e == 0 {
+		return
+	}
+	first, second := math.Ldexp(1, e/2), math.Ldexp(1, e-e/2) // 2^e itself may be out of range
+	for i := range x {
+		x[i] = x[i] * first * second
+	}
+}
+
+// Scale divides each column j by 2^exp[j].
+func (t *Tile) Scale(exp []int) {
+	for j, e := range exp {
+		Rescale(t.Column(j), -e)
+	}
+}
+
+func largest(x []float64) float64 {
+	lo, hi := asm.Extremes(x)
+	return max(-lo, hi, 0)
+}
+
+// inRange returns fold(nil) if its columns are moderate, and otherwise calls
+// fold again with exponents that make them so. It returns nil for NaN and Inf.
+func inRange(src Source, fold func(exp []int) *Triangle) *Triangle {
+	t := fold(nil)
+	if t.moderate() {
+		return t
+	}
+	t.Release()
+	exp, finite := Exponents(src)
+	if !finite {
+		return nil
+	}
+	t = fold(exp)
+	t.Exp = exp
+	return t
+}
+
+// Exponents returns the [Exponent] of the largest element of each column.
+func Exponents(src Source) (exp []int, finite bool) {
+	rows, cols := src.Dims()
+	sizes, tiles := make([]float64, cols), Tiles(rows, cols)
+	l := idleLinks.Get()
+	defer idleLinks.Put(l)
+	for i := range tiles.Parts {
+		lo, hi := tiles.Part(i)
+		l.Resize(hi-lo, cols)
+		src.Load(&l.Tile, lo)
+		for j := range sizes {
+			sizes[j] = max(sizes[j], largest(l.Column(j)))
+			if math.IsNaN(asm.Moments(l.Column(j), 0)[0]) { // 0·Inf is NaN too
+				return nil, false
+			}
+		}
+	}
+	exp = make([]int, cols)
+	for j, size := range sizes {
+		exp[j] = Exponent(size)
+	}
+	return exp, true
+}
+
+// Sizes returns the 1-norm of each column of Data, in the memory of old.
+func (t *Triangle) Sizes(old []float64) []float64 {
+	sizes := scratch.Zeros(old, t.Cols)
+	for i := range t.Height {
+		tail := sizes[i:]
+		for j, value := range t.Row(i)[i:] {
+			tail[j] += math.Abs(value)
+		}
+	}
+	return sizes
+}
+
+func (t *Triangle) moderate() bool {
+	t.sizes = t.Sizes(t.sizes)
+	for _, size := range t.sizes {
+		if !Moderate(size) {
+			return false
+		}
+	}
+	return true
+}
+
+// Exponent returns Exp[j], or 0.
+func (t *Triangle) Exponent(j int) int {
+	if t.Exp == nil {
+		return 0
+	}
+	return t.Exp[j]
+}
+
+// Accommodate changes the scale of column j, whose size in Data is given, to
+// suit the larger of itself and size·2^e.
+func (t *Triangle) Accommodate(j int, own, size float64, e int) {
+	_, have := math.Frexp(own)
+	_, need := math.Frexp(size)
+	if size == 0 || e == t.Exponent(j) && Moderate(size) || own != 0 && have+t.Exponent(j) >= need+e {
+		return
+	}
+	if t.Exp == nil {
+		t.Exp = make([]int, t.Cols)
+	}
+	e += Exponent(size)
+	for i := range t.Height {
+		t.Row(i)[j] = Ldexp(t.Row(i)[j], t.Exp[j]-e)
+	}
+	t.Exp[j] = e
+}
+
+// shareScale makes t's scale suit other too, and returns what other's columns
+// must be divided by to have it.
+func (t *Triangle) shareScale(other *Triangle) []int {
+	if t.Exp == nil && other.Exp == nil {
+		return nil
+	}
+	own, exp := t.Sizes(nil), make([]int, t.Cols)
+	for j, size := range other.Sizes(nil) {
+		if t.Accommodate(j, own[j], size, other.Exponent(j)); size != 0 {
+			exp[j] = t.Exponent(j) - other.Exponent(j)
+		}
+	}
+	return exp
+}

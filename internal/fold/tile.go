@@ -1,0 +1,87 @@
+package fold
+
+import (
+	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/parallel"
+	"github.com/qrfit/qrfit/internal/scratch"
+	"github.com/qrfit/qrfit/mat"
+)
+
+// A Tile is a few hundred rows in aligned column-major order, with zeros below
+// them so that kernels have no tails.
+type Tile struct {
+	Data               []float64
+	Rows, Cols, Stride int
+
+	// The rows that come next, as one run of memory for each column.
+	ahead       []float64
+	aheadStride int
+}
+
+func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
+
+// Tiles cuts rows into tiles. Narrow ones are taller, since they still fit in
+// the first-level cache and so spread each reflector's square root wider.
+func Tiles(rows, cols int) parallel.Split {
+	if cols <= 12 {
+		return parallel.Chunks(rows, 384, asm.PanelRows)
+	}
+	return parallel.Chunks(rows, 256, asm.PanelRows)
+}
+
+// Resize readies t to be filled with rows × cols numbers.
+func (t *Tile) Resize(rows, cols int) {
+	t.Rows, t.Cols, t.ahead = rows, cols, nil
+	t.Stride = t.Padded() + asm.Lanes // an odd number of cache lines
+	t.Data = scratch.Aligned(t.Data, t.Stride*roundUp(cols, asm.Panel))
+	for j := 0; j < cols && rows < t.Padded(); j++ {
+		clear(t.Data[j*t.Stride:][rows:t.Padded()])
+	}
+}
+
+// Padded returns the number of rows with the zeros below them.
+func (t *Tile) Padded() int { return roundUp(t.Rows, asm.PanelRows) }
+
+// Column returns column j without its padding.
+func (t *Tile) Column(j int) []float64 { return t.Data[j*t.Stride:][:t.Rows] }
+
+// Load fills columns from j on with the rows of a from first on, less any shift.
+func (t *Tile) Load(j int, a *mat.Dense, first int, shift []float64) {
+	rows, cols := a.Dims()
+	if cols == 0 {
+		return
+	}
+	data, rowStride, colStride := a.Raw()
+	asm.Pack(t.Rows, cols, t.Data[j*t.Stride:], t.Stride, data[first*rowStride:], rowStride, colStride, shift)
+	if next := first + t.Rows; next < rows && t.ahead == nil && rowStride <= 2*cols {
+		t.ahead, t.aheadStride = data[next*rowStride:], colStride
+		if rowStride != 1 {
+			t.aheadStride = t.Rows * rowStride / cols
+		}
+	}
+}
+
+// Matrix returns the tile as a view.
+func (t *Tile) Matrix() *mat.Dense {
+	return mat.NewDenseColMajor(t.Stride, t.Cols, t.Data[:t.Stride*t.Cols]).Slice(0, t.Rows, 0, t.Cols)
+}
+
+// upcoming returns the part of the next rows to prefetch while clearing column j.
+func (t *Tile) upcoming(j int) []float64 { return t.ahead[min(j*t.aheadStride, len(t.ahead)):] }
+
+// A Source supplies rows. Its methods may be called concurrently, and again.
+type Source interface {
+	Dims() (rows, cols int)
+	// Load fills the tile from row first on, and returns how many rows count as
+	// observations. The others are zero.
+	Load(tile *Tile, first int) int
+}
+
+// Matrix is the Source of a matrix as it stands.
+type Matrix struct{ *mat.Dense }
+
+// Load copies the rows.
+func (m Matrix) Load(tile *Tile, first int) int {
+	tile.Load(0, m.Dense, first, nil)
+	return tile.Rows
+}

@@ -1,0 +1,101 @@
+// Package parallel shares work among goroutines without letting their number
+// change any result.
+package parallel
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// A Limit is the most threads that a caller allows. Zero or less is no limit.
+type Limit int
+
+// Last returns the last of limits, if any.
+func Last(limits []Limit) Limit {
+	if len(limits) == 0 {
+		return 0
+	}
+	return limits[len(limits)-1]
+}
+
+// worthAThread is the least work, in flops, that repays waking a thread.
+const worthAThread = 4e6
+
+// Workers returns how many goroutines should share a job of about so many flops.
+func (l Limit) Workers(flops float64) int {
+	if l == 1 || flops < 2*worthAThread {
+		return 1
+	}
+	workers := runtime.GOMAXPROCS(0)
+	if l > 0 {
+		workers = min(workers, int(l))
+	}
+	return int(min(float64(workers), flops/worthAThread))
+}
+
+// For calls body for each i below n. Calls start in order, so one may wait for
+// an earlier one.
+func For(n, workers int, body func(i int)) {
+	var next atomic.Int64
+	work := func() {
+		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			body(i)
+		}
+	}
+	var helpers sync.WaitGroup
+	for range min(n, workers) - 1 {
+		helpers.Add(1)
+		go func() {
+			defer helpers.Done()
+			work()
+		}()
+	}
+	work()
+	helpers.Wait()
+}
+
+// Reduce merges leaf(0) to leaf(n−1) pairwise, in a tree that depends on n
+// alone. Whoever finishes second of two siblings merges them, so only a few
+// values for each worker and level are alive at a time.
+func Reduce[T any](n, workers int, leaf func(i int) T, merge func(left, right T) T) (root T) {
+	type node struct{ width, first int }
+	var lock sync.Mutex
+	waiting := map[node]T{}
+	For(n, workers, func(first int) {
+		value := leaf(first)
+		for width := 1; width < n; width *= 2 {
+			sibling := node{width, first ^ width}
+			if sibling.first >= n {
+				continue
+			}
+			lock.Lock()
+			other, ready := waiting[sibling]
+			if !ready {
+				waiting[node{width, first}] = value
+				lock.Unlock()
+				return
+			}
+			delete(waiting, sibling)
+			lock.Unlock()
+			if sibling.first < first {
+				value, other, first = other, value, sibling.first
+			}
+			value = merge(value, other)
+		}
+		root = value
+	})
+	return root
+}
+
+// A Split divides n items into nearly equal parts.
+type Split struct{ N, Parts, Unit int }
+
+// Chunks splits n items into the fewest parts of at most size, a multiple of unit.
+func Chunks(n, size, unit int) Split { return Split{n, (n + size - 1) / size, unit} }
+
+// Part returns the range of part i, which starts at a multiple of Unit.
+func (s Split) Part(i int) (lo, hi int) {
+	units, parts := int64((s.N+s.Unit-1)/s.Unit), int64(s.Parts)
+	return int(units*int64(i)/parts) * s.Unit, min(s.N, int(units*int64(i+1)/parts)*s.Unit)
+}
