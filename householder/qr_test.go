@@ -12,13 +12,6 @@ import (
 	"github.com/qrfit/qrfit/mat"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func identity(n int) *mat.Dense {
 	a := mat.NewDense(n, n, nil)
 	for i := range n {
@@ -70,7 +63,7 @@ func TestFactorRatios(t *testing.T) {
 				normal := testkit.Matrix(testkit.Random(m+n), m, n)
 				a := testkit.Guarded(testkit.Build(m, n, func(i, j int) float64 { return kind(normal, i, j) }), n%2 == 0)
 				before := testkit.Elements(a)
-				f := must(householder.Factor(a))
+				f := testkit.Must(householder.Factor(a))
 				q, r, k := f.Q(), f.R(), min(m, n)
 				for i := range k {
 					if slices.ContainsFunc(r.Row(i)[:i], func(v float64) bool { return v != 0 }) {
@@ -81,9 +74,9 @@ func TestFactorRatios(t *testing.T) {
 				ratio(t, "QᵀQ = I", m, mat.Mul(q.T(), q), identity(k))
 				padded := mat.NewDense(m, n, nil)
 				padded.Slice(0, k, 0, n).Copy(r)
-				ratio(t, "QᵀA = R", m*m, must(f.MulQT(a)), padded)
+				ratio(t, "QᵀA = R", m*m, testkit.Must(f.MulQT(a)), padded)
 				b := testkit.Matrix(random, m, 5)
-				ratio(t, "QQᵀB = B", m, must(f.MulQ(must(f.MulQT(b)))), b)
+				ratio(t, "QQᵀB = B", m, testkit.Must(f.MulQ(testkit.Must(f.MulQT(b)))), b)
 				testkit.AllClose(t, "input", testkit.Elements(a), before, 0)
 			})
 		}
@@ -95,9 +88,9 @@ func TestSolveAndInverse(t *testing.T) {
 	for _, shape := range [][2]int{{1, 1}, {9, 9}, {400, 37}} {
 		m, n := shape[0], shape[1]
 		a, x := testkit.Matrix(random, m, n), testkit.Matrix(random, n, 3)
-		f := must(householder.Factor(a))
-		ratio(t, "Ax = b", m, mat.Mul(a, must(f.Solve(mat.Mul(a, x)))), mat.Mul(a, x))
-		ratio(t, "A·A⁺·A = A", m*n, mat.Mul(a, mat.Mul(must(f.Inverse()), a)), a)
+		f := testkit.Must(householder.Factor(a))
+		ratio(t, "Ax = b", m, mat.Mul(a, testkit.Must(f.Solve(mat.Mul(a, x)))), mat.Mul(a, x))
+		ratio(t, "A·A⁺·A = A", m*n, mat.Mul(a, mat.Mul(testkit.Must(f.Inverse()), a)), a)
 	}
 }
 
@@ -106,7 +99,7 @@ func TestSingularIsRefused(t *testing.T) {
 		mat.NewDense(3, 3, []float64{1, 2, 3, 4, 5, 6, 7, 8, 9}),
 		mat.NewDense(2, 3, []float64{1, 0, 0, 0, 1, 0}),
 	} {
-		if _, err := must(householder.Factor(a)).Inverse(); !errors.Is(err, mat.ErrSingular) {
+		if _, err := testkit.Must(householder.Factor(a)).Inverse(); !errors.Is(err, mat.ErrSingular) {
 			t.Errorf("inverse of\n%v\ngave %v", a, err)
 		}
 	}
@@ -117,7 +110,7 @@ func TestBadValuesAreLocated(t *testing.T) {
 	for trial := range 60 {
 		m, n := 1+random.IntN(20*(1+trial%2*30)), 1+random.IntN(11)
 		a, i, j := testkit.Matrix(random, m, n), random.IntN(m), random.IntN(n)
-		good := must(householder.Factor(a))
+		good := testkit.Must(householder.Factor(a))
 		a.Set(i, j, []float64{math.NaN(), math.Inf(1), math.Inf(-1)}[trial%3])
 		_, factorErr := householder.Factor(a)
 		_, mulErr := good.MulQT(a)
@@ -160,11 +153,11 @@ func TestTriangleMatchesGram(t *testing.T) {
 func TestThreadsChangeNothing(t *testing.T) {
 	a := testkit.Matrix(testkit.Random(5), 2300, 105)
 	testkit.SameForAnyThreads(t, func(threads int) []float64 {
-		f, triangle := must(householder.Factor(a, mat.Threads(threads))), householder.NewTriangle(105)
+		f, triangle := testkit.Must(householder.Factor(a, mat.Threads(threads))), householder.NewTriangle(105)
 		if err := triangle.Fold(a, mat.Threads(threads)); err != nil {
 			t.Fatal(err)
 		}
-		return slices.Concat(testkit.Elements(f.R()), testkit.Elements(must(f.MulQT(a.Slice(0, 2300, 0, 30)))), testkit.Elements(triangle.R()))
+		return slices.Concat(testkit.Elements(f.R()), testkit.Elements(testkit.Must(f.MulQT(a.Slice(0, 2300, 0, 30)))), testkit.Elements(triangle.R()))
 	})
 }
 

@@ -9,9 +9,11 @@ import (
 var (
 	ErrShape          = errors.New("sizes do not match")
 	ErrTooFewRows     = errors.New("too few rows")
+	ErrTooLarge       = errors.New("problem is too large")
 	ErrNotFinite      = errors.New("value is not finite")
 	ErrNegativeWeight = errors.New("weight is negative")
 	ErrSingular       = errors.New("matrix is singular")
+	ErrFormat         = errors.New("stored data cannot be read")
 )
 
 // A ValueError says where a bad number is. It wraps [ErrNotFinite] or

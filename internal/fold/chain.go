@@ -37,7 +37,7 @@ var idleLinks scratch.Pool[link]
 // run folds the chain and adds its observations to the triangle.
 func (c chain) run(workers int) {
 	c.height = c.into.Height
-	c.into.grow(c.height + c.tiles.N)
+	c.into.Grow(c.height + c.tiles.N)
 	if workers > 1 && c.tiles.Parts > 1 && c.into.Cols >= chunkCols/3 {
 		c.overlap(workers)
 		return

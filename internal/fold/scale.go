@@ -51,6 +51,9 @@ func largest(x []float64) float64 {
 	return max(-lo, hi, 0)
 }
 
+// Finite reports whether x is free of NaN and Inf, which alone survive a product with 0.
+func Finite(x []float64) bool { return asm.Moments(x, 0)[0] == 0 }
+
 // inRange returns fold(nil) if its columns are moderate, and otherwise calls
 // fold again with exponents that make them so. It returns nil for NaN and Inf.
 func inRange(src Source, fold func(exp []int) *Triangle) *Triangle {
@@ -80,7 +83,7 @@ func Exponents(src Source) (exp []int, finite bool) {
 		src.Load(&l.Tile, lo)
 		for j := range sizes {
 			sizes[j] = max(sizes[j], largest(l.Column(j)))
-			if math.IsNaN(asm.Moments(l.Column(j), 0)[0]) { // 0·Inf is NaN too
+			if !Finite(l.Column(j)) {
 				return nil, false
 			}
 		}

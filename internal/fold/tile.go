@@ -20,11 +20,14 @@ type Tile struct {
 
 func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 
+// MaxTileRows bounds the height of a tile.
+const MaxTileRows = 384
+
 // Tiles cuts rows into tiles. Narrow ones are taller, since they still fit in
 // the first-level cache and so spread each reflector's square root wider.
 func Tiles(rows, cols int) parallel.Split {
 	if cols <= 12 {
-		return parallel.Chunks(rows, 384, asm.PanelRows)
+		return parallel.Chunks(rows, MaxTileRows, asm.PanelRows)
 	}
 	return parallel.Chunks(rows, 256, asm.PanelRows)
 }

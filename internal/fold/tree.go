@@ -52,7 +52,7 @@ func (g grove) leaf(i int) *Triangle {
 	lo, hi := g.leaves.Part(i)
 	t := NewTriangle(cols)
 	if hi-lo > 16*cols { // promotion would save next to nothing
-		t.grow(cols)
+		t.Grow(cols)
 	}
 	chain{into: t, src: g.src, first: lo, tiles: Tiles(hi-lo, cols), exp: g.exp}.run(g.workers / g.leaves.Parts)
 	return t

@@ -41,8 +41,8 @@ func (t *Triangle) Reset(cols int) {
 	*t = Triangle{Data: t.Data[:0], Cols: cols, Stride: stride, sizes: t.sizes}
 }
 
-// grow adds rows of zeros, up to the given height or a square.
-func (t *Triangle) grow(height int) {
+// Grow adds rows of zeros, up to the given height or a square.
+func (t *Triangle) Grow(height int) {
 	t.Height = min(height, t.Cols)
 	if more := roundUp(t.Height, width)*t.Stride - len(t.Data); more > 0 {
 		t.Data = append(t.Data, make([]float64, more)...)

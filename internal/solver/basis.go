@@ -1,0 +1,140 @@
+package solver
+
+import (
+	"math"
+
+	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/wide"
+	"github.com/qrfit/qrfit/mat"
+)
+
+// A Basis makes the design orthonormal. With U the kept columns less their
+// origin, Z = √W·U·Inverse·Correction has ZᵀZ = I, and so
+//
+//	(UᵀWU)⁻¹ = (Inverse·Correction)·(Inverse·Correction)ᵀ.
+//
+// The computed R⁻¹ alone leaves ZᵀZ off by ε·condition. Where that matters, Z is
+// formed in doubled precision and folded, and Correction is the inverse of that
+// second triangle. The two stay apart, since their product would round away
+// what was gained.
+type Basis struct {
+	Inverse    *mat.Dense // rank × rank, upper triangular
+	Correction *mat.Dense // the same, or nil for the identity
+
+	pass    pass
+	columns [][]wide.Float // of Inverse, unanchored, where plain products would cancel
+	spread  []float64      // Inverse by columns, with a row for each column of a block
+	shift   []float64
+}
+
+// R returns the triangle of the kept columns less their origin.
+func (m *Model) R() *mat.Dense {
+	r := mat.NewDense(len(m.Kept), len(m.Kept), nil)
+	for i := range m.Kept {
+		for k := i; k < len(m.Kept); k++ {
+			r.Set(i, k, m.Row(i)[m.Kept[k]])
+		}
+	}
+	return r
+}
+
+func invert(r *mat.Dense, threads mat.Option) *mat.Dense {
+	n, _ := r.Dims()
+	identity := mat.NewDense(n, n, nil)
+	for i := range n {
+		identity.Set(i, i, 1)
+	}
+	inverse, err := mat.SolveUpper(r, identity, threads)
+	if err != nil {
+		panic(err) // the rank test admits no zero to the diagonal
+	}
+	return inverse
+}
+
+// Basis inverts the triangle. Without data it cannot correct the inverse, and
+// is no source of rows.
+func (m *Model) Basis(data *Problem, threads mat.Option) *Basis {
+	b := &Basis{Inverse: invert(m.R(), threads)}
+	if data == nil {
+		return b
+	}
+	b.pass = m.pass(data, m.Response)
+	b.shift = b.pass.anchoredShift()
+	b.spread, b.columns = make([]float64, m.Response*len(m.Kept)), make([][]wide.Float, len(m.Kept))
+	for k := range m.Kept {
+		squares := 0.0
+		for i, j := range m.Kept[:k+1] {
+			v := b.Inverse.At(i, k)
+			b.spread[k*m.Response+j] = v
+			squares += v * m.norms[j] * v * m.norms[j]
+		}
+		if data.Low != nil || math.Sqrt(squares) > m.tolerance()/4 {
+			b.columns[k] = m.Column(b.Inverse, k, nil)
+		}
+	}
+	if len(m.Kept) > 0 && (data.Low != nil || m.condition > m.tolerance()) {
+		second := fold.NewTriangle(len(m.Kept))
+		second.Fold(b, threads)
+		b.Correction = invert(second.R(), threads)
+		second.Release()
+	}
+	return b
+}
+
+// Column returns column k of a matrix with a row for each kept column, as
+// coefficients of the columns as given. It reuses the memory of old.
+func (m *Model) Column(a *mat.Dense, k int, old []wide.Float) []wide.Float {
+	coef := append(old[:0], make([]wide.Float, m.Cols)...)
+	for i, j := range m.Kept {
+		coef[j].Hi = a.At(i, k)
+	}
+	m.Unanchor(coef)
+	return coef
+}
+
+// Dims returns the shape of Z, which has a row for each row of the data.
+func (b *Basis) Dims() (rows, cols int) {
+	rows, _ = b.pass.Dims()
+	return rows, len(b.columns)
+}
+
+// Load fills a tile with rows of Z. Those that are no observations are zero.
+func (b *Basis) Load(z *fold.Tile, first int) (observations int) {
+	p, rows := &b.pass, idleBlocks.Get()
+	defer idleBlocks.Put(rows)
+	p.load(rows, first, z.Rows, b.shift)
+	triangularProduct(z, &rows.Tile, b.spread, p.model.Response, p.model.Kept)
+	shifted := true
+	for k, coef := range b.columns {
+		if coef == nil {
+			continue
+		}
+		if shifted {
+			p.load(rows, first, z.Rows, nil)
+			shifted = false
+		}
+		p.negated(rows, coef)
+		clear(z.Column(k))
+		asm.Axpy(-1, rows.hi, z.Column(k))
+	}
+	observations = p.rowFactors(rows.room, &rows.Tile, first)
+	for k := range z.Cols {
+		asm.Weigh(z.Column(k), rows.room)
+	}
+	if b.Correction != nil {
+		corrected := mat.Mul(z.Matrix(), b.Correction, mat.Threads(1))
+		z.Matrix().Copy(corrected)
+	}
+	return observations
+}
+
+// triangularProduct sets z = u·s, where column k of s ends at row last[k].
+func triangularProduct(z, u *fold.Tile, s []float64, lds int, last []int) {
+	const width = 12
+	clear(z.Data[:z.Cols*z.Stride])
+	for k := 0; k < z.Cols; k += width {
+		n := min(width, z.Cols-k)
+		asm.Product(z.Padded(), n, last[k+n-1]+1, 1, u.Data, u.Stride, s[k*lds:], lds, z.Data[k*z.Stride:], z.Stride)
+	}
+}

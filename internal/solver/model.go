@@ -1,0 +1,207 @@
+package solver
+
+import (
+	"math"
+
+	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/scratch"
+	"github.com/qrfit/qrfit/internal/wide"
+)
+
+// A Model is a reduction whose rank has been decided. Row i of the triangle
+// then has its diagonal in column Kept[i]. Vectors have an element for every
+// column, 0 for those not kept, and all are in the units of [Reduction.Unit].
+//
+// If the first kept column is all ones it is the anchor, and the model works
+// with the other columns less their Origin.
+type Model struct {
+	Reduction
+	fold.RankTest
+	Response    int       // the first column of Y
+	Anchor      int       // −1 if there is none
+	Origin      []float64 // all 0 without an anchor
+	HasConstant bool      // the kept columns span one
+	Raw         []float64 // the norm of each column as given
+	Centred     []float64 // the norm of each column of Y about its mean
+
+	norms     []float64 // the size that each column's rounding errors scale with
+	spread    []float64 // roughly √ of the diagonal of (XᵀX)⁻¹
+	condition float64   // roughly that of the design, once its columns are scaled
+	lead      []float64
+	probes    [4][]float64
+	estimate  Estimate
+}
+
+// Decide turns the reduction into a model of its last columns on those before
+// them. It needs an observation.
+func (m *Model) Decide(responses int, intercept bool) {
+	m.Response = m.Cols - responses
+	m.unshift()
+	first := 1
+	if intercept {
+		first = 0
+	}
+	m.Anchor = -1
+	if first < m.Response && (intercept || m.norms[first] == 0 && m.Shift[first] == 1 && m.Unit(first) == 0) {
+		m.Anchor = first
+	}
+	m.RankTest.Reset(&m.Triangle, m.Raw)
+	for j := first; j < m.Response && int64(len(m.Kept)) < min(m.N, int64(m.Height)); j++ {
+		m.gather(j)
+		if !m.Admit(j) {
+			m.Row(len(m.Kept))[j] = 0
+		}
+	}
+	m.HasConstant = m.Anchor >= 0 || m.spansOnes()
+	m.settleOrigin()
+	m.probe()
+}
+
+// unshift puts the shift back into the first row, and measures the columns.
+func (m *Model) unshift() {
+	m.Origin = scratch.Zeros(m.Origin, m.Cols)
+	for j, s := range m.Shift {
+		m.Origin[j] = m.inScale(j, s)
+	}
+	top := m.Row(0)
+	m.lead = append(m.lead[:0], top...)
+	clear(top)
+	m.Centred = m.Norms(m.Centred)
+	m.norms, m.Raw = scratch.Zeros(m.norms, m.Cols), scratch.Zeros(m.Raw, m.Cols)
+	for j, rest := range m.Centred {
+		top[j] = m.lead[j] + m.lead[0]*m.Origin[j]
+		m.norms[j] = math.Sqrt(m.lead[j]*m.lead[j] + rest*rest)
+		m.Raw[j] = math.Sqrt(top[j]*top[j] + rest*rest)
+	}
+}
+
+// gather rotates what is new in column j into the next free row. Each column
+// that has been passed over has left a row to gather from.
+func (m *Model) gather(j int) {
+	free := m.Row(len(m.Kept))
+	for i := len(m.Kept) + 1; i < min(j+1, m.Height); i++ {
+		if row := m.Row(i); row[j] != 0 {
+			rotation := fold.Givens(&free[j], &row[j])
+			rotation.Apply(free[j+1:], row[j+1:])
+			rotation.Apply(free[:1], row[:1])
+		}
+	}
+}
+
+// remainder returns the norm of what the kept columns leave of column j.
+func (m *Model) remainder(j int) float64 {
+	if int64(len(m.Kept)) == m.N {
+		return 0
+	}
+	sum := 0.0
+	for i := len(m.Kept); i < m.Height; i++ {
+		sum += m.Row(i)[j] * m.Row(i)[j]
+	}
+	return math.Sqrt(sum)
+}
+
+// spansOnes applies the rank test to the ones. The first condition keeps an
+// ill-conditioned design from passing by its bulk alone.
+func (m *Model) spansOnes() bool {
+	rest := m.remainder(0)
+	return rest < 1e-8*m.Raw[0] && rest < fold.RankTolerance*(m.Raw[0]+m.Bulk(func(i int) float64 { return m.Row(i)[0] }))
+}
+
+// settleOrigin goes back to the shifted columns if there is an anchor.
+func (m *Model) settleOrigin() {
+	if m.Anchor < 0 {
+		clear(m.Origin)
+		for j, raw := range m.Raw {
+			m.norms[j] = max(m.norms[j], raw)
+		}
+		return
+	}
+	copy(m.Row(0)[m.Anchor+1:], m.lead[m.Anchor+1:])
+	m.Origin[m.Anchor], m.norms[m.Anchor] = 0, m.Raw[m.Anchor]
+}
+
+// solve overwrites each vector v with R⁻¹v, where row i goes with v[Kept[i]].
+func (m *Model) solve(vectors ...[]float64) {
+	for i := len(m.Kept) - 1; i >= 0; i-- {
+		j, row := m.Kept[i], m.Row(i)
+		for _, v := range vectors {
+			v[j] = (v[j] - asm.Dot(row[j+1:m.Response], v[j+1:m.Response])) / row[j]
+		}
+	}
+}
+
+// solveTransposed sets x to R⁻ᵀv, and spoils v.
+func (m *Model) solveTransposed(x, v []float64) {
+	for i, j := range m.Kept {
+		row := m.Row(i)
+		x[j] = v[j] / row[j]
+		asm.Axpy(-x[j], row[j+1:m.Response], v[j+1:m.Response])
+	}
+}
+
+// probe estimates the norms of the rows of R⁻¹ in O(p²), from four right sides
+// of ±1. They are orthogonal over any four successive rows.
+func (m *Model) probe() {
+	signs := [4][4]float64{{1, 1, 1, 1}, {1, -1, 1, -1}, {1, 1, -1, -1}, {1, -1, -1, 1}}
+	for k := range m.probes {
+		m.probes[k] = scratch.Zeros(m.probes[k], m.Cols)
+		for i, j := range m.Kept {
+			m.probes[k][j] = signs[i%4][k] * math.Copysign(1, fold.Noise(i))
+		}
+	}
+	m.solve(m.probes[:]...)
+	rms := func(j int) float64 {
+		a, b, c, d := m.probes[0][j], m.probes[1][j], m.probes[2][j], m.probes[3][j]
+		return math.Sqrt(a*a+b*b+c*c+d*d) / 2
+	}
+	m.spread, m.condition = scratch.Zeros(m.spread, m.Cols), 1
+	for _, j := range m.Kept {
+		m.spread[j] = rms(j)
+		m.condition = max(m.condition, m.spread[j]*m.norms[j])
+	}
+	if m.Anchor >= 0 {
+		for _, v := range m.probes {
+			v[m.Anchor] -= asm.Dot(v, m.Origin)
+		}
+		m.spread[m.Anchor] = rms(m.Anchor)
+	}
+}
+
+// Unanchor turns coefficients of the columns less their origin into those of
+// the columns as given. Only the anchor's changes.
+func (m *Model) Unanchor(coef []wide.Float) {
+	if m.Anchor < 0 {
+		return
+	}
+	for j, c := range coef {
+		if c.Hi != 0 && m.Origin[j] != 0 {
+			coef[m.Anchor] = coef[m.Anchor].Add(c.Mul(wide.Float{Hi: -m.Origin[j]}))
+		}
+	}
+}
+
+// tolerance is how many roundoffs a pessimistic error bound may come to before
+// it is worth another pass. Errors average out over more rows, and the result
+// keeps about 13 digits.
+func (m *Model) tolerance() float64 { return 16 * math.Sqrt(float64(min(m.N, 1024))) }
+
+// AppendAliased appends the columns from first on that were not kept, numbered from 0.
+func (m *Model) AppendAliased(aliased []int, first int) []int {
+	for j, kept := first, m.Kept; j < m.Response; j++ {
+		if len(kept) > 0 && kept[0] == j {
+			kept = kept[1:]
+		} else {
+			aliased = append(aliased, j-first)
+		}
+	}
+	return aliased
+}
+
+// RawRow sets dst to the start of row i of the triangle, without the origin.
+func (m *Model) RawRow(dst []float64, i int) {
+	copy(dst, m.Row(i))
+	if i == 0 && m.Anchor >= 0 {
+		asm.Axpy(dst[m.Anchor], m.Origin[:len(dst)], dst)
+	}
+}

@@ -1,0 +1,114 @@
+package solver
+
+import (
+	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/parallel"
+	"github.com/qrfit/qrfit/internal/scratch"
+	"github.com/qrfit/qrfit/internal/wide"
+)
+
+// A pass reads the data again, in the model's units and with one response.
+type pass struct {
+	reader
+	model    *Model
+	response int
+	units    []int // of the tile's columns; nil if all are 0
+}
+
+func (m *Model) pass(data *Problem, response int) pass {
+	p := pass{reader: reader{Problem: *data, weightExp: m.Exponent(0)}, model: m, response: response}
+	if rows, responses := data.Y.Dims(); responses > 1 {
+		p.Y = *data.Y.Slice(0, rows, response-m.Response, response-m.Response+1)
+	}
+	if m.Exp != nil {
+		p.units = make([]int, m.Response+1)
+		for j := range p.units {
+			p.units[j] = m.Unit(p.column(j))
+		}
+	}
+	return p
+}
+
+// column returns the model's number for column j of a tile.
+func (p *pass) column(j int) int {
+	if j == p.model.Response {
+		return p.response
+	}
+	return j
+}
+
+// anchoredShift returns the shift that moves the tile's columns to their origin.
+func (p *pass) anchoredShift() []float64 {
+	shift := make([]float64, p.model.Response+1)
+	for j := range shift {
+		if p.model.Anchor >= 0 && j != p.model.Anchor {
+			shift[j] = p.model.Shift[p.column(j)]
+		}
+	}
+	return shift
+}
+
+// leaves cuts the rows as the fold does, and says how many workers suit a pass
+// of so many flops for each element.
+func (p *pass) leaves(flops float64) (leaves parallel.Split, workers int) {
+	rows, cols := p.Dims()
+	return fold.Leaves(rows, min(cols, 64)), p.Threads.Workers(flops * float64(rows) * float64(cols))
+}
+
+// A block is a tile of a pass, with room for vectors of its height.
+type block struct {
+	fold.Tile
+	first        int
+	low          fold.Tile
+	hi, lo, room []float64
+}
+
+var idleBlocks scratch.Pool[block]
+
+// load fills b without weights, and with its gaps.
+func (p *pass) load(b *block, first, rows int, shift []float64) {
+	b.first = first
+	b.Resize(rows, p.model.Response+1)
+	p.loadPlain(&b.Tile, first, shift)
+	b.Scale(p.units)
+	b.hi, b.lo, b.room = scratch.Aligned(b.hi, rows), scratch.Aligned(b.lo, rows), scratch.Aligned(b.room, rows)
+	if p.Low != nil {
+		b.low.Resize(rows, b.Cols)
+		clear(b.low.Data)
+		b.low.Load(1, p.Low, first, nil)
+		b.low.Scale(p.units)
+	}
+}
+
+// each visits the blocks of one leaf.
+func (p *pass) each(leaves parallel.Split, leaf int, shift []float64, visit func(b *block)) {
+	b := idleBlocks.Get()
+	defer idleBlocks.Put(b)
+	start, end := leaves.Part(leaf)
+	tiles := fold.Tiles(end-start, p.model.Response+1)
+	for i := range tiles.Parts {
+		lo, hi := tiles.Part(i)
+		p.load(b, start+lo, hi-lo, shift)
+		visit(b)
+	}
+}
+
+// negated sets b.hi + b.lo to minus a combination of the columns, in doubled
+// precision. Rows with gaps get NaN. The block has no shift.
+func (p *pass) negated(b *block, coef []wide.Float) {
+	clear(b.hi)
+	clear(b.room)
+	for j := range b.Cols {
+		c := coef[p.column(j)]
+		asm.AxpyWide(-c.Hi, b.Column(j), b.hi, b.room)
+		if c.Lo != 0 {
+			asm.Axpy(-c.Lo, b.Column(j), b.room)
+		}
+		if p.Low != nil {
+			asm.Axpy(-c.Hi, b.low.Column(j), b.room)
+		}
+	}
+	clear(b.lo)
+	asm.AxpyWide(1, b.room, b.hi, b.lo) // hi has cancelled, so the errors may outweigh it
+}

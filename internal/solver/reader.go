@@ -1,0 +1,92 @@
+package solver
+
+import (
+	"math"
+
+	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/fold"
+)
+
+// Constant vectors as long as any tile.
+var (
+	zeros [fold.MaxTileRows]float64
+	ones  = func() (v [fold.MaxTileRows]float64) {
+		for i := range v {
+			v[i] = 1
+		}
+		return v
+	}()
+)
+
+// A reader is the fold.Source of √w·[1, X − shift, Y − shift].
+type reader struct {
+	Problem
+	shift     []float64
+	weightExp int // weights are divided by 4^weightExp
+}
+
+// Load fills a tile. A value that must be refused leaves NaN in it.
+func (r *reader) Load(tile *fold.Tile, first int) (observations int) {
+	r.loadPlain(tile, first, r.shift)
+	if r.Weights == nil && !r.SkipMissing {
+		return tile.Rows
+	}
+	roots := tile.Column(0)
+	observations = r.rowFactors(roots, tile, first)
+	if observations < tile.Rows && r.hidesBadValue(tile, first) {
+		roots[0] = math.NaN()
+		return 0
+	}
+	for j := 1; j < tile.Cols && (r.Weights != nil || observations < tile.Rows); j++ {
+		asm.Weigh(tile.Column(j), roots)
+	}
+	return observations
+}
+
+// loadPlain fills a tile without weights, and with its gaps.
+func (r *reader) loadPlain(tile *fold.Tile, first int, shift []float64) {
+	_, predictors := r.X.Dims()
+	var xShift, yShift []float64
+	if shift != nil {
+		xShift, yShift = shift[1:], shift[1+predictors:]
+	}
+	copy(tile.Column(0), ones[:])
+	tile.Load(1, &r.X, first, xShift)
+	tile.Load(1+predictors, &r.Y, first, yShift)
+}
+
+// rowFactors sets roots to √w for the observations of a plain tile and 0 for
+// its other rows. Roots may be the tile's column 0.
+func (r *reader) rowFactors(roots []float64, tile *fold.Tile, first int) (observations int) {
+	clear(roots)
+	for j := 1; j < tile.Cols; j += len(zeros) { // 0·x is NaN unless x is finite
+		asm.Product(tile.Rows, 1, min(len(zeros), tile.Cols-j), 1, tile.Data[j*tile.Stride:], tile.Stride, zeros[:], 0, roots, 0)
+	}
+	observations = asm.Roots(roots, r.weights(first, tile.Rows))
+	fold.Rescale(roots, -r.weightExp)
+	return observations
+}
+
+func (r *reader) weights(first, rows int) []float64 {
+	if r.Weights == nil {
+		return ones[:rows]
+	}
+	return r.Weights[first:][:rows]
+}
+
+// hidesBadValue reports whether dropping rows of a tile would cover up an error.
+func (r *reader) hidesBadValue(tile *fold.Tile, first int) bool {
+	if !r.SkipMissing && !fold.Finite(r.weights(first, tile.Rows)) {
+		return true
+	}
+	for j := 1; j < tile.Cols; j++ {
+		if !r.SkipMissing {
+			if !fold.Finite(tile.Column(j)) {
+				return true
+			}
+		} else if lo, hi := asm.Extremes(tile.Column(j)); math.IsInf(lo, -1) || math.IsInf(hi, 1) {
+			return true
+		}
+	}
+	return false
+}

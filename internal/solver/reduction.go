@@ -1,0 +1,146 @@
+package solver
+
+import (
+	"math"
+
+	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/parallel"
+	"github.com/qrfit/qrfit/internal/scratch"
+)
+
+// A Reduction is all that least squares needs of some rows: the triangle of
+// √w·[1, X − Shift, Y − Shift]. Below its first row that is the triangle of the
+// centred columns.
+type Reduction struct {
+	fold.Triangle
+	Shift []float64 // Shift[0] is 0
+}
+
+// Reset empties r and keeps its memory.
+func (r *Reduction) Reset(cols int) {
+	r.Triangle.Reset(cols)
+	r.Shift = scratch.Zeros(r.Shift, cols)
+}
+
+var idleReaders scratch.Pool[reader]
+
+// Reduce makes r the reduction of p, which may have no observations.
+func (r *Reduction) Reduce(p *Problem) error {
+	_, cols := p.Dims()
+	r.Reset(cols)
+	row, valid := heaviest(p.Weights)
+	if !valid {
+		return p.FirstBadValue()
+	}
+	p.chooseShift(r.Shift, row)
+	weightExp := 0
+	if p.Weights != nil {
+		weightExp = (fold.Exponent(p.Weights[row]) + 1) >> 1
+	}
+	if r.foldIn(p, weightExp) {
+		return nil
+	}
+	if err := p.FirstBadValue(); err != nil {
+		return err
+	}
+	// The data is finite, so a value overflowed when it was weighted.
+	_, weightExp = math.Frexp(math.Sqrt(p.Weights[row]))
+	r.foldIn(p, weightExp)
+	return nil
+}
+
+func (r *Reduction) foldIn(p *Problem, weightExp int) (finite bool) {
+	src := idleReaders.Get()
+	*src = reader{*p, r.Shift, weightExp}
+	finite = r.Fold(src, p.Threads)
+	*src = reader{} // a pool must not keep the caller's data alive
+	idleReaders.Put(src)
+	if finite && weightExp != 0 {
+		exp := make([]int, r.Cols)
+		for j := range exp {
+			exp[j] = r.Exponent(j) + weightExp
+		}
+		r.Exp = exp
+	}
+	return finite
+}
+
+// Copy makes r equal to src.
+func (r *Reduction) Copy(src *Reduction) {
+	r.Triangle.Copy(&src.Triangle)
+	r.Shift = append(r.Shift[:0], src.Shift...)
+}
+
+// Merge adds the rows of other, which keeps them but may change its shift.
+func (r *Reduction) Merge(other *Reduction, threads parallel.Limit) {
+	if other.N == 0 {
+		return
+	}
+	if r.N == 0 {
+		r.Copy(other)
+		return
+	}
+	for j, s := range other.Shift {
+		if math.Abs(s) < math.Abs(r.Shift[j]) {
+			r.reshift(j, s)
+		} else if s != r.Shift[j] {
+			other.reshift(j, r.Shift[j])
+		}
+	}
+	r.Triangle.Merge(&other.Triangle, threads)
+}
+
+// reshift changes the shift of column j.
+func (r *Reduction) reshift(j int, shift float64) {
+	change := r.inScale(j, r.Shift[j]-shift)
+	r.Data[j] += r.Data[0] * change
+	r.Shift[j] = shift
+}
+
+// inScale returns a value of column j in that column's units, which it first
+// changes if the value would be out of range.
+func (r *Reduction) inScale(j int, value float64) float64 {
+	if r.Exp != nil || !fold.Moderate(math.Abs(value)) {
+		own := 0.0
+		for i := range min(j+1, r.Height) {
+			own += math.Abs(r.Row(i)[j])
+		}
+		r.Accommodate(j, own, math.Abs(value), r.Exponent(0))
+	}
+	return fold.Ldexp(value, -r.Unit(j))
+}
+
+// Unit returns the e for which the triangle holds column j divided by 2^e. The
+// weights are divided by 4^Exponent(0).
+func (r *Reduction) Unit(j int) int { return r.Exponent(j) - r.Exponent(0) }
+
+// Select returns the reduction of the given columns, which start with 0.
+func (r *Reduction) Select(columns []int, threads parallel.Limit) *Reduction {
+	selected := new(Reduction)
+	selected.Reset(len(columns))
+	selected.Fold(selection{r, columns}, threads)
+	exp := make([]int, len(columns))
+	for k, j := range columns {
+		selected.Shift[k], exp[k] = r.Shift[j], selected.Exponent(k)+r.Exponent(j)
+	}
+	if selected.N = r.N; r.Exp != nil {
+		selected.Exp = exp
+	}
+	return selected
+}
+
+type selection struct {
+	from    *Reduction
+	columns []int
+}
+
+func (s selection) Dims() (rows, cols int) { return s.from.Height, len(s.columns) }
+
+func (s selection) Load(tile *fold.Tile, first int) int {
+	for k, j := range s.columns {
+		for i := range tile.Rows {
+			tile.Column(k)[i] = s.from.Row(first + i)[j]
+		}
+	}
+	return 0
+}

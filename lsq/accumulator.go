@@ -1,0 +1,118 @@
+package lsq
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/qrfit/qrfit/internal/solver"
+	"github.com/qrfit/qrfit/mat"
+)
+
+// An Accumulator solves a problem whose rows come in pieces, or do not fit in
+// memory. It keeps a few triangles of the columns' size, and so cannot refine
+// its answer as [Solve] does.
+//
+// A call that returns an error leaves it as it was. Solve, N and MarshalBinary
+// only read it; the other methods need it to themselves.
+type Accumulator struct{ stream solver.Stream }
+
+// NewAccumulator returns an empty accumulator for an X of so many columns.
+func NewAccumulator(cols int) *Accumulator { return &Accumulator{solver.Stream{Cols: cols}} }
+
+// N returns the number of observations: rows added with a weight above 0.
+func (a *Accumulator) N() int64 { return a.stream.N() }
+
+func (a *Accumulator) checkCols(cols int) error {
+	switch {
+	case cols != a.stream.Cols:
+		return fmt.Errorf("%w: got %d columns for an accumulator of %d", mat.ErrShape, cols, a.stream.Cols)
+	case cols > solver.MaxCols:
+		return fmt.Errorf("%w: %d columns, and the limit is %d", mat.ErrTooLarge, cols, solver.MaxCols)
+	}
+	return nil
+}
+
+// Add adds a batch of rows, which may be empty. It takes [Weights] and [Threads].
+func (a *Accumulator) Add(x *mat.Dense, y []float64, opts ...Option) error {
+	j := newJob(opts)
+	defer j.release()
+	rows, cols := x.Dims()
+	if j.minNorm {
+		return errors.New("the option MinNorm belongs to Solve, not to Add")
+	}
+	if rows == 0 && len(y) == 0 && len(j.data.Weights) == 0 {
+		return nil
+	}
+	if err := a.checkCols(cols); err != nil {
+		return err
+	}
+	if err := j.data.Set(x, y); err != nil {
+		return err
+	}
+	return a.stream.Add(&j.data)
+}
+
+// AddRow adds one row. Its weight is 1 in an ordinary fit.
+func (a *Accumulator) AddRow(x []float64, y, weight float64) error {
+	if len(x) != a.stream.Cols || len(x) > solver.MaxCols {
+		return a.checkCols(len(x))
+	}
+	if a.stream.AddRow(x, y, weight) {
+		return nil
+	}
+	row := solver.Problem{X: *mat.NewDense(1, len(x), x), Y: *mat.NewDense(1, 1, []float64{y}), Weights: []float64{weight}}
+	return row.FirstBadValue()
+}
+
+// Merge adds the rows of other, which it does not change.
+func (a *Accumulator) Merge(other *Accumulator) error {
+	if err := a.checkCols(other.stream.Cols); err != nil || other.N() == 0 {
+		return err
+	}
+	if a.N()+other.N() > solver.MaxRows {
+		return fmt.Errorf("%w: more than 2^61 rows", mat.ErrTooLarge)
+	}
+	a.stream.Push(other.stream.Totals(0), 0)
+	return nil
+}
+
+// Solve returns the solution for the rows so far; more may follow. It takes
+// [MinNorm] and [Threads].
+func (a *Accumulator) Solve(opts ...Option) (*Solution, error) {
+	j := newJob(opts)
+	defer j.release()
+	if j.data.Weights != nil {
+		return nil, errors.New("the option Weights belongs to Add, not to Solve")
+	}
+	if a.N() == 0 {
+		return nil, fmt.Errorf("%w: the accumulator is empty", mat.ErrTooFewRows)
+	}
+	j.model.Reduction = a.stream.Totals(j.data.Threads).Reduction
+	j.model.Decide(1, false)
+	s := new(Solution)
+	if err := j.solve(s, 0, nil); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// MarshalBinary returns a versioned form that is the same on every
+// architecture. It takes about 4·cols² bytes, whatever the number of rows.
+func (a *Accumulator) MarshalBinary() ([]byte, error) {
+	if err := a.checkCols(max(a.stream.Cols, 0)); err != nil {
+		return nil, err
+	}
+	return a.stream.Totals(0).Encode(), nil
+}
+
+// UnmarshalBinary replaces a with a stored accumulator, of any number of
+// columns. Damaged data is [mat.ErrFormat].
+func (a *Accumulator) UnmarshalBinary(data []byte) error {
+	totals, err := solver.Decode(data)
+	if err != nil {
+		return err
+	}
+	a.stream = solver.Stream{Cols: totals.Cols - 2}
+	a.stream.Push(totals, 0)
+	return nil
+}

@@ -1,0 +1,19 @@
+package lsq
+
+import "github.com/qrfit/qrfit/mat"
+
+// An Option adjusts one call.
+type Option func(*job)
+
+// Weights minimizes Σ w[i]·(y[i] − x[i]·b)². A row of weight 0 is no
+// observation, and a negative weight is an error.
+func Weights(w []float64) Option { return func(j *job) { j.data.Weights = w } }
+
+// Threads limits a call to n threads; the default is GOMAXPROCS. Results do not
+// depend on it.
+func Threads(n int) Option { return func(j *job) { j.data.Threads = mat.Threads(n) } }
+
+// MinNorm picks the shortest of the solutions when there are many, because
+// columns are aliased or outnumber the rows. It is the answer of the
+// pseudo-inverse, and of numpy.linalg.lstsq.
+func MinNorm() Option { return func(j *job) { j.minNorm = true } }

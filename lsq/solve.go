@@ -1,0 +1,133 @@
+// Package lsq solves linear least-squares problems: it finds the b that
+// minimizes ‖y − X·b‖.
+//
+// [Solve] reads X once, on all cores, in memory that does not grow with the
+// rows. Only where rounding would cost digits does it read X again, to refine
+// the answer in doubled precision. An [Accumulator] takes the rows in pieces.
+//
+// The model has exactly the columns given; for an intercept, include a column
+// of ones, best as the first. NaN and Inf are errors. For standard errors,
+// tests and missing values, use package stats.
+package lsq
+
+import (
+	"fmt"
+
+	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/scratch"
+	"github.com/qrfit/qrfit/internal/solver"
+	"github.com/qrfit/qrfit/mat"
+)
+
+// A Solution is the least-squares fit of one response.
+type Solution struct {
+	// Coef has a coefficient for each column of X. Those of aliased columns
+	// are 0, except under [MinNorm].
+	Coef []float64
+	// Aliased lists the columns that depend on those before them.
+	Aliased []int
+	// Rank is the number of the other columns.
+	Rank int
+	// ResidualNorm is ‖y − X·Coef‖, each row times the square root of its weight.
+	ResidualNorm float64
+}
+
+// Solve returns the least-squares solution of x·b = y.
+func Solve(x *mat.Dense, y []float64, opts ...Option) (*Solution, error) {
+	s := new(Solution)
+	if err := SolveInto(s, x, y, opts...); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// SolveInto is [Solve] into the memory of s, so that a loop of small fits
+// allocates nothing. After an error s is as it was.
+func SolveInto(s *Solution, x *mat.Dense, y []float64, opts ...Option) error {
+	j := newJob(opts)
+	defer j.release()
+	if err := j.data.Set(x, y); err != nil {
+		return err
+	}
+	if err := j.decide(1); err != nil {
+		return err
+	}
+	return j.solve(s, 0, &j.data)
+}
+
+// SolveMany returns a solution for each column of y, and factors x only once.
+func SolveMany(x, y *mat.Dense, opts ...Option) ([]*Solution, error) {
+	j := newJob(opts)
+	defer j.release()
+	if err := j.data.SetMany(x, y); err != nil {
+		return nil, err
+	}
+	_, responses := y.Dims()
+	if err := j.decide(responses); err != nil {
+		return nil, err
+	}
+	solutions := make([]*Solution, responses)
+	for k := range solutions {
+		solutions[k] = new(Solution)
+		if err := j.solve(solutions[k], k, &j.data); err != nil {
+			return nil, err
+		}
+	}
+	return solutions, nil
+}
+
+// A job is the working memory of one call.
+type job struct {
+	data     solver.Problem
+	model    solver.Model
+	coef     []float64
+	minNorm  bool
+	rowSpace *rowSpace
+}
+
+var idleJobs scratch.Pool[job]
+
+func newJob(opts []Option) *job {
+	j := idleJobs.Get()
+	for _, set := range opts {
+		set(j)
+	}
+	return j
+}
+
+func (j *job) release() {
+	j.data, j.minNorm, j.rowSpace = solver.Problem{}, false, nil
+	idleJobs.Put(j)
+}
+
+func (j *job) decide(responses int) error {
+	if err := j.model.Reduce(&j.data); err != nil {
+		return err
+	}
+	if j.model.N == 0 {
+		return fmt.Errorf("%w: every weight is 0", mat.ErrTooFewRows)
+	}
+	j.model.Decide(responses, false)
+	return nil
+}
+
+// solve fits response k, and refines the fit if there is data to do it with.
+func (j *job) solve(s *Solution, k int, data *solver.Problem) error {
+	m := &j.model
+	e := m.Estimate(k, data, solver.Coefficients)
+	j.coef = scratch.Zeros(j.coef, m.Response-1)
+	for _, column := range m.Kept {
+		j.coef[column-1] = m.Unscaled(e, column)
+	}
+	if j.minNorm && 0 < len(m.Kept) && len(m.Kept) < len(j.coef) {
+		if err := j.shorten(e.Column); err != nil {
+			return err
+		}
+	}
+	if !fold.Finite(j.coef) {
+		return fmt.Errorf("%w: a coefficient overflows; change the units of x or y", mat.ErrNotFinite)
+	}
+	s.Coef, s.Aliased = append(s.Coef[:0], j.coef...), m.AppendAliased(s.Aliased[:0], 1)
+	s.Rank, s.ResidualNorm = len(m.Kept), fold.Ldexp(e.Residual, m.Exponent(e.Column))
+	return nil
+}

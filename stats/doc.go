@@ -1,0 +1,9 @@
+// Package stats fits linear regressions and draws inferences from them.
+//
+// [OLS] gives every figure of the statsmodels summary. It puts an intercept
+// first, drops rows that hold NaN, and names the columns that depend on earlier
+// ones. What is undefined is NaN, with a note that says why.
+//
+// No function changes or keeps its inputs, and results are safe for concurrent
+// reads. Bad data gives one of the errors of package mat.
+package stats

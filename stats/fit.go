@@ -1,0 +1,121 @@
+package stats
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/qrfit/qrfit/internal/dist"
+	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/mat"
+)
+
+// A Fit is a fitted regression. A figure that is undefined is NaN, and one of
+// the Notes says why.
+type Fit struct {
+	Response string
+
+	// These have an element for each coefficient: first the intercept, unless
+	// [NoIntercept] was given, and then the columns of x.
+	Names   []string
+	Coef    []float64
+	StdErr  []float64
+	T, P    []float64 // the two-sided test that the coefficient is 0
+	Aliased []bool    // the column depends on earlier ones, and its figures are NaN
+
+	N           int64 // observations
+	Dropped     int64 // rows left out for missing values
+	Rank        int   // coefficients that are not aliased
+	DFModel     int
+	DFResid     int64
+	HasConstant bool // the columns span a constant, and so R² and F are centred
+	Weighted    bool
+
+	R2, AdjR2 float64
+	F, FP     float64 // the test of the model against a constant, or against 0 if it has none
+	RSS       float64 // the weighted sum of squared residuals
+	Sigma     float64 // √(RSS/DFResid)
+	LogLik    float64
+	AIC, BIC  float64 // these count the coefficients, but not σ
+
+	// Tests of the weighted residuals, in the order of the rows.
+	Omnibus, OmnibusP       float64
+	JarqueBera, JarqueBeraP float64
+	DurbinWatson            float64
+	Skew                    float64
+	Kurtosis                float64 // 3 for a normal distribution
+
+	// ConditionNumber is that of the weighted columns as given, less those aliased.
+	ConditionNumber float64
+
+	// These have an element for each row of x, NaN for a dropped one. They are
+	// not weighted.
+	Residuals, Fitted []float64
+
+	Notes []string
+
+	covariance covariance
+}
+
+// A covariance is held as a square root, whose rows are in units that keep them
+// far from overflow: element (i, j) is rootᵢ·rootⱼ · 2^(exp[i]+exp[j]).
+type covariance struct {
+	root *mat.Dense // row-major; NaN where a coefficient has no standard error
+	exp  []int
+	name string
+	df   float64 // for t and F
+}
+
+// Cov returns the covariance matrix of the coefficients.
+func (f *Fit) Cov() *mat.Dense {
+	c := &f.covariance
+	cov := mat.Mul(c.root, c.root.T())
+	for i, ei := range c.exp {
+		for j, ej := range c.exp {
+			cov.Set(i, j, fold.Ldexp(cov.At(i, j), ei+ej))
+			if math.IsNaN(f.StdErr[i] + f.StdErr[j]) {
+				cov.Set(i, j, math.NaN())
+			}
+		}
+	}
+	return cov
+}
+
+// ConfInt returns a confidence interval for each coefficient, at a level such as 0.95.
+func (f *Fit) ConfInt(level float64) (lower, upper []float64, err error) {
+	t, err := f.critical(level)
+	if err != nil {
+		return nil, nil, err
+	}
+	lower, upper = make([]float64, len(f.Coef)), make([]float64, len(f.Coef))
+	for j, coef := range f.Coef {
+		lower[j], upper[j] = coef-t*f.StdErr[j], coef+t*f.StdErr[j]
+	}
+	return lower, upper, nil
+}
+
+// critical returns the half-width of an interval, in standard errors.
+func (f *Fit) critical(level float64) (float64, error) {
+	if !(0 < level && level < 1) {
+		return 0, fmt.Errorf("%w: a level must lie between 0 and 1, not at %v", ErrOption, level)
+	}
+	return dist.TQuantile((1-level)/2, f.covariance.df), nil
+}
+
+func (f *Fit) note(format string, args ...any) {
+	f.Notes = append(f.Notes, fmt.Sprintf(format, args...))
+}
+
+// undefine sets figures to NaN.
+func undefine(figures ...*float64) {
+	for _, figure := range figures {
+		*figure = math.NaN()
+	}
+}
+
+// count spells out a number of things, as in "1 row" and "2 rows".
+func count[T int | int64](n T, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
+}
