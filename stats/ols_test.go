@@ -234,7 +234,7 @@ func TestPolynomialAgainstExactArithmetic(t *testing.T) {
 		x := testkit.Build(n, 1, func(i, _ int) float64 { return start + float64(i*7%40) }).Col(0)
 		y, w := testkit.Normals(random, n), testkit.Build(n, 1, func(i, _ int) float64 { return float64(1 + i%3*(seed%2)) }).Col(0)
 		y[3] = math.NaN()
-		design := testkit.Build(n, degree+1, func(i, j int) float64 { return roundedPower(x[i], j) })
+		design := testkit.Build(n, degree+1, func(i, j int) float64 { return math.Pow(x[i], float64(j)) })
 		got, want := testkit.Must(stats.Polynomial(x, y, degree, stats.Weights(w))), testkit.Exact(design, y, w)
 		testkit.AllClose(t, "Coef", got.Coef, want.Coef, 1e-14)
 		testkit.AllClose(t, "StdErr", got.StdErr, want.StdErr, 1e-13)

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"math"
+
+	"github.com/qrfit/qrfit/householder"
+	"github.com/qrfit/qrfit/lsq"
+	"github.com/qrfit/qrfit/mat"
+	"github.com/qrfit/qrfit/stats"
+)
+
+// A job is one call of qrfit, the peers that do the same, and the shapes to try.
+type job struct {
+	name, title string
+	ours        func(x *mat.Dense, y []float64) call
+	peers       []peer
+	shapes      []shape
+	flops       func(n, p float64) float64 // if there is a usual count
+	missing     float64
+}
+
+// A shape has the ratio to the fastest peer that we aim for.
+type shape struct {
+	rows, cols int
+	target     float64
+}
+
+func qrFlops(n, p float64) float64 { return 2*n*p*p - 2*p*p*p/3 }
+
+var jobs = []job{
+	{name: "solve", title: "lsq.Solve", ours: solve, peers: []peer{openBLAS, mkl, gonum}, flops: qrFlops, shapes: []shape{
+		{300, 3, 1.2}, {1000, 10, 2}, {10_000, 20, 2}, {1_000_000, 10, 2}, {100_000, 50, 2}, {100_000, 200, 2}, {10_000, 500, 1.5}, {2000, 2000, 1.2}}},
+	{name: "factor", title: "householder.Factor", ours: factor, peers: []peer{openBLAS, mkl}, flops: qrFlops, shapes: []shape{
+		{10_000, 20, 1.2}, {100_000, 200, 1.2}, {10_000, 500, 1.2}, {2000, 2000, 1.2}}},
+	{name: "product", title: "Dense.AddMul", ours: product, peers: []peer{openBLAS}, flops: func(n, _ float64) float64 { return 2 * n * n * n },
+		shapes: []shape{{64, 64, 0.9}, {1000, 1000, 0.9}}},
+	{name: "gram", title: "mat.Mul for XᵀX", ours: gram, peers: []peer{openBLAS}, flops: func(n, p float64) float64 { return n * p * (p + 1) },
+		shapes: []shape{{100_000, 50, 0.9}}},
+	{name: "ols", title: "stats.OLS and Summary", ours: ols, peers: []peer{python, rscript}, flops: qrFlops, shapes: []shape{
+		{300, 2, 10}, {10_000, 20, 10}, {100_000, 200, 10}, {1_000_000, 10, 40}}},
+}
+
+func solve(x *mat.Dense, y []float64) call {
+	return func() func() []float64 { return given(must(lsq.Solve(x, y)).Coef) }
+}
+
+func factor(x *mat.Dense, _ []float64) call {
+	return func() func() []float64 {
+		qr := must(householder.Factor(x))
+		return func() (diagonal []float64) {
+			r := qr.R()
+			for j := range r.Row(0) {
+				diagonal = append(diagonal, math.Abs(r.At(j, j)))
+			}
+			return diagonal
+		}
+	}
+}
+
+// product squares x into memory that exists already, as the peer does.
+func product(x *mat.Dense, _ []float64) call {
+	square := mat.Mul(x, x)
+	data, _, _ := square.Raw()
+	return func() func() []float64 {
+		clear(data)
+		square.AddMul(1, x, x)
+		return func() []float64 { return square.Col(0) }
+	}
+}
+
+func gram(x *mat.Dense, _ []float64) call {
+	return func() func() []float64 { return given(mat.Mul(x.T(), x).Col(0)) }
+}
+
+func ols(x *mat.Dense, y []float64) call {
+	return func() func() []float64 {
+		fit := must(stats.OLS(x, y))
+		_ = fit.Summary()
+		return given(fit.StdErr)
+	}
+}
