@@ -224,3 +224,71 @@ func (s set) reflect(rows, cols int, block *Block, v, a []float64, lda int, r []
 		reflectGo(rows, cols, block, v, a, lda, r, ldr)
 	}
 }
+
+//go:noescape
+func rowTermsAVX512(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64)
+
+//go:noescape
+func rowTermsAVX2(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64)
+
+func (s set) rowTerms(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64) {
+	switch s {
+	case setAVX512:
+		rowTermsAVX512(terms, ldt, y, weights, yScale, shift, wScale)
+	case setAVX2:
+		rowTermsAVX2(terms, ldt, y, weights, yScale, shift, wScale)
+	default:
+		rowTermsGo(terms, ldt, y, weights, yScale, shift, wScale)
+	}
+}
+
+//go:noescape
+func sumDownAVX512(rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64)
+
+//go:noescape
+func sumDownAVX2(rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64)
+
+func (s set) sumDown(rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64) {
+	switch s {
+	case setAVX512:
+		sumDownAVX512(rows, cols, x, ldx, terms, ldt, shift, sums)
+	case setAVX2:
+		sumDownAVX2(rows, cols, x, ldx, terms, ldt, shift, sums)
+	default:
+		sumDownGo(rows, cols, x, ldx, terms, ldt, shift, sums)
+	}
+}
+
+//go:noescape
+func sumAcrossAVX512(rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int)
+
+//go:noescape
+func sumAcrossAVX2(rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int)
+
+func (s set) sumAcross(rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int) {
+	switch s {
+	case setAVX512:
+		sumAcrossAVX512(rows, cols, x, ldx, ahead, terms, ldt, shift, sums, lds)
+	case setAVX2:
+		sumAcrossAVX2(rows, cols, x, ldx, ahead, terms, ldt, shift, sums, lds)
+	default:
+		sumAcrossGo(rows, cols, x, ldx, ahead, terms, ldt, shift, sums, lds)
+	}
+}
+
+//go:noescape
+func fillGapsAVX512(x, present, weights []float64) (count, squares float64)
+
+//go:noescape
+func fillGapsAVX2(x, present, weights []float64) (count, squares float64)
+
+func (s set) fillGaps(x, present, weights []float64) (count, squares float64) {
+	switch s {
+	case setAVX512:
+		return fillGapsAVX512(x, present, weights)
+	case setAVX2:
+		return fillGapsAVX2(x, present, weights)
+	default:
+		return fillGapsGo(x, present, weights)
+	}
+}

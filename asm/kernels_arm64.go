@@ -159,3 +159,51 @@ func (s set) reflect(rows, cols int, block *Block, v, a []float64, lda int, r []
 		reflectGo(rows, cols, block, v, a, lda, r, ldr)
 	}
 }
+
+//go:noescape
+func rowTermsNEON(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64)
+
+func (s set) rowTerms(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64) {
+	switch s {
+	case setNEON:
+		rowTermsNEON(terms, ldt, y, weights, yScale, shift, wScale)
+	default:
+		rowTermsGo(terms, ldt, y, weights, yScale, shift, wScale)
+	}
+}
+
+//go:noescape
+func sumDownNEON(rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64)
+
+func (s set) sumDown(rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64) {
+	switch s {
+	case setNEON:
+		sumDownNEON(rows, cols, x, ldx, terms, ldt, shift, sums)
+	default:
+		sumDownGo(rows, cols, x, ldx, terms, ldt, shift, sums)
+	}
+}
+
+//go:noescape
+func sumAcrossNEON(rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int)
+
+func (s set) sumAcross(rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int) {
+	switch s {
+	case setNEON:
+		sumAcrossNEON(rows, cols, x, ldx, ahead, terms, ldt, shift, sums, lds)
+	default:
+		sumAcrossGo(rows, cols, x, ldx, ahead, terms, ldt, shift, sums, lds)
+	}
+}
+
+//go:noescape
+func fillGapsNEON(x, present, weights []float64) (count, squares float64)
+
+func (s set) fillGaps(x, present, weights []float64) (count, squares float64) {
+	switch s {
+	case setNEON:
+		return fillGapsNEON(x, present, weights)
+	default:
+		return fillGapsGo(x, present, weights)
+	}
+}

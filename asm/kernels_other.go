@@ -55,3 +55,19 @@ func (s set) sweep(step, rows int, v []float64, ldv int, w, dots *[4]float64, ah
 func (s set) reflect(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int) {
 	reflectGo(rows, cols, block, v, a, lda, r, ldr)
 }
+
+func (s set) rowTerms(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64) {
+	rowTermsGo(terms, ldt, y, weights, yScale, shift, wScale)
+}
+
+func (s set) sumDown(rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64) {
+	sumDownGo(rows, cols, x, ldx, terms, ldt, shift, sums)
+}
+
+func (s set) sumAcross(rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int) {
+	sumAcrossGo(rows, cols, x, ldx, ahead, terms, ldt, shift, sums, lds)
+}
+
+func (s set) fillGaps(x, present, weights []float64) (count, squares float64) {
+	return fillGapsGo(x, present, weights)
+}

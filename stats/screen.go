@@ -1,3 +1,115 @@
 package stats
 
-type screenConfig struct{}
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/qrfit/qrfit/internal/screen"
+	"github.com/qrfit/qrfit/mat"
+)
+
+type screenConfig struct{ screenGiven []int }
+
+// Given puts these columns of x, counted from 0, in every model that [Screen]
+// fits. Each other column then gets its partial R², and its slope and p beside them.
+func Given(columns ...int) Option {
+	return Option{"Given", func(c *config) { c.screenGiven = columns }}
+}
+
+// A Screening tells how well each column of x predicts the response.
+type Screening struct {
+	Response string
+	Columns  []ScreenedColumn // in the order of x
+	Notes    []string
+
+	given bool
+}
+
+// A ScreenedColumn is the regression of the response on an intercept, any
+// [Given] columns and one column more.
+type ScreenedColumn struct {
+	Index int // in x, counted from 0
+	Name  string
+	N     int64 // the rows on which the whole model is present, with a weight above 0
+
+	// R2 is the share that the column explains of what the rest of the model leaves.
+	R2               float64
+	Slope, Intercept float64
+	P                float64 // the two-sided test that the slope is 0
+	Q                float64 // Benjamini and Hochberg's adjustment of P, among the columns that have one
+
+	Reason string // why some figures are NaN; empty if none is
+}
+
+var screenReasons = [...]string{
+	screen.Perfect:      "perfect fit",
+	screen.Given:        "given",
+	screen.TooFewRows:   "too few rows",
+	screen.Constant:     "constant",
+	screen.Collinear:    "collinear with the given columns",
+	screen.FlatResponse: "response has no variation to explain",
+}
+
+const screenOverflow = "coefficient overflows"
+
+// Screen regresses y on each column of x in turn, with an intercept, over the
+// rows where that column and y are not NaN. A column that cannot be tested gets
+// NaN and a reason, and does not disturb the others. It takes [Names],
+// [Response], [Weights], [Given] and [Threads].
+func Screen(x *mat.Dense, y []float64, opts ...Option) (*Screening, error) {
+	c, err := configure("Screen", opts, "Weights", "Given")
+	if err != nil {
+		return nil, err
+	}
+	data, err := c.problem(x, y)
+	if err != nil {
+		return nil, err
+	}
+	given := slices.Compact(slices.Sorted(slices.Values(c.screenGiven)))
+	for _, j := range given {
+		if j < 0 || j >= len(c.names) {
+			return nil, fmt.Errorf("%w: Given names column %d, but x has %s, counted from 0", ErrOption, j, count(len(c.names), "column"))
+		}
+	}
+	results, err := screen.Run(data, y, given)
+	if err != nil {
+		return nil, c.named(err)
+	}
+	s := &Screening{Response: c.response, Columns: make([]ScreenedColumn, len(results)), given: len(given) > 0}
+	for j, q := range screen.QValues(results) {
+		r, column := &results[j], &s.Columns[j]
+		*column = ScreenedColumn{j, c.names[j], r.N, r.R2, r.Slope, r.Intercept, r.P, q, screenReasons[r.Verdict]}
+		for _, coef := range [...]*float64{&column.Slope, &column.Intercept} {
+			if math.IsInf(*coef, 0) {
+				*coef, column.Reason = math.NaN(), cmp.Or(column.Reason, screenOverflow)
+			}
+		}
+	}
+	s.explain()
+	return s, nil
+}
+
+// Ranked returns the columns by falling R², a perfect fit first and those
+// without an R² last. Ties go to the smaller p, and then to the earlier column.
+func (s *Screening) Ranked() []ScreenedColumn {
+	order := s.ranking()
+	ranked := make([]ScreenedColumn, len(order))
+	for i, j := range order {
+		ranked[i] = s.Columns[j]
+	}
+	return ranked
+}
+
+func (s *Screening) ranking() []int {
+	order := make([]int, len(s.Columns))
+	for j := range order {
+		order[j] = j
+	}
+	slices.SortFunc(order, func(i, j int) int { // Compare puts NaN below all numbers
+		a, b := &s.Columns[i], &s.Columns[j]
+		return cmp.Or(cmp.Compare(b.R2, a.R2), cmp.Compare(a.P, b.P), i-j)
+	})
+	return order
+}

@@ -35,6 +35,10 @@ var kernels = []kernel{
 	{"product", "rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int", "", product},
 	{"sweep", "step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead []float64", "", sweep},
 	{"reflect", "rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int", "", reflect},
+	{"rowTerms", "terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64", "", rowTerms},
+	{"sumDown", "rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64", "", sumDown},
+	{"sumAcross", "rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int", "", sumAcross},
+	{"fillGaps", "x, present, weights []float64", "count, squares float64", fillGaps},
 }
 
 // An architecture has one pair of generated files. Its sets name both a

@@ -1,0 +1,117 @@
+package screen
+
+import (
+	"math"
+
+	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/parallel"
+	"github.com/qrfit/qrfit/internal/solver"
+	"github.com/qrfit/qrfit/internal/wide"
+	"github.com/qrfit/qrfit/mat"
+)
+
+// A base is the fit of y on a constant and the given columns, with the weights
+// scaled to a sum of 1 and y divided by 2^yUnit.
+type base struct {
+	n     int64
+	rank  int
+	yUnit int
+
+	// Each row has an orthonormal basis of the model, the constant first, and then
+	// the residual, all times the root of the weight. Nil if sums are of no use.
+	vectors []float64
+	used    []bool
+
+	intercept  float64
+	intercepts []float64 // the constant term of each vector of the basis
+	bulks      []float64 // the size of the columns that cancel to make each
+	ySize      float64   // the square of the same for the residual
+}
+
+// withGiven returns the problem of the given columns and so many of zeros.
+func (s *job) withGiven(spare int) *solver.Problem {
+	rows, p := len(s.y), *s.Problem
+	p.X = *mat.NewDenseColMajor(rows, len(s.given)+spare, nil)
+	for k, j := range s.given {
+		s.copyColumn(&p, k, j)
+	}
+	return &p
+}
+
+// copyColumn sets column k of p to column j of X.
+func (s *job) copyColumn(p *solver.Problem, k, j int) {
+	rows := len(s.y)
+	p.X.Slice(0, rows, k, k+1).Copy(s.X.Slice(0, rows, j, j+1))
+}
+
+// newBase returns nil if it meets a bad value.
+func (s *job) newBase() *base {
+	data, m := s.withGiven(0), new(solver.Model)
+	if m.Reduce(data) != nil {
+		return nil
+	}
+	if m.N == 0 {
+		return &base{}
+	}
+	m.Decide(1, true)
+	b := &base{n: m.N, rank: len(m.Kept), yUnit: m.Unit(m.Response)}
+	if b.rank > mostSummed {
+		return b
+	}
+	e, basis := m.Estimate(0, data, solver.Residuals), m.Basis(data, s.Threads)
+	b.measure(m, e, basis)
+	residuals, _ := m.Residuals(e, data)
+	fold.Rescale(residuals, -b.yUnit)
+	b.tabulate(data, basis, residuals)
+	s.chooseProbes(func(i int) bool { return b.used[i] })
+	return b
+}
+
+// measure relates the basis and the residual to the columns as given.
+func (b *base) measure(m *solver.Model, e *solver.Estimate, basis *solver.Basis) {
+	bulk := func(coef []wide.Float) (sum float64) {
+		for j, c := range coef {
+			sum += math.Abs(c.Hi) * m.Raw[j]
+		}
+		return sum
+	}
+	inverse := basis.Inverse
+	if basis.Correction != nil {
+		inverse = mat.Mul(inverse, basis.Correction, mat.Threads(1))
+	}
+	unit := inverse.At(0, 0) // brings the weights to a sum of 1
+	var coef []wide.Float
+	for a := range b.rank {
+		coef = m.Column(inverse, a, coef)
+		b.intercepts, b.bulks = append(b.intercepts, coef[0].Hi/unit), append(b.bulks, bulk(coef))
+	}
+	b.intercept, b.ySize = e.Coef[0].Hi, square(unit*bulk(e.Coef))
+}
+
+// size returns the squared bulk of a combination of the basis.
+func (b *base) size(coef []float64) (sum float64) {
+	for a, c := range coef {
+		sum += square(c * b.bulks[a])
+	}
+	return sum
+}
+
+func (b *base) tabulate(data *solver.Problem, basis *solver.Basis, residuals []float64) {
+	rows, side := len(residuals), b.rank+1
+	b.vectors, b.used = make([]float64, rows*side), make([]bool, rows)
+	leaves := parallel.Chunks(rows, 4096, asm.Lanes)
+	parallel.For(leaves.Parts, data.Threads.Workers(100*float64(len(b.vectors))), func(leaf int) {
+		var tile fold.Tile
+		for top, bottom := leaves.Part(leaf); top < bottom; top += tile.Rows {
+			tile.Resize(min(fold.MaxTileRows, bottom-top), b.rank)
+			basis.Load(&tile, top)
+			asm.Pack(b.rank, tile.Rows, b.vectors[top*side:], side, tile.Data, tile.Stride, 1, nil)
+			for i := top; i < top+tile.Rows; i++ {
+				if b.used[i] = data.Usable(i); b.used[i] {
+					b.vectors[i*side+b.rank] = b.vectors[i*side] * residuals[i]
+				}
+			}
+		}
+	})
+}

@@ -1,0 +1,103 @@
+package screen
+
+import (
+	"math"
+	"slices"
+
+	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/scratch"
+)
+
+// The terms of a tile's rows stay in the first-level cache while X streams by.
+const (
+	tileRows   = 512
+	tileStride = tileRows + asm.Lanes
+)
+
+var ones = slices.Repeat([]float64{1}, tileRows)
+
+// simple is the method when no columns are given. It sees y·yScale − yShift.
+type simple struct {
+	*job
+	yScale, yShift, wScale float64
+}
+
+func (s *job) newSimple() method {
+	lo, hi := asm.Extremes(s.y)
+	lightest, heaviest := asm.Extremes(s.Weights)
+	if math.IsInf(lo, -1) || math.IsInf(hi, 1) || lightest < 0 || math.IsInf(heaviest, 1) {
+		return nil
+	}
+	s.chooseProbes(func(i int) bool { return !math.IsNaN(s.y[i]) && (s.Weights == nil || s.Weights[i] > 0) })
+	m := &simple{job: s, yScale: math.Ldexp(1, -exponent(max(-lo, hi, 0))), wScale: 1}
+	m.yShift = s.typical(s.y, 1) * m.yScale
+	if heaviest > 0 { // large weights keep w·d from underflow, which would pass for a constant
+		m.wScale = math.Ldexp(1, 100-exponent(heaviest))
+	}
+	return m
+}
+
+func (m *simple) shape() (sums, width int) { return asm.SumCount, 512 }
+
+type simpleSpace struct {
+	terms, across []float64
+	tile          fold.Tile
+}
+
+var idleSimpleSpaces scratch.Pool[simpleSpace]
+
+func (m *simple) add(sums []float64, b block) {
+	space := idleSimpleSpaces.Get()
+	defer idleSimpleSpaces.Put(space)
+	x, rowStride, colStride := m.X.Raw()
+	cols, across := len(b.shift), 0
+	if rowStride != 1 { // whole vectors of columns are read in place, and the last few transposed
+		across = cols / asm.Lanes * asm.Lanes
+	}
+	space.terms = scratch.Aligned(space.terms, asm.TermCount*tileStride)
+	space.across = scratch.Zeros(space.across, asm.SumCount*across)
+	for top := b.top; top < b.bottom; top += tileRows {
+		rows, corner := min(tileRows, b.bottom-top), x[top*rowStride+b.left*colStride:]
+		weights := ones[:rows]
+		if m.Weights != nil {
+			weights = m.Weights[top:][:rows]
+		}
+		asm.RowTerms(space.terms, tileStride, m.y[top:][:rows], weights, m.yScale, m.yShift, m.wScale)
+		if rowStride == 1 {
+			asm.GappySums(rows, cols, corner, colStride, space.terms, tileStride, b.shift, sums)
+			continue
+		}
+		asm.GappyRowSums(rows, across, corner, rowStride, space.terms, tileStride, b.shift, space.across, across)
+		if tile := &space.tile; across < cols {
+			tile.Resize(rows, cols-across)
+			asm.Pack(rows, tile.Cols, tile.Data, tile.Stride, corner[across:], rowStride, 1, nil)
+			asm.GappySums(rows, tile.Cols, tile.Data, tile.Stride, space.terms, tileStride, b.shift[across:], sums[across*asm.SumCount:])
+		}
+	}
+	if across > 0 {
+		asm.Pack(asm.SumCount, across, sums, asm.SumCount, space.across, across, 1, nil)
+	}
+}
+
+func (m *simple) decide(sums []float64, shift float64) Result {
+	n, w, dd, yy := int64(sums[asm.SumRows]), sums[asm.SumW], sums[asm.SumDD], sums[asm.SumYY]
+	switch {
+	case !(dd < math.MaxFloat64):
+		return Result{}
+	case n < fewestRows:
+		return untested(n, TooFewRows)
+	case sums[asm.SumRise] == 0 && sums[asm.SumD] == 0 && w >= 1:
+		return untested(n, Constant)
+	}
+	dMean, yMean := sums[asm.SumD]/w, sums[asm.SumY]/w
+	spread, cross := dd-dMean*sums[asm.SumD], sums[asm.SumDY]-dMean*sums[asm.SumY]
+	slope := cross / spread
+	rss := yy - yMean*sums[asm.SumY] - slope*cross
+	xSize, ySize := dd+w*shift*shift, yy+w*m.yShift*m.yShift
+	if !survives(spread, dd, rankFloor*xSize) || !survives(rss, yy+slope*dd*slope, fitFloor*(ySize+slope*xSize*slope)) {
+		return Result{}
+	}
+	intercept := (m.yShift - slope*shift) + (yMean - slope*dMean)
+	return tested(n, n-2, slope*cross, rss, slope/m.yScale, intercept/m.yScale)
+}

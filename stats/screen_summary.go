@@ -1,0 +1,80 @@
+package stats
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/qrfit/qrfit/internal/plain"
+	"github.com/qrfit/qrfit/internal/screen"
+)
+
+// Summary returns the [Screening.Table] of the best 30 columns.
+func (s *Screening) Summary() string { return s.Table(30) }
+
+// String returns the [Screening.Summary].
+func (s *Screening) String() string { return s.Summary() }
+
+// Table returns a table of the first n candidates in the order of
+// [Screening.Ranked], followed by the notes. A negative n prints them all.
+func (s *Screening) Table(n int) string {
+	order := slices.DeleteFunc(s.ranking(), func(j int) bool { return s.Columns[j].Reason == screenReasons[screen.Given] })
+	if n < 0 || n > len(order) {
+		n = len(order)
+	}
+	header := []string{"column", "n", "R-squared", "slope", "intercept", "p", "q"}
+	if s.given {
+		header[2] = "partial R-squared"
+	}
+	rows := make([][]string, n)
+	for i, j := range order[:n] {
+		c := &s.Columns[j]
+		rows[i] = []string{c.Name, fmt.Sprint(c.N), fixed(c.R2, 4), estimate(c.Slope, 4), estimate(c.Intercept, 4), screenProbability(c.P), screenProbability(c.Q)}
+	}
+	text := fmt.Sprintf("Screening of %s for %s\n\n%s", count(len(order), "column"), plain.Text(s.Response), plain.Table(header, rows))
+	if n < len(order) {
+		text += fmt.Sprintf("... and %d more\n", len(order)-n)
+	}
+	return text + formatNotes(s.Notes)
+}
+
+func screenProbability(p float64) string {
+	if p < 1e-300 {
+		return "<1e-300"
+	}
+	return significant(p, 3)
+}
+
+// screenNotes has a note for each reason, to be followed by the columns' names.
+var screenNotes = []struct{ reason, text string }{
+	{screenReasons[screen.Given], "In every model, so that R-squared is the share of what they leave"},
+	{screenReasons[screen.Perfect], "A perfect fit to the rounding of the data, so p and q are undefined"},
+	{screenReasons[screen.TooFewRows], "Not tested, since too few rows are present to leave a degree of freedom"},
+	{screenReasons[screen.Constant], "Not tested, since they are constant on the rows used"},
+	{screenReasons[screen.Collinear], "Not tested, since they are collinear with the given columns on the rows used"},
+	{screenReasons[screen.FlatResponse], "Not tested, since the response has no variation to explain on their rows"},
+	{screenOverflow, "The slope or the intercept overflows; change the units of the response or of"},
+}
+
+func (s *Screening) explain() {
+	names := map[string][]string{}
+	fewest, most := int64(math.MaxInt64), int64(0)
+	for j := range s.Columns {
+		c := &s.Columns[j]
+		if c.Reason != "" {
+			names[c.Reason] = append(names[c.Reason], strconv.Quote(c.Name))
+		}
+		if !math.IsNaN(c.R2) {
+			fewest, most = min(fewest, c.N), max(most, c.N)
+		}
+	}
+	for _, note := range screenNotes {
+		if list := names[note.reason]; list != nil {
+			s.Notes = append(s.Notes, note.text+": "+shortList(list)+".")
+		}
+	}
+	if fewest <= most/2 {
+		s.Notes = append(s.Notes, fmt.Sprintf("The columns have from %d to %d rows. Few rows can give a high R-squared by chance, so read p and q too.", fewest, most))
+	}
+}
