@@ -1,7 +1,9 @@
 package stats_test
 
 import (
+	"cmp"
 	"encoding/csv"
+	"maps"
 	"math"
 	"os"
 	"slices"
@@ -24,9 +26,9 @@ func screenFigures(s *stats.Screening) map[string][]float64 {
 	return figures
 }
 
-// screenReadReal returns the named columns of a public data set.
-func screenReadReal(t *testing.T, file string, names ...string) *mat.Dense {
-	f := testkit.Must(os.Open(testkit.Reference(t, "real", file)))
+// screenRead returns the named columns of a CSV file.
+func screenRead(path string, names ...string) *mat.Dense {
+	f := testkit.Must(os.Open(path))
 	defer f.Close()
 	records := testkit.Must(csv.NewReader(f).ReadAll())
 	return testkit.Build(len(records)-1, len(names), func(i, j int) float64 {
@@ -53,7 +55,8 @@ func TestScreenMatchesR(t *testing.T) {
 			if c.File == "" {
 				x = testkit.FromRows(c.X)
 			} else {
-				x, c.Y = screenReadReal(t, c.File, c.Columns...), screenReadReal(t, c.File, c.Response).Col(0)
+				path := testkit.Reference(t, "real", c.File)
+				x, c.Y = screenRead(path, c.Columns...), screenRead(path, c.Response).Col(0)
 			}
 			for _, colMajor := range []bool{false, true} {
 				got := screenFigures(testkit.Must(stats.Screen(testkit.Guarded(x, colMajor), c.Y, stats.Weights(c.Weights), stats.Given(c.Given...))))
@@ -65,6 +68,23 @@ func TestScreenMatchesR(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestScreenMatchesKnownPitfalls(t *testing.T) {
+	for _, name := range []string{"screen-degenerate-columns", "screen-overflow"} {
+		var c struct {
+			Expect struct{ N, R2 map[string]*float64 }
+		}
+		path := testkit.Reference(t, "cases", name)
+		testkit.ReadJSON(t, path+".json", &c)
+		names := slices.Sorted(maps.Keys(c.Expect.N))
+		x, y := screenRead(path+".csv", names...), screenRead(path+".csv", "y").Col(0)
+		for _, got := range testkit.Must(stats.Screen(x, y, stats.Names(names...))).Columns {
+			nan := math.NaN()
+			testkit.Close(t, got.Name+": N", float64(got.N), *c.Expect.N[got.Name], 0)
+			testkit.Close(t, got.Name+": R²", got.R2, *cmp.Or(c.Expect.R2[got.Name], &nan), 1e-12)
+		}
 	}
 }
 

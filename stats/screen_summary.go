@@ -48,12 +48,12 @@ func screenProbability(p float64) string {
 
 // screenNotes has a note for each reason, to be followed by the columns' names.
 var screenNotes = []struct{ reason, text string }{
-	{screenReasons[screen.Given], "In every model, so that R-squared is the share of what they leave"},
+	{screenReasons[screen.Given], "Given in every model, so that R-squared is partial"},
 	{screenReasons[screen.Perfect], "A perfect fit to the rounding of the data, so p and q are undefined"},
 	{screenReasons[screen.TooFewRows], "Not tested, since too few rows are present to leave a degree of freedom"},
-	{screenReasons[screen.Constant], "Not tested, since they are constant on the rows used"},
-	{screenReasons[screen.Collinear], "Not tested, since they are collinear with the given columns on the rows used"},
-	{screenReasons[screen.FlatResponse], "Not tested, since the response has no variation to explain on their rows"},
+	{screenReasons[screen.Constant], "Constant on the rows used, and so not tested"},
+	{screenReasons[screen.Collinear], "Collinear with the given columns on the rows used, and so not tested"},
+	{screenReasons[screen.FlatResponse], "Not tested, since the response has no variation to explain on the rows of"},
 	{screenOverflow, "The slope or the intercept overflows; change the units of the response or of"},
 }
 

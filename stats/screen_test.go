@@ -81,6 +81,16 @@ func TestScreenMatchesExactArithmetic(t *testing.T) {
 	}
 }
 
+func TestScreenKeepsTheInterceptBesideCollinearGivenColumns(t *testing.T) {
+	for seed := range testkit.Trials(40) {
+		x, y := screenData(testkit.Random(seed), 20, 3)
+		for i := range y {
+			x.Set(i, 2, x.At(i, 1)+1e-9*x.At(i, 2))
+		}
+		screenCheckExact(t, fmt.Sprint("seed ", seed), x, y, nil, 1, 2)
+	}
+}
+
 // Shapes that end within a vector, a band, a tile, a leaf and a strip.
 func TestScreenMatchesAtEveryEdge(t *testing.T) {
 	shapes := [][2]int{{1, 2}, {3, 9}, {17, 8}, {67, 35}, {9, 531}, {1100, 10}, {8300, 2}}

@@ -76,15 +76,17 @@ func (b *base) measure(m *solver.Model, e *solver.Estimate, basis *solver.Basis)
 		}
 		return sum
 	}
-	inverse := basis.Inverse
-	if basis.Correction != nil {
-		inverse = mat.Mul(inverse, basis.Correction, mat.Threads(1))
-	}
-	unit := inverse.At(0, 0) // brings the weights to a sum of 1
 	var coef []wide.Float
 	for a := range b.rank {
-		coef = m.Column(inverse, a, coef)
-		b.intercepts, b.bulks = append(b.intercepts, coef[0].Hi/unit), append(b.bulks, bulk(coef))
+		coef = m.Column(basis.Inverse, a, coef)
+		b.intercepts, b.bulks = append(b.intercepts, coef[0].Hi), append(b.bulks, bulk(coef))
+	}
+	if basis.Correction != nil { // last, since its product with Inverse would round away what it mends
+		b.intercepts = mat.MulVec(basis.Correction.T(), b.intercepts, mat.Threads(1))
+	}
+	unit := b.intercepts[0] // brings the weights to a sum of 1
+	for a := range b.intercepts {
+		b.intercepts[a] /= unit
 	}
 	b.intercept, b.ySize = e.Coef[0].Hi, square(unit*bulk(e.Coef))
 }

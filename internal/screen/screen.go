@@ -3,9 +3,9 @@
 //
 // One pass takes masked sums of every column, less a typical value of its own.
 // Sums of squares can cancel, overflow and underflow, so they decide only the
-// columns for which they provably have not. Each of the others is read again
-// and fitted by package solver, which also has the last word on what is
-// constant, collinear or perfect.
+// columns for which a check shows that they have not. Each of the others is
+// read again and fitted by package solver, which also has the last word on what
+// is constant, collinear or perfect.
 package screen
 
 import (
@@ -117,7 +117,7 @@ func (s *job) scan(m method) {
 		return
 	}
 	strips := parallel.Chunks(cols, width, asm.Lanes)
-	leaves := parallel.Chunks(rows, tileRows*min(max(512/cols, 2), 16), asm.Lanes)
+	leaves := parallel.Chunks(rows, tileRows*min(max(256/cols, 1), 8), asm.Lanes)
 	const pValue = 2000 // flops' worth of time
 	outer, inner := s.Threads.Workers(float64(cols)*(2*float64(count)*float64(rows)+pValue)), 1
 	if strips.Parts < leaves.Parts {

@@ -11,7 +11,7 @@ import (
 
 // The terms of a tile's rows stay in the first-level cache while X streams by.
 const (
-	tileRows   = 512
+	tileRows   = 1024
 	tileStride = tileRows + asm.Lanes
 )
 
