@@ -11,7 +11,6 @@ import (
 	"github.com/qrfit/qrfit/internal/dist"
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/solver"
-	"github.com/qrfit/qrfit/internal/wide"
 	"github.com/qrfit/qrfit/mat"
 )
 
@@ -56,6 +55,10 @@ func (a *analysis) fit() (*Fit, error) {
 	}
 	a.examineResiduals(f)
 	a.measureFit(f)
+	a.keepSolution(f)
+	if err := a.estimateNoise(f); err != nil {
+		return nil, err
+	}
 	if err := a.testCoefficients(f); err != nil {
 		return nil, err
 	}
@@ -87,37 +90,31 @@ func (a *analysis) measureFit(f *Fit) {
 	}
 }
 
-// testCoefficients sets the coefficients, their covariance and their tests.
+// testCoefficients sets the coefficients, their standard errors and their tests.
 func (a *analysis) testCoefficients(f *Fit) error {
-	m, p := &a.model, len(f.Names)
-	coef := slices.Clone(a.estimate.Coef)
-	a.powers.expand(coef[:m.Response])
-	c := covariance{a.inverseRoot(), make([]int, p), "nonrobust", float64(f.DFResid)}
-	f.Coef, f.StdErr, f.T, f.P, f.Aliased = nans(p), nans(p), nans(p), nans(p), make([]bool, p)
-	for _, j := range m.AppendAliased(nil, a.first()) {
-		f.Aliased[j] = true
-	}
-	for j := range p {
-		c.exp[j] = m.Exponent(m.Response) - a.exponent(j+a.first())
-	}
-	f.ConditionNumber = a.conditionNumber(c.root)
-	root, _, _ := c.root.Raw()
-	sigma := math.Sqrt(a.rss / c.df)
-	for i := range root {
-		root[i] *= sigma
-	}
-	f.covariance = c
-	for _, column := range m.Kept {
-		j := column - a.first()
-		se := norm(root[j*f.Rank:][:f.Rank])
-		f.Coef[j], f.StdErr[j] = fold.Ldexp(coef[column].Hi, c.exp[j]), fold.Ldexp(se, c.exp[j])
+	s, p := &f.solution, len(f.Names)
+	coef, root := s.expanded(s.coef), s.root(a.threads)
+	f.ConditionNumber = a.conditionNumber(root)
+	f.Coef, f.StdErr, f.T, f.P = nans(p), nans(p), nans(p), nans(p)
+	var unknown []string
+	for j, se := range s.noise.stdErrs(root, a.threads) {
+		if f.Aliased[j] {
+			continue
+		}
+		value := coef[s.place[j]].Hi
+		f.Coef[j], f.StdErr[j] = fold.Ldexp(value, s.exponent(j)), fold.Ldexp(se, s.exponent(j))
 		if !fold.Finite(f.Coef[j : j+1]) {
 			return fmt.Errorf("%w: the coefficient of %q overflows; change its units or those of %q", mat.ErrNotFinite, f.Names[j], f.Response)
 		}
 		if se > 0 {
-			f.T[j] = coef[column].Hi / se
-			f.P[j] = 2 * dist.TTail(math.Abs(f.T[j]), c.df)
+			f.T[j] = value / se
+			f.P[j] = 2 * dist.TTail(math.Abs(f.T[j]), float64(s.noise.df))
+		} else if s.noise.meat != nil {
+			unknown = append(unknown, strconv.Quote(f.Names[j]))
 		}
+	}
+	if unknown != nil {
+		f.note("There is no standard error for %s: %s.", shortList(unknown), s.noise.blindSpot())
 	}
 	return nil
 }
@@ -125,25 +122,6 @@ func (a *analysis) testCoefficients(f *Fit) error {
 // exponent returns the e for which the analysis holds a weighted column divided by 2^e.
 func (a *analysis) exponent(column int) int {
 	return a.model.Exponent(column) + a.powers.exponent(column)
-}
-
-// inverseRoot returns a square root of (XᵀWX)⁻¹ with a row for each coefficient,
-// zero if it is aliased. It maps coordinates in the basis to coefficients.
-func (a *analysis) inverseRoot() *mat.Dense {
-	m := &a.model
-	root := mat.NewDense(m.Response-a.first(), len(m.Kept), nil)
-	var column []wide.Float
-	for k := range m.Kept {
-		column = m.Column(a.basis.Inverse, k, column)
-		a.powers.expand(column[:m.Response])
-		for _, j := range m.Kept[:k+1] {
-			root.Set(j-a.first(), k, column[j].Hi)
-		}
-	}
-	if a.basis.Correction != nil {
-		return mat.Mul(root, a.basis.Correction, a.threads)
-	}
-	return root
 }
 
 // explain adds the notes on the model as a whole.

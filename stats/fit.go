@@ -22,6 +22,10 @@ type Fit struct {
 	T, P    []float64 // the two-sided test that the coefficient is 0
 	Aliased []bool    // the column depends on earlier ones, and its figures are NaN
 
+	// CovType names the covariance behind every standard error, test and interval:
+	// "nonrobust", "HC0" to "HC3", "HAC" or "cluster".
+	CovType string
+
 	N           int64 // observations
 	Dropped     int64 // rows left out for missing values
 	Rank        int   // coefficients that are not aliased
@@ -53,25 +57,18 @@ type Fit struct {
 
 	Notes []string
 
-	covariance covariance
-}
-
-// A covariance is held as a square root, whose rows are in units that keep them
-// far from overflow: element (i, j) is rootᵢ·rootⱼ · 2^(exp[i]+exp[j]).
-type covariance struct {
-	root *mat.Dense // row-major; NaN where a coefficient has no standard error
-	exp  []int
-	name string
-	df   float64 // for t and F
+	solution solution
+	sample   sample
 }
 
 // Cov returns the covariance matrix of the coefficients.
 func (f *Fit) Cov() *mat.Dense {
-	c := &f.covariance
-	cov := mat.Mul(c.root, c.root.T())
-	for i, ei := range c.exp {
-		for j, ej := range c.exp {
-			cov.Set(i, j, fold.Ldexp(cov.At(i, j), ei+ej))
+	s := &f.solution
+	root := s.noise.spread(s.root(0), 0)
+	cov := mat.Mul(root, root.T())
+	for i := range s.place {
+		for j := range s.place {
+			cov.Set(i, j, fold.Ldexp(cov.At(i, j), s.exponent(i)+s.exponent(j)))
 			if math.IsNaN(f.StdErr[i] + f.StdErr[j]) {
 				cov.Set(i, j, math.NaN())
 			}
@@ -98,7 +95,7 @@ func (f *Fit) critical(level float64) (float64, error) {
 	if !(0 < level && level < 1) {
 		return 0, fmt.Errorf("%w: a level must lie between 0 and 1, not at %v", ErrOption, level)
 	}
-	return dist.TQuantile((1-level)/2, f.covariance.df), nil
+	return dist.TQuantile((1-level)/2, float64(f.solution.noise.df)), nil
 }
 
 func (f *Fit) note(format string, args ...any) {

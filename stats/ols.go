@@ -12,10 +12,19 @@ import (
 )
 
 // OLS fits y on an intercept and the columns of x by least squares, over the
-// rows that hold no NaN. It takes [Names], [Response], [Weights], [NoIntercept]
-// and [Threads].
+// rows that hold no NaN. It takes [Names], [Response], [Weights], [NoIntercept],
+// [Covariance] and [Threads].
 func OLS(x *mat.Dense, y []float64, opts ...Option) (*Fit, error) {
-	c, err := configure("OLS", opts, "Weights", "NoIntercept")
+	a, err := analyseMatrix("OLS", x, y, opts)
+	if err != nil {
+		return nil, err
+	}
+	return a.fit()
+}
+
+// analyseMatrix starts a function that takes the arguments of OLS.
+func analyseMatrix(function string, x *mat.Dense, y []float64, opts []Option) (*analysis, error) {
+	c, err := configure(function, opts, "Weights", "NoIntercept", "Covariance")
 	if err != nil {
 		return nil, err
 	}
@@ -23,11 +32,7 @@ func OLS(x *mat.Dense, y []float64, opts ...Option) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	a, err := c.analyse(data)
-	if err != nil {
-		return nil, err
-	}
-	return a.fit()
+	return c.analyse(data)
 }
 
 // analyse reads the data and decides the rank.

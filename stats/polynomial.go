@@ -17,7 +17,7 @@ const maxDegree = 40
 // columns built for [OLS], the powers are never rounded. It takes the options of
 // OLS, with one name for x.
 func Polynomial(x, y []float64, degree int, opts ...Option) (*Fit, error) {
-	c, err := configure("Polynomial", opts, "Weights", "NoIntercept")
+	c, err := configure("Polynomial", opts, "Weights", "NoIntercept", "Covariance")
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func Polynomial(x, y []float64, degree int, opts ...Option) (*Fit, error) {
 			return nil, fmt.Errorf("%w: these values of x cannot tell powers apart past degree %d", mat.ErrSingular, i+a.first()-1)
 		}
 	}
-	p.model, a.powers = &a.model, p
+	p.units, a.powers = a.units(), p
 	return a.fit()
 }
 
@@ -62,7 +62,7 @@ func Polynomial(x, y []float64, degree int, opts ...Option) (*Fit, error) {
 type powers struct {
 	centre float64
 	exp    int
-	model  *solver.Model
+	units  []int // the model holds the column of coefficient k divided by 2^units[k]
 }
 
 func newPowers(data *solver.Problem, centred bool) (p *powers, usable bool) {
@@ -109,7 +109,10 @@ func (p *powers) tabulate(data *solver.Problem, degree int) {
 
 // shift returns the multiple of column k+1 that the change of variable moves to column k.
 func (p *powers) shift(k int) float64 {
-	return math.Ldexp(p.centre, p.model.Exponent(k)-p.model.Exponent(k+1)-p.exp)
+	if p.centre == 0 { // as it is without an intercept
+		return 0
+	}
+	return math.Ldexp(p.centre, p.units[k]-p.units[k+1]-p.exp)
 }
 
 // expand turns coefficients of the powers of t into those of x/2^exp, by Horner's scheme.

@@ -36,7 +36,7 @@ func (f *Fit) Summary() string {
 	p.pairs("No. Observations:", fmt.Sprint(f.N), "Prob (F-statistic):", significant(f.FP, 3))
 	p.pairs("Df Residuals:", fmt.Sprint(f.DFResid), "Log-Likelihood:", significant(f.LogLik, 5))
 	p.pairs("Df Model:", fmt.Sprint(f.DFModel), "AIC:", significant(f.AIC, 4))
-	p.pairs("Covariance Type:", f.covariance.name, "BIC:", significant(f.BIC, 4))
+	p.pairs("Covariance Type:", f.CovType, "BIC:", significant(f.BIC, 4))
 	p.rule("=")
 	p.row("", "coef", "std err", "t", "P>|t|", "[0.025", "0.975]")
 	p.rule("-")

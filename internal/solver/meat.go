@@ -1,0 +1,152 @@
+package solver
+
+import (
+	"math"
+
+	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/parallel"
+	"github.com/qrfit/qrfit/mat"
+)
+
+// In the basis, the bread of a sandwich covariance is the identity, and its
+// meat is SᵀS for rows S made of the scores eᵢ·zᵢ. The methods here fold those
+// rows, and so return a square root of the meat. Each takes [Basis.Weighted]
+// residuals, and returns nil if one is infinite.
+
+// Triangle returns the R of some rows, or nil if one is not finite.
+func Triangle(src fold.Source, threads parallel.Limit) *mat.Dense {
+	_, cols := src.Dims()
+	t := fold.NewTriangle(cols)
+	defer t.Release()
+	if !t.Fold(src, threads) {
+		return nil
+	}
+	return t.R()
+}
+
+// IndependentMeat folds the scores themselves.
+func (b *Basis) IndependentMeat(e []float64) *mat.Dense {
+	return Triangle(scores{b, e}, b.pass.Threads)
+}
+
+// scores is the fold.Source of |eᵢ|·zᵢ. The sign of a row changes no triangle.
+type scores struct {
+	*Basis
+	e []float64
+}
+
+func (s scores) Load(z *fold.Tile, first int) int {
+	var room [fold.MaxTileRows]float64
+	sizes := room[:z.Rows]
+	for i, v := range s.e[first:][:len(sizes)] {
+		sizes[i] = math.Abs(v)
+	}
+	observations := s.Basis.Load(z, first)
+	for k := range z.Cols {
+		asm.Weigh(z.Column(k), sizes)
+	}
+	return observations
+}
+
+// ClusterMeat folds the sums of the scores in each cluster. Those of the
+// observations are numbered from 0.
+func (b *Basis) ClusterMeat(e []float64, cluster []int, clusters int) *mat.Dense {
+	_, rank := b.Dims()
+	sums := b.sum(clusters*rank, func(z *fold.Tile, first int, sums []float64) {
+		data, stride := z.Data, z.Stride
+		for i, v := range e[first:][:z.Rows] {
+			if math.IsNaN(v) {
+				continue
+			}
+			sum := sums[cluster[first+i]*rank:][:rank]
+			for k := range sum {
+				sum[k] += v * data[k*stride+i]
+			}
+		}
+	})
+	return Triangle(fold.Matrix{Dense: mat.NewDense(clusters, rank, sums)}, b.pass.Threads)
+}
+
+// SerialMeat folds the sums of the scores in every window of lags+1 successive
+// observations, those that hang over the ends included. Two observations d
+// apart share lags+1−d windows, which is lags+1 times Bartlett's weight.
+func (b *Basis) SerialMeat(e []float64, lags int) *mat.Dense {
+	if lo, hi := asm.Extremes(e); math.IsInf(hi-lo, 0) {
+		return nil
+	}
+	_, rank := b.Dims()
+	_, workers := b.leaves()
+	stretches := cutStretches(e, lags, max(1<<14, 4*min(lags, math.MaxInt/8)))
+	return parallel.Reduce(len(stretches), workers, func(i int) *fold.Triangle {
+		t, s := fold.NewTriangle(rank), stretches[i]
+		w := window{make([]float64, (lags+1)*rank), make([]float64, rank), lags + 1, 0, s.overlap}
+		b.each(s.from, s.to, func(z *fold.Tile, first int) {
+			w.slide(z.Matrix(), e[first:][:z.Rows])
+			t.Fold(fold.Matrix{Dense: z.Matrix()}, 1)
+		})
+		if s.to == len(e) && lags > 0 {
+			past := mat.NewDense(lags, rank, nil)
+			w.slide(past, make([]float64, lags))
+			t.Fold(fold.Matrix{Dense: past}, 1)
+		}
+		return t
+	}, func(left, right *fold.Triangle) *fold.Triangle {
+		left.Merge(right, 1)
+		right.Release()
+		return left
+	}).R()
+}
+
+// A stretch is a range of rows. Its first overlap observations belong to the
+// stretch before, and serve only to fill the window.
+type stretch struct{ from, to, overlap int }
+
+// cutStretches gives each stretch size observations of its own.
+func cutStretches(e []float64, lags, size int) []stretch {
+	stretches, left, from := []stretch{{0, len(e), 0}}, size, 0
+	for i, v := range e {
+		if math.IsNaN(v) {
+			continue
+		}
+		if left == lags {
+			from = i
+		}
+		if left == 0 {
+			stretches[len(stretches)-1].to = i
+			stretches, left = append(stretches, stretch{from, len(e), lags}), size
+		}
+		left--
+	}
+	return stretches
+}
+
+// A window is the sum of the last few scores.
+type window struct {
+	ring, sums     []float64
+	length, oldest int
+	filling        int // observations still to be taken in silence
+}
+
+// slide replaces each row of z by the window that ends at its score.
+func (w *window) slide(z *mat.Dense, e []float64) {
+	data, rowStride, colStride := z.Raw()
+	sums := w.sums
+	for i, v := range e {
+		if math.IsNaN(v) {
+			continue
+		}
+		row, leaving, shown := data[i*rowStride:], w.ring[w.oldest*len(sums):][:len(sums)], 1.0
+		if w.filling > 0 {
+			w.filling, shown = w.filling-1, 0
+		}
+		for k := range sums {
+			score := float64(v * row[k*colStride]) // rounded alike as it comes and as it goes
+			sums[k] += score - leaving[k]
+			leaving[k], row[k*colStride] = score, shown*sums[k]
+		}
+		if w.oldest++; w.oldest == w.length {
+			w.oldest = 0
+		}
+	}
+}

@@ -1,0 +1,96 @@
+package stats
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/qrfit/qrfit/internal/dist"
+	"github.com/qrfit/qrfit/internal/fold"
+)
+
+// ErrNotNested is the cause of failure when two fits cannot be compared.
+var ErrNotNested = errors.New("models are not nested")
+
+// A sample tells one set of observations from another, whatever the columns. It
+// holds the logarithms of the weighted norms of the ones, of the response and
+// of the response about its mean.
+type sample [3]float64
+
+func (a *analysis) describeSample() sample {
+	m := &a.model
+	size := func(norms []float64, j int) float64 { return math.Log(norms[j]) + float64(m.Exponent(j))*math.Ln2 }
+	return sample{size(m.Raw, 0), size(m.Raw, m.Response), size(m.Centred, m.Response)}
+}
+
+// Compare is the F test of a model against a larger one that contains it. It
+// returns [ErrNotNested] for fits of different rows, responses or weights, and
+// where the fits show that small is no special case of large. Under a robust
+// covariance, use [Fit.Test].
+func Compare(small, large *Fit) (FTest, error) {
+	for _, f := range []*Fit{small, large} {
+		if f.CovType != covarianceNames[nonrobust] {
+			return FTest{}, fmt.Errorf("%w: Compare cannot heed the covariance %q; use the larger fit's Test", ErrOption, f.CovType)
+		}
+	}
+	if cause := differenceInData(small, large); cause != "" {
+		return FTest{}, fmt.Errorf("%w: the fits have different %s", ErrNotNested, cause)
+	}
+	t := FTest{DF: large.Rank - small.Rank, DFResid: large.DFResid}
+	s, l := &small.solution, &large.solution
+	ratio := fold.Ldexp(s.noise.sigma/l.noise.sigma, s.responseUnit+s.weightUnit-l.responseUnit-l.weightUnit)
+	gain := ratio*ratio*float64(small.DFResid) - float64(large.DFResid) // the fall in RSS, over σ²
+	slack := 1e-4 + 1e-9*(gain+float64(large.DFResid))
+	switch {
+	case t.DF <= 0:
+		return FTest{}, fmt.Errorf("%w: the first has rank %d, and must be smaller than the second, of rank %d", ErrNotNested, small.Rank, large.Rank)
+	case small.HasConstant && !large.HasConstant:
+		return FTest{}, fmt.Errorf("%w: only the smaller has a constant", ErrNotNested)
+	case !(l.noise.sigma > 0):
+		return t.undefined(leavesNoNoise), nil
+	case gain < -slack || math.Abs(overlapOfResiduals(small, large)) > slack:
+		return FTest{}, fmt.Errorf("%w: the smaller explains something that the larger does not", ErrNotNested)
+	}
+	t.F = max(gain, 0) / float64(t.DF)
+	t.P = dist.FTail(t.F, float64(t.DF), float64(t.DFResid))
+	return t, nil
+}
+
+// differenceInData names what two fits do not share, if anything.
+func differenceInData(a, b *Fit) string {
+	if a.N != b.N {
+		return fmt.Sprintf("rows: %d and %d observations", a.N, b.N)
+	}
+	// Rows of weight 0 may have a residual in one fit alone.
+	allWeighed := a.N+a.Dropped == int64(len(a.Residuals))
+	for i := 0; i < len(a.Residuals) && len(a.Residuals) == len(b.Residuals); i++ {
+		ea, eb, fa, fb := a.Residuals[i], b.Residuals[i], a.Fitted[i], b.Fitted[i]
+		if allWeighed && math.IsNaN(ea) != math.IsNaN(eb) {
+			return fmt.Sprintf("rows: only one has row %d", i)
+		}
+		if math.Abs((fa+ea)-(fb+eb)) > 1e-15*(math.Abs(fa)+math.Abs(ea)+math.Abs(fb)+math.Abs(eb)) {
+			return fmt.Sprintf("responses in row %d", i)
+		}
+	}
+	for k, cause := range [...]string{"weights", "rows, responses or weights", "rows, responses or weights"} {
+		if math.Abs(a.sample[k]-b.sample[k]) > 1e-11 {
+			return cause
+		}
+	}
+	return ""
+}
+
+// overlapOfResiduals returns the product of the larger fit's residuals with the
+// change in the fitted values, over σ². It is 0 if the models are nested, and
+// also where it cannot be known, since a fit keeps no weights.
+func overlapOfResiduals(small, large *Fit) (sum float64) {
+	if large.Weighted || len(small.Residuals) != len(large.Residuals) {
+		return 0
+	}
+	for i, e := range large.Residuals {
+		if term := e / large.Sigma * ((small.Residuals[i] - e) / large.Sigma); !math.IsNaN(term) {
+			sum += term
+		}
+	}
+	return sum
+}

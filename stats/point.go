@@ -1,0 +1,132 @@
+package stats
+
+import (
+	"math"
+
+	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/scratch"
+	"github.com/qrfit/qrfit/internal/wide"
+)
+
+// A point is a new row, as a solution sees it.
+//
+// Its arithmetic uses no kernel, and float64() keeps every product from being
+// fused, so a stored model gives the same bits on every machine.
+type point struct {
+	*solution
+	terms []wide.Float // in the order of solution.place
+	z     []float64    // coordinates
+}
+
+var idlePoints scratch.Pool[point]
+
+func (s *solution) point() *point {
+	p := idlePoints.Get()
+	p.solution, p.terms, p.z = s, scratch.Zeros(p.terms, len(s.place)), scratch.Zeros(p.z, s.rank())
+	return p
+}
+
+func (p *point) release() {
+	p.solution = nil
+	idlePoints.Put(p)
+}
+
+// width returns the number of values in a row of x.
+func (s *solution) width() int {
+	if s.powers != nil {
+		return 1
+	}
+	return s.power(len(s.place)) - 1
+}
+
+// read moves p to a row, and reports whether that is finite and estimable.
+func (p *point) read(row []float64, stride int) bool { return p.load(row, stride) && p.estimable() }
+
+// load moves p to a row, and reports whether that is finite.
+func (p *point) load(row []float64, stride int) bool {
+	terms, place, units := p.terms, p.place, p.units
+	if p.intercept {
+		terms[0], place, units = wide.Float{Hi: 1}, place[1:], units[1:]
+	}
+	if p.powers != nil {
+		t, power := p.powers.at(row[0]), wide.Float{Hi: 1}
+		for j, i := range place {
+			power = power.Mul(t)
+			terms[i] = wide.Float{Hi: fold.Ldexp(power.Hi, -units[j]), Lo: fold.Ldexp(power.Lo, -units[j])}
+		}
+		return row[0]-row[0] == 0
+	}
+	check := 0.0
+	for j, i := range place {
+		v := row[j*stride]
+		terms[i] = wide.Float{Hi: fold.Ldexp(v, -units[j])}
+		check += v - v
+	}
+	return check == 0
+}
+
+func (p *point) value() float64 { return fold.Ldexp(combine(p.coef, p.terms), p.responseUnit) }
+
+// locate sets the coordinates, and returns their length.
+func (p *point) locate() float64 {
+	z, rank := p.z, len(p.z)
+	for k := range z {
+		z[k] = combine(p.column(k), p.terms)
+	}
+	for k := rank - 1; k >= 0 && p.correction != nil; k-- {
+		z[k] = portableDot(p.correction[k*rank:][:k+1], z)
+	}
+	return math.Sqrt(portableDot(z, z))
+}
+
+func (p *point) stdErr() float64 {
+	n, size := &p.noise, p.locate()
+	if n.meat == nil {
+		return fold.Ldexp(n.sigma*size, p.responseUnit)
+	}
+	return fold.Ldexp(n.vet(p.lengthAlong(n.meat), size, p.lengthAlong(n.blind)), p.responseUnit)
+}
+
+// lengthAlong returns the norm of the products of the coordinates with some vectors.
+func (p *point) lengthAlong(vectors []float64) float64 {
+	squares := 0.0
+	for ; len(vectors) > 0; vectors = vectors[len(p.z):] {
+		product := portableDot(p.z, vectors)
+		squares += float64(product * product)
+	}
+	return math.Sqrt(squares)
+}
+
+// portableDot returns the product of x with the start of y.
+func portableDot(x, y []float64) (sum float64) {
+	for i, v := range y[:len(x)] {
+		sum += float64(x[i] * v)
+	}
+	return sum
+}
+
+// combine returns the product of x with the start of y, in doubled precision if
+// its terms cancel, as those of timestamps and an intercept do.
+func combine(x, y []wide.Float) float64 {
+	var sum, bulk float64
+	for i, v := range y[:len(x)] {
+		term := float64(x[i].Hi * v.Hi)
+		sum, bulk = sum+term, bulk+math.Abs(term)
+	}
+	if bulk > 128*math.Abs(sum) {
+		if exact := wideDot(x, y).Hi; !math.IsNaN(exact) { // which it is close to overflow
+			return exact
+		}
+	}
+	return sum
+}
+
+func wideDot(x, y []wide.Float) wide.Float {
+	var hi, lo float64
+	for i, v := range y[:len(x)] {
+		product := wide.Product(x[i].Hi, v.Hi)
+		sum := wide.Sum(hi, product.Hi)
+		hi, lo = sum.Hi, lo+((sum.Lo+product.Lo)+(float64(x[i].Hi*v.Lo)+float64(x[i].Lo*v.Hi)))
+	}
+	return wide.Sum(hi, lo)
+}
