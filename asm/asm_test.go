@@ -91,6 +91,7 @@ func TestVectorKernels(t *testing.T) {
 		},
 		"Moments": func(b *bench, n int) []float64 { sums := Moments(b.slice(n), 0.5); return sums[:] },
 		"Roots":   func(b *bench, n int) []float64 { return []float64{float64(Roots(b.gappy(n), b.gappy(n)))} },
+		"Measure": func(b *bench, n int) []float64 { Measure(b.gappy(n), b.slice(n), b.slice(n)); return nil },
 		"Weigh":   func(b *bench, n int) []float64 { Weigh(b.gappy(n), b.slice(n)); return nil },
 		"AxpyWide": func(b *bench, n int) []float64 {
 			AxpyWide(1.0/3, b.slice(n), b.slice(n), b.slice(n))
@@ -133,7 +134,7 @@ func TestSweep(t *testing.T) {
 	agree(t, 4*Panel, func(b *bench, n int) []float64 {
 		rows := (n/Panel + 1) * PanelRows
 		w, dots := (*[Panel]float64)(b.slice(Panel)), (*[Panel]float64)(b.slice(Panel))
-		Sweep(n%Panel, rows, b.matrix(rows, Panel, rows+3), rows+3, w, dots, b.slice(1))
+		Sweep(n%Panel, rows, b.matrix(rows, Panel, rows+3), rows+3, w, dots, new(Ahead))
 		return nil
 	})
 }
@@ -142,12 +143,13 @@ func TestReflect(t *testing.T) {
 	agree(t, 3*21, func(b *bench, n int) []float64 {
 		rows, cols := (n/21+1)*PanelRows, n%21
 		numbers := b.slice((Panel + 1) * Panel)
+		ahead := NewAhead(numbers, 1<<20, 3)
 		block := Block{Head: [Panel]float64(numbers[Panel*Panel:])}
 		for k := range block.Map {
 			copy(block.Map[k][:], numbers[k*Panel:])
 		}
 		Reflect(rows, cols, &block, b.matrix(rows, Panel, rows+1), b.matrix(rows, cols, rows+1), rows+1,
-			b.matrix(cols, Panel, cols+1), cols+1)
+			b.matrix(cols, Panel, cols+1), cols+1, &ahead)
 		return nil
 	})
 }
@@ -180,8 +182,8 @@ func TestShortSlicesPanic(t *testing.T) {
 		"Dot":      func() { Dot(x, x[1:]) },
 		"Pack":     func() { Pack(8, 9, x, 8, x, 1, 0, nil) },
 		"Product":  func() { Product(8, 1, 2, 1, x, math.MaxInt, x, 2, x, 8) },
-		"Sweep":    func() { Sweep(0, 16, x, 17, new([4]float64), new([4]float64), nil) },
-		"Reflect":  func() { Reflect(8, 1, new(Block), x, x, 8, x, 1) },
+		"Sweep":    func() { Sweep(0, 16, x, 17, new([4]float64), new([4]float64), new(Ahead)) },
+		"Reflect":  func() { Reflect(8, 1, new(Block), x, x, 8, x, 1, new(Ahead)) },
 		"negative": func() { Pack(8, 2, x, -8, x, 1, 8, nil) },
 	} {
 		func() {

@@ -14,6 +14,18 @@ type Block struct {
 	Head [Panel]float64
 }
 
+// Ahead is memory that will be read soon. Each pass that [Sweep] or [Reflect]
+// makes down a panel asks the cache for one more run of it, as long as the
+// pass. The zero value is no memory.
+type Ahead struct {
+	base               *float64
+	next, stride, runs int // next and stride are in bytes
+}
+
+// NewAhead returns runs that start at data[0] and lie stride elements apart.
+// They are never read, and may pass the end of data.
+func NewAhead(data []float64, stride, runs int) Ahead { return Ahead{&data[0], 0, 8 * stride, runs} }
+
 func mustHoldPanel(v []float64, rows, ldv int) {
 	if rows <= 0 || rows%PanelRows != 0 {
 		panic("asm: rows of a panel must be a positive multiple of PanelRows")
@@ -23,18 +35,14 @@ func mustHoldPanel(v []float64, rows, ldv int) {
 
 // Sweep is one pass over a panel. If step > 0 it takes w[c] times column step−1
 // from each column c ≥ step. It then sets dots[c] to the product of column step
-// with each column c. Meanwhile it asks the cache for the first rows elements
-// of ahead, if that is not empty.
-func Sweep(step, rows int, v []float64, ldv int, w, dots *[Panel]float64, ahead []float64) {
+// with each column c.
+func Sweep(step, rows int, v []float64, ldv int, w, dots *[Panel]float64, ahead *Ahead) {
 	mustHoldPanel(v, rows, ldv)
-	_, _ = w[step], dots[step]
-	if len(ahead) == 0 {
-		ahead = v
-	}
+	_, _, _ = w[step], dots[step], *ahead
 	active.sweep(step, rows, v, ldv, w, dots, ahead)
 }
 
-func sweepGo(step, rows int, v []float64, ldv int, w, dots *[4]float64, _ []float64) {
+func sweepGo(step, rows int, v []float64, ldv int, w, dots *[4]float64, _ *Ahead) {
 	for c := step; step > 0 && c < Panel; c++ {
 		axpyGo(-w[c], v[(step-1)*ldv:][:rows], v[c*ldv:][:rows])
 	}
@@ -54,14 +62,15 @@ func dotFour(x, v []float64, ldv int) [4]float64 {
 
 // Reflect applies a block to the matrix that is R on top of A. R has [Panel]
 // rows and, unlike the rest, is row-major. V has the stride of A.
-func Reflect(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int) {
+func Reflect(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int, ahead *Ahead) {
+	_, _ = *block, *ahead
 	mustHoldPanel(v, rows, lda)
 	mustHold(a, rows, cols, lda)
 	mustHold(r, cols, Panel, ldr)
-	active.reflect(rows, cols, block, v, a, lda, r, ldr)
+	active.reflect(rows, cols, block, v, a, lda, r, ldr, ahead)
 }
 
-func reflectGo(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int) {
+func reflectGo(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int, _ *Ahead) {
 	for j := range cols {
 		column := a[j*lda:][:rows]
 		dots := dotFour(column, v, lda)

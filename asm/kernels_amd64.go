@@ -73,6 +73,23 @@ func (s set) moments(x []float64, scale float64, sums *[4]float64) {
 }
 
 //go:noescape
+func measureAVX512(x, sizes, squares []float64)
+
+//go:noescape
+func measureAVX2(x, sizes, squares []float64)
+
+func (s set) measure(x, sizes, squares []float64) {
+	switch s {
+	case setAVX512:
+		measureAVX512(x, sizes, squares)
+	case setAVX2:
+		measureAVX2(x, sizes, squares)
+	default:
+		measureGo(x, sizes, squares)
+	}
+}
+
+//go:noescape
 func rootsAVX512(flags, weights []float64) (count float64)
 
 //go:noescape
@@ -158,19 +175,19 @@ func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, 
 }
 
 //go:noescape
-func transposeAVX512(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64)
+func transposeAVX512(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int)
 
 //go:noescape
-func transposeAVX2(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64)
+func transposeAVX2(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int)
 
-func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64) {
+func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) {
 	switch s {
 	case setAVX512:
-		transposeAVX512(rows, cols, dst, ldd, src, lds, shift)
+		transposeAVX512(rows, cols, dst, ldd, src, lds, shift, lead)
 	case setAVX2:
-		transposeAVX2(rows, cols, dst, ldd, src, lds, shift)
+		transposeAVX2(rows, cols, dst, ldd, src, lds, shift, lead)
 	default:
-		transposeGo(rows, cols, dst, ldd, src, lds, shift)
+		transposeGo(rows, cols, dst, ldd, src, lds, shift, lead)
 	}
 }
 
@@ -192,12 +209,12 @@ func (s set) product(rows, cols, depth int, alpha float64, a []float64, lda int,
 }
 
 //go:noescape
-func sweepAVX512(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead []float64)
+func sweepAVX512(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead)
 
 //go:noescape
-func sweepAVX2(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead []float64)
+func sweepAVX2(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead)
 
-func (s set) sweep(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead []float64) {
+func (s set) sweep(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead) {
 	switch s {
 	case setAVX512:
 		sweepAVX512(step, rows, v, ldv, w, dots, ahead)
@@ -209,19 +226,19 @@ func (s set) sweep(step, rows int, v []float64, ldv int, w, dots *[4]float64, ah
 }
 
 //go:noescape
-func reflectAVX512(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int)
+func reflectAVX512(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int, ahead *Ahead)
 
 //go:noescape
-func reflectAVX2(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int)
+func reflectAVX2(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int, ahead *Ahead)
 
-func (s set) reflect(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int) {
+func (s set) reflect(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int, ahead *Ahead) {
 	switch s {
 	case setAVX512:
-		reflectAVX512(rows, cols, block, v, a, lda, r, ldr)
+		reflectAVX512(rows, cols, block, v, a, lda, r, ldr, ahead)
 	case setAVX2:
-		reflectAVX2(rows, cols, block, v, a, lda, r, ldr)
+		reflectAVX2(rows, cols, block, v, a, lda, r, ldr, ahead)
 	default:
-		reflectGo(rows, cols, block, v, a, lda, r, ldr)
+		reflectGo(rows, cols, block, v, a, lda, r, ldr, ahead)
 	}
 }
 

@@ -53,6 +53,18 @@ func (s set) moments(x []float64, scale float64, sums *[4]float64) {
 }
 
 //go:noescape
+func measureNEON(x, sizes, squares []float64)
+
+func (s set) measure(x, sizes, squares []float64) {
+	switch s {
+	case setNEON:
+		measureNEON(x, sizes, squares)
+	default:
+		measureGo(x, sizes, squares)
+	}
+}
+
+//go:noescape
 func rootsNEON(flags, weights []float64) (count float64)
 
 func (s set) roots(flags, weights []float64) (count float64) {
@@ -113,14 +125,14 @@ func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, 
 }
 
 //go:noescape
-func transposeNEON(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64)
+func transposeNEON(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int)
 
-func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64) {
+func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) {
 	switch s {
 	case setNEON:
-		transposeNEON(rows, cols, dst, ldd, src, lds, shift)
+		transposeNEON(rows, cols, dst, ldd, src, lds, shift, lead)
 	default:
-		transposeGo(rows, cols, dst, ldd, src, lds, shift)
+		transposeGo(rows, cols, dst, ldd, src, lds, shift, lead)
 	}
 }
 
@@ -137,9 +149,9 @@ func (s set) product(rows, cols, depth int, alpha float64, a []float64, lda int,
 }
 
 //go:noescape
-func sweepNEON(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead []float64)
+func sweepNEON(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead)
 
-func (s set) sweep(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead []float64) {
+func (s set) sweep(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead) {
 	switch s {
 	case setNEON:
 		sweepNEON(step, rows, v, ldv, w, dots, ahead)
@@ -149,14 +161,14 @@ func (s set) sweep(step, rows int, v []float64, ldv int, w, dots *[4]float64, ah
 }
 
 //go:noescape
-func reflectNEON(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int)
+func reflectNEON(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int, ahead *Ahead)
 
-func (s set) reflect(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int) {
+func (s set) reflect(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int, ahead *Ahead) {
 	switch s {
 	case setNEON:
-		reflectNEON(rows, cols, block, v, a, lda, r, ldr)
+		reflectNEON(rows, cols, block, v, a, lda, r, ldr, ahead)
 	default:
-		reflectGo(rows, cols, block, v, a, lda, r, ldr)
+		reflectGo(rows, cols, block, v, a, lda, r, ldr, ahead)
 	}
 }
 

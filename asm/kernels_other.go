@@ -20,6 +20,10 @@ func (s set) moments(x []float64, scale float64, sums *[4]float64) {
 	momentsGo(x, scale, sums)
 }
 
+func (s set) measure(x, sizes, squares []float64) {
+	measureGo(x, sizes, squares)
+}
+
 func (s set) roots(flags, weights []float64) (count float64) {
 	return rootsGo(flags, weights)
 }
@@ -40,20 +44,20 @@ func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, 
 	copyColumnsGo(rows, cols, dst, ldd, src, lds, shift)
 }
 
-func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64) {
-	transposeGo(rows, cols, dst, ldd, src, lds, shift)
+func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) {
+	transposeGo(rows, cols, dst, ldd, src, lds, shift, lead)
 }
 
 func (s set) product(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int) {
 	productGo(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
 }
 
-func (s set) sweep(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead []float64) {
+func (s set) sweep(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead) {
 	sweepGo(step, rows, v, ldv, w, dots, ahead)
 }
 
-func (s set) reflect(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int) {
-	reflectGo(rows, cols, block, v, a, lda, r, ldr)
+func (s set) reflect(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int, ahead *Ahead) {
+	reflectGo(rows, cols, block, v, a, lda, r, ldr, ahead)
 }
 
 func (s set) rowTerms(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64) {

@@ -34,9 +34,13 @@ func (s set) pack(rows int, dst []float64, ldd int, src []float64, rowStride, co
 	case cols == 1:
 		done = 0
 	default:
-		s.transpose(done, cols&^1, dst, ldd, src, rowStride, shift)
+		lead := 0
+		if rowStride < 2*cols { // the rows are close to one run of memory
+			lead = max(Lanes*rowStride, 512)
+		}
+		s.transpose(done, cols&^1, dst, ldd, src, rowStride, shift, lead)
 		if last := cols - 2; cols%2 == 1 { // an odd column is paired with the one before
-			s.transpose(done, 2, dst[last*ldd:], ldd, src[last:], rowStride, shift[last:])
+			s.transpose(done, 2, dst[last*ldd:], ldd, src[last:], rowStride, shift[last:], 0)
 		}
 	}
 	if done < rows {
@@ -57,7 +61,7 @@ func copyColumnsGo(rows, cols int, dst []float64, ldd int, src []float64, lds in
 	packGo(rows, dst, ldd, src, 1, lds, shift[:cols])
 }
 
-func transposeGo(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64) {
+func transposeGo(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, _ int) {
 	packGo(rows, dst, ldd, src, lds, 1, shift[:cols])
 }
 

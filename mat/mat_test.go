@@ -118,3 +118,10 @@ func TestTriangularSolves(t *testing.T) {
 		t.Errorf("zero diagonal gave %v", err)
 	}
 }
+
+func TestGramMatchesThePlainProduct(t *testing.T) {
+	for seed, s := range [][2]int{{1, 1}, {9, 1}, {1, 9}, {70, 13}, {70, 13}, {5000, 43}, {4200, 8}, {90, 300}, {300, 270}} {
+		x := integers(seed, s[0], s[1])
+		testkit.AllClose(t, "XᵀX", testkit.Elements(mat.Mul(x.T(), x)), testkit.Elements(mat.Mul(x.T(), x.Clone())), 0)
+	}
+}

@@ -46,8 +46,12 @@ func (p *panel) clear(tile *Tile, r rows) {
 	}
 	v := tile.Data[p.column*tile.Stride+p.lo:]
 	var w, dots [width]float64
+	ahead := &tile.ahead
+	if tile.Cols > 24 { // the products have time enough to prefetch, and do it more gently
+		ahead = new(asm.Ahead)
+	}
 	for k := range n {
-		asm.Sweep(k, p.hi-p.lo, v, tile.Stride, &w, &dots, tile.upcoming(p.column+k))
+		asm.Sweep(k, p.hi-p.lo, v, tile.Stride, &w, &dots, ahead)
 		row := corner.from(k, 0)[:width]
 		w = [width]float64{}
 		if dots[k] < negligible*negligible {
@@ -56,7 +60,10 @@ func (p *panel) clear(tile *Tile, r rows) {
 			}
 			continue
 		}
-		norm := -math.Copysign(math.Sqrt(row[k]*row[k]+dots[k]), row[k])
+		norm := math.Sqrt(row[k]*row[k] + dots[k])
+		if row[k] >= 0 {
+			norm = -norm
+		}
 		head := row[k] - norm
 		beta := -1 / (norm * head)
 		for c := k + 1; c < n; c++ {
@@ -136,7 +143,7 @@ func (p *panel) undo(v, a *Tile, r rows, lo, hi int) {
 
 func (p *panel) reflect(block *asm.Block, v, a *Tile, r rows, lo, hi int) {
 	if p.lo < p.hi {
-		asm.Reflect(p.hi-p.lo, hi-lo, block, v.Data[p.column*v.Stride+p.lo:], a.Data[lo*a.Stride+p.lo:], a.Stride, r.from(p.column, lo), r.stride)
+		asm.Reflect(p.hi-p.lo, hi-lo, block, v.Data[p.column*v.Stride+p.lo:], a.Data[lo*a.Stride+p.lo:], a.Stride, r.from(p.column, lo), r.stride, &a.ahead)
 	}
 }
 

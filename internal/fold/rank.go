@@ -81,15 +81,9 @@ func Noise(i int) float64 {
 
 // Norms returns the Euclidean norm of each column of Data, in the memory of old.
 func (t *Triangle) Norms(old []float64) []float64 {
-	norms := scratch.Zeros(old, t.Cols)
-	for i := range t.Height {
-		tail := norms[i:]
-		for j, value := range t.Row(i)[i:] {
-			tail[j] += value * value
-		}
+	sums := t.measure(old)
+	for j := range t.Cols {
+		sums[j] = math.Sqrt(sums[t.Stride+j])
 	}
-	for j, square := range norms {
-		norms[j] = math.Sqrt(square)
-	}
-	return norms
+	return sums[:t.Cols]
 }

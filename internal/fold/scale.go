@@ -97,14 +97,18 @@ func Exponents(src Source) (exp []int, finite bool) {
 
 // Sizes returns the 1-norm of each column of Data, in the memory of old.
 func (t *Triangle) Sizes(old []float64) []float64 {
-	sizes := scratch.Zeros(old, t.Cols)
+	return t.measure(old)[:t.Cols]
+}
+
+// measure returns the 1-norm of each column and then its sum of squares. It
+// starts each row at a whole vector, among the zeros.
+func (t *Triangle) measure(old []float64) []float64 {
+	sums := scratch.Zeros(old, 2*t.Stride)
 	for i := range t.Height {
-		tail := sizes[i:]
-		for j, value := range t.Row(i)[i:] {
-			tail[j] += math.Abs(value)
-		}
+		j := i &^ (asm.Lanes - 1)
+		asm.Measure(t.Data[i*t.Stride:][j:t.Stride], sums[j:t.Stride], sums[t.Stride+j:])
 	}
-	return sizes
+	return sums
 }
 
 func (t *Triangle) moderate() bool {

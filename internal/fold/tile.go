@@ -13,9 +13,7 @@ type Tile struct {
 	Data               []float64
 	Rows, Cols, Stride int
 
-	// The rows that come next, as one run of memory for each column.
-	ahead       []float64
-	aheadStride int
+	ahead asm.Ahead // the rows that come next
 }
 
 func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
@@ -34,7 +32,7 @@ func Tiles(rows, cols int) parallel.Split {
 
 // Resize readies t to be filled with rows × cols numbers.
 func (t *Tile) Resize(rows, cols int) {
-	t.Rows, t.Cols, t.ahead = rows, cols, nil
+	t.Rows, t.Cols, t.ahead = rows, cols, asm.Ahead{}
 	t.Stride = t.Padded() + asm.Lanes // an odd number of cache lines
 	t.Data = scratch.Aligned(t.Data, t.Stride*roundUp(cols, asm.Panel))
 	for j := 0; j < cols && rows < t.Padded(); j++ {
@@ -56,10 +54,9 @@ func (t *Tile) Load(j int, a *mat.Dense, first int, shift []float64) {
 	}
 	data, rowStride, colStride := a.Raw()
 	asm.Pack(t.Rows, cols, t.Data[j*t.Stride:], t.Stride, data[first*rowStride:], rowStride, colStride, shift)
-	if next := first + t.Rows; next < rows && t.ahead == nil && rowStride <= 2*cols {
-		t.ahead, t.aheadStride = data[next*rowStride:], colStride
-		if rowStride != 1 {
-			t.aheadStride = t.Rows * rowStride / cols
+	if next := first + t.Rows; next < rows && t.ahead == (asm.Ahead{}) && rowStride <= 2*cols {
+		if t.ahead = asm.NewAhead(data[next*rowStride:], colStride, cols); rowStride != 1 {
+			t.ahead = asm.NewAhead(data[next*rowStride:], t.Rows, rowStride)
 		}
 	}
 }
@@ -68,9 +65,6 @@ func (t *Tile) Load(j int, a *mat.Dense, first int, shift []float64) {
 func (t *Tile) Matrix() *mat.Dense {
 	return mat.NewDenseColMajor(t.Stride, t.Cols, t.Data[:t.Stride*t.Cols]).Slice(0, t.Rows, 0, t.Cols)
 }
-
-// upcoming returns the part of the next rows to prefetch while clearing column j.
-func (t *Tile) upcoming(j int) []float64 { return t.ahead[min(j*t.aheadStride, len(t.ahead)):] }
 
 // A Source supplies rows. Its methods may be called concurrently, and again.
 type Source interface {

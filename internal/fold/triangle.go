@@ -34,7 +34,7 @@ func (t *Triangle) Release() { idleTriangles.Put(t) }
 
 // Reset empties t and keeps its memory.
 func (t *Triangle) Reset(cols int) {
-	stride := roundUp(cols, width)
+	stride := roundUp(cols, asm.Lanes)
 	if stride%64 == 0 { // keep the rows of a panel in different cache sets
 		stride += asm.Lanes
 	}

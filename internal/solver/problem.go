@@ -140,21 +140,30 @@ func (p *Problem) chooseShift(shift []float64, heaviest int) {
 	for j := range shift {
 		shift[j] = math.Inf(1)
 	}
-	rows, _ := p.Dims()
+	rows, predictors := p.X.Dims()
 	for _, span := range [...][2]int{{0, rows / 3}, {rows / 3, rows - rows/3}, {rows - rows/3, rows}, {heaviest, heaviest + 1}} {
 		i := span[0]
 		for i < span[1] && !p.Usable(i) {
 			i++
 		}
-		for j := 1; i < span[1] && j < len(shift); j++ {
-			if v := p.at(i, j); math.Abs(v) < math.Abs(shift[j]) {
-				shift[j] = v
-			}
+		if i < span[1] {
+			keepSmaller(shift[1:], &p.X, i)
+			keepSmaller(shift[1+predictors:], &p.Y, i)
 		}
 	}
 	for j, s := range shift {
 		if math.Abs(s) > largestShift {
 			shift[j] = 0
+		}
+	}
+}
+
+func keepSmaller(smallest []float64, a *mat.Dense, row int) {
+	_, cols := a.Dims()
+	data, rowStride, colStride := a.Raw()
+	for j, s := range smallest[:cols] {
+		if v := data[row*rowStride+j*colStride]; math.Abs(v) < math.Abs(s) {
+			smallest[j] = v
 		}
 	}
 }

@@ -4,10 +4,33 @@ package main
 
 const panel = 4
 
+// nextRun takes a run from the argument ahead, and returns where it starts. With
+// none left it returns v, which is in the cache already.
+func (b *builder) nextRun() reg {
+	const base, next, stride, runs = 0, 1, 2, 3 // the words of an Ahead
+	start, done := b.arg("v"), b.label()
+	b.scope(func() {
+		ahead, word := b.arg("ahead"), b.reg()
+		b.loadWord(word, at(ahead, runs))
+		b.branch(word, less, 1, done)
+		b.addConst(word, -1)
+		b.storeWord(at(ahead, runs), word)
+		b.loadWord(start, at(ahead, next))
+		b.loadWord(word, at(ahead, stride))
+		b.addReg(word, start)
+		b.storeWord(at(ahead, next), word)
+		b.loadWord(word, at(ahead, base))
+		b.addReg(start, word)
+	})
+	b.place(done)
+	return start
+}
+
 func sweep(b *builder) {
 	step, w := b.arg("step"), b.arg("w")
 	b.addConst(step, 1)
-	v, ahead := b.cursor(b.arg("v"), b.strideArg("ldv"), panel), b.arg("ahead")
+	ahead := b.nextRun()
+	v := b.cursor(b.arg("v"), b.strideArg("ldv"), panel)
 	b.choose(step, 1, panel, func(n int) {
 		k := n - 1
 		sums, x := b.zeros(2*panel), b.vecs(panel) // two sets of sums hide the latency of FMA
@@ -86,10 +109,14 @@ func reflect(b *builder) {
 // downPanel loads each vector of rows of the columns a, and calls step with each
 // such x[j] and the same rows of each reflector k. It stores x if asked to.
 func (b *builder) downPanel(first, lda reg, cols int, store bool, step func(k, j int, reflector, x vec)) {
+	ahead := b.nextRun()
 	a, v := b.cursor(first, lda, cols), b.cursor(b.arg("v"), lda, panel)
 	x, reflector := b.vecs(cols), b.vec()
 	b.loop(b.arg("rows"), 2*b.lanes, func() {
 		for _, i := range []int{0, b.lanes} {
+			if i%8 == 0 {
+				b.prefetch(at(ahead, i))
+			}
 			for j := range x {
 				b.load(x[j], a.at(j, i))
 			}
@@ -103,7 +130,7 @@ func (b *builder) downPanel(first, lda reg, cols int, store bool, step func(k, j
 				b.store(a.at(j, i), x[j])
 			}
 		}
-		b.skip(2*b.lanes, append(v.pointers, a.pointers...)...)
+		b.skip(2*b.lanes, append(append(v.pointers, a.pointers...), ahead)...)
 	})
 }
 

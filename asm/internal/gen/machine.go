@@ -43,6 +43,7 @@ type machine interface {
 	describe() shape
 
 	loadWord(dst reg, src mem)
+	storeWord(dst mem, src reg)
 	frameAddress(dst reg, offset int)
 	set(dst reg, value int)
 	move(dst, src reg)

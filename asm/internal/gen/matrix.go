@@ -5,10 +5,19 @@ package main
 func copyColumns(b *builder) {
 	dst, ldd, src, lds := b.arg("dst"), b.strideArg("ldd"), b.arg("src"), b.strideArg("lds")
 	shift := b.arg("shift")
-	b.loop(b.arg("cols"), 1, func() {
+	left := b.arg("cols")
+	b.loop(left, 1, func() {
 		to, from, origin := b.clone(dst), b.clone(src), b.vec()
+		ahead, last := b.strideArg("rows"), b.label() // the next column, or else more of the last
+		b.branch(left, equal, 1, last)
+		b.move(ahead, lds)
+		b.place(last)
+		b.addReg(ahead, src)
 		b.broadcast(origin, at(shift, 0))
-		b.stream("rows", 4, []reg{to, from}, func(_, i int) {
+		b.stream("rows", 4, []reg{to, from, ahead}, func(_, i int) {
+			if i%8 == 0 {
+				b.prefetchClose(at(ahead, i))
+			}
 			v := b.loaded(at(from, i))
 			b.sub(v, v, origin)
 			b.store(at(to, i), v)
@@ -20,12 +29,19 @@ func copyColumns(b *builder) {
 }
 
 // transpose takes two columns at a time, so that no width needs a mask or
-// wastes more than one column. cols is even.
+// wastes more than one column. cols is even. The processor cannot foresee that
+// order, so the same amount is prefetched in sequence, lead elements further on.
 func transpose(b *builder) {
 	dst, ldd, src, lds := b.arg("dst"), b.strideArg("ldd"), b.arg("src"), b.strideArg("lds")
 	b.loop(b.arg("rows"), b.lanes, func() {
 		to, from, shift := b.clone(dst), b.cursor(b.clone(src), lds, b.lanes), b.arg("shift")
+		ahead := b.strideArg("lead")
+		b.addReg(ahead, src)
 		b.loop(b.arg("cols"), 2, func() {
+			for i := 0; i < 2*b.lanes; i += 8 {
+				b.prefetchClose(at(ahead, i))
+			}
+			b.skip(2*b.lanes, ahead)
 			halves := b.vecs(2) // the even rows and the odd
 			for parity, half := range halves {
 				var pairs []mem

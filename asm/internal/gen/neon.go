@@ -29,6 +29,7 @@ func (neon) m(m mem) string {
 }
 
 func (n neon) loadWord(dst reg, src mem)   { n.emit("MOVD %s, %s", n.m(src), dst) }
+func (n neon) storeWord(dst mem, src reg)  { n.emit("MOVD %s, %s", src, n.m(dst)) }
 func (n neon) set(dst reg, value int)      { n.emit("MOVD $%d, %s", value, dst) }
 func (n neon) move(dst, src reg)           { n.emit("MOVD %s, %s", src, dst) }
 func (n neon) addReg(dst, src reg)         { n.emit("ADD %s, %s", src, dst) }

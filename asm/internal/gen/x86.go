@@ -41,6 +41,7 @@ func (x86) m(m mem) string {
 }
 
 func (x x86) loadWord(dst reg, src mem)        { x.emit("MOVQ %s, %s", x.m(src), dst) }
+func (x x86) storeWord(dst mem, src reg)       { x.emit("MOVQ %s, %s", src, x.m(dst)) }
 func (x x86) frameAddress(dst reg, offset int) { x.emit("LEAQ %d(SP), %s", offset, dst) }
 func (x x86) set(dst reg, value int)           { x.emit("MOVQ $%d, %s", value, dst) }
 func (x x86) move(dst, src reg)                { x.emit("MOVQ %s, %s", src, dst) }
