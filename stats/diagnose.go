@@ -48,8 +48,7 @@ func Diagnose(x *mat.Dense, y []float64, opts ...Option) (*Diagnostics, error) {
 		return nil, err
 	}
 	d := &Diagnostics{Fit: f, VIF: a.inflationFactors(f)}
-	e := a.basis.Weighted(f.Residuals)
-	l := a.basis.Leverages(e)
+	l := a.basis.Leverages(a.basis.Weighted(f.Residuals))
 	d.Leverage = l.Hat
 	if a.perfect {
 		d.Standardized, d.Studentized, d.Cook = nans(len(y)), nans(len(y)), nans(len(y))
@@ -60,10 +59,10 @@ func Diagnose(x *mat.Dense, y []float64, opts ...Option) (*Diagnostics, error) {
 		return d, nil
 	}
 	d.Studentized = make([]float64, len(y))
-	if err := a.testVariance(d, e); err != nil {
+	if err := a.testVariance(d, l.Residuals); err != nil {
 		return nil, err
 	}
-	return d, a.measureInfluence(d, e, l.Slack)
+	return d, a.measureInfluence(d, l.Residuals, l.Slack)
 }
 
 // measureInfluence sets the figures of each row, in the memory of its weighted

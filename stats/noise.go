@@ -72,7 +72,7 @@ func (n *noise) blindSpot() string {
 // wald tests that some combinations, whose coordinates are close to orthonormal,
 // miss their targets by chance. It gives NaN if their covariance is singular.
 func (n *noise) wald(coordinates *mat.Dense, misses []float64, threads mat.Option) (f, p float64) {
-	q := len(misses)
+	q := float64(len(misses))
 	if norm(elements(along(coordinates, n.blind, threads))) > solver.Orthogonal {
 		return math.NaN(), math.NaN()
 	}
@@ -80,17 +80,13 @@ func (n *noise) wald(coordinates *mat.Dense, misses []float64, threads mat.Optio
 	if root == nil {
 		return math.NaN(), math.NaN()
 	}
-	identity := mat.NewDense(q, q, nil)
-	for i := range q {
-		identity.Set(i, i, 1)
-	}
-	inverse, err := mat.SolveUpper(root, identity, threads)
+	inverse, err := solver.Invert(root, threads)
 	if err != nil || !(norm(elements(inverse))*n.floor < 1) {
 		return math.NaN(), math.NaN()
 	}
 	size := norm(mat.MulVec(inverse.T(), misses, threads))
-	f = size * size / float64(q)
-	return f, dist.FTail(f, float64(q), float64(n.df))
+	f = size * size / q
+	return f, dist.FTail(f, q, float64(n.df))
 }
 
 func rowNorms(a *mat.Dense) []float64 {

@@ -139,8 +139,9 @@ func (r *sandwich) meat(basis *solver.Basis, n *noise) *mat.Dense {
 			if r.kind == hc2 {
 				slack = math.Sqrt(slack)
 			}
-			r.e[i] /= slack // 0/0 leaves the row out
+			l.Residuals[i] /= slack // 0/0 leaves the row out
 		}
+		return basis.IndependentMeat(l.Residuals)
 	}
 	return basis.IndependentMeat(r.e)
 }

@@ -64,14 +64,13 @@ func (a *analysis) keepSolution(f *Fit) {
 // arrange sets s.place.
 func (s *solution) arrange(aliased []bool) {
 	s.place = make([]int, len(aliased))
-	next := [2]int{0, s.rank()}
+	kept, lost := 0, s.rank()
 	for j := range aliased {
-		side := &next[0]
 		if aliased[j] {
-			side = &next[1]
+			s.place[j], lost = lost, lost+1
+		} else {
+			s.place[j], kept = kept, kept+1
 		}
-		s.place[j] = *side
-		*side++
 	}
 }
 

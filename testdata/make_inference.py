@@ -27,7 +27,7 @@ def figures(c: dict[str, Any]) -> dict[str, Any]:
         x, new = with_ones, sm.add_constant(new)
     model, slopes = sm.WLS(y, x, weights=w), np.eye(x.shape[1])[int(c["intercept"]):]
     options: dict[str, Any] = {"HAC": {"maxlags": LAGS}, "cluster": {"groups": c["clusters"][rows]}}
-    found = {}
+    found: dict[str, Any] = {}
     for name in ["nonrobust", "HC0", "HC1", "HC2", "HC3", "HAC", "cluster"]:
         fit = model.fit(cov_type=name, cov_kwds=options.get(name), use_t=True)
         whole, test = fit.f_test(slopes), fit.f_test((c["r"], c["q"]))

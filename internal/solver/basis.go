@@ -39,13 +39,18 @@ func (m *Model) R() *mat.Dense {
 	return r
 }
 
-func invert(r *mat.Dense, threads mat.Option) *mat.Dense {
+// Invert returns the inverse of an upper triangle.
+func Invert(r *mat.Dense, threads mat.Option) (*mat.Dense, error) {
 	n, _ := r.Dims()
 	identity := mat.NewDense(n, n, nil)
 	for i := range n {
 		identity.Set(i, i, 1)
 	}
-	inverse, err := mat.SolveUpper(r, identity, threads)
+	return mat.SolveUpper(r, identity, threads)
+}
+
+func invert(r *mat.Dense, threads mat.Option) *mat.Dense {
+	inverse, err := Invert(r, threads)
 	if err != nil {
 		panic(err) // the rank test admits no zero to the diagonal
 	}
@@ -100,31 +105,56 @@ func (b *Basis) Dims() (rows, cols int) {
 }
 
 // Load fills a tile with rows of Z. Those that are no observations are zero.
-func (b *Basis) Load(z *fold.Tile, first int) (observations int) {
+func (b *Basis) Load(z *fold.Tile, first int) (observations int) { return b.load(z, first, nil) }
+
+// load also multiplies each row by the size of its factor, if there are factors.
+func (b *Basis) load(z *fold.Tile, first int, factors []float64) (observations int) {
 	p, rows := &b.pass, idleBlocks.Get()
 	defer idleBlocks.Put(rows)
 	p.load(rows, first, z.Rows, b.shift)
+	data, rank := z.Data, z.Cols
+	*z = rows.Tile // for its note of the rows that come next, which a fold prefetches
+	z.Data, z.Cols = data, rank
 	triangularProduct(z, &rows.Tile, b.spread, p.model.Response, p.model.Kept)
+	b.redoCancelled(z, rows)
+	observations = b.weigh(z, rows, factors)
+	if b.Correction != nil {
+		corrected := mat.Mul(z.Matrix(), b.Correction, mat.Threads(1))
+		z.Matrix().Copy(corrected)
+	}
+	return observations
+}
+
+// redoCancelled forms again, in doubled precision, the columns of z that need it.
+func (b *Basis) redoCancelled(z *fold.Tile, rows *block) {
 	shifted := true
 	for k, coef := range b.columns {
 		if coef == nil {
 			continue
 		}
 		if shifted {
-			p.load(rows, first, z.Rows, nil)
+			b.pass.load(rows, rows.first, z.Rows, nil)
 			shifted = false
 		}
-		p.negated(rows, coef)
+		b.pass.negated(rows, coef)
 		clear(z.Column(k))
 		asm.Axpy(-1, rows.hi, z.Column(k))
 	}
-	observations = p.rowFactors(rows.room, &rows.Tile, first)
-	for k := range z.Cols {
-		asm.Weigh(z.Column(k), rows.room)
+}
+
+// weigh multiplies each row of z by √w and by the size of any factor.
+func (b *Basis) weigh(z *fold.Tile, rows *block, factors []float64) (observations int) {
+	p, roots := &b.pass, rows.room
+	if height, _ := p.Dims(); p.Weights != nil || p.model.N < int64(height) {
+		observations = p.rowFactors(roots, &rows.Tile, rows.first)
+	} else if observations = copy(roots, ones[:]); factors == nil {
+		return observations
 	}
-	if b.Correction != nil {
-		corrected := mat.Mul(z.Matrix(), b.Correction, mat.Threads(1))
-		z.Matrix().Copy(corrected)
+	for i, factor := range factors {
+		roots[i] *= math.Abs(factor)
+	}
+	for k := range z.Cols {
+		asm.Weigh(z.Column(k), roots)
 	}
 	return observations
 }

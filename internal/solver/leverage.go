@@ -17,15 +17,18 @@ type Leverages struct {
 	Hat   []float64 // NaN for a row that is no observation
 	Slack []float64 // 1 − Hat without cancellation; 0 for a row that the fit must pass through
 	Blind []float64 // the rows of Z that have no slack, end to end
+
+	// Residuals are those given, but keep their digits when divided by the slack.
+	Residuals []float64
 }
 
-// Leverages takes the [Basis.Weighted] residuals, and sharpens those of rows
-// whose leverage is close to 1.
+// Leverages takes the [Basis.Weighted] residuals.
 func (b *Basis) Leverages(e []float64) *Leverages {
-	l := &Leverages{Hat: make([]float64, len(e)), Slack: make([]float64, len(e))}
+	l := &Leverages{Hat: make([]float64, len(e)), Slack: make([]float64, len(e)), Residuals: make([]float64, len(e))}
 	b.sum(0, func(z *fold.Tile, first int, _ []float64) {
 		hat := l.Hat[first:][:z.Rows]
-		asm.Axpy(0, e[first:][:z.Rows], hat)
+		copy(l.Residuals[first:], e[first:][:z.Rows])
+		asm.Axpy(0, e[first:][:z.Rows], hat) // NaN where e is
 		for k := range z.Cols {
 			for i, v := range z.Column(k)[:len(hat)] {
 				hat[i] += v * v
@@ -42,7 +45,7 @@ func (b *Basis) Leverages(e []float64) *Leverages {
 		}
 	}
 	if high != nil {
-		b.sharpen(l, e, high)
+		b.sharpen(l, high)
 	}
 	return l
 }
@@ -51,9 +54,9 @@ func (b *Basis) Leverages(e []float64) *Leverages {
 // Since H² = H and He = 0, sums over k ≠ i give
 //
 //	Hᵢᵢ·(1 − Hᵢᵢ) = Σ Hₖᵢ²,   Hᵢᵢ·eᵢ = −Σ Hₖᵢ·eₖ.
-func (b *Basis) sharpen(l *Leverages, e []float64, high []int) {
+func (b *Basis) sharpen(l *Leverages, high []int) {
 	_, rank := b.Dims()
-	chosen := mat.NewDense(len(high), rank, nil)
+	e, chosen := l.Residuals, mat.NewDense(len(high), rank, nil)
 	for k, i := range high {
 		b.each(i, i+1, func(z *fold.Tile, _ int) { chosen.Slice(k, k+1, 0, rank).Copy(z.Matrix()) })
 	}

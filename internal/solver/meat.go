@@ -36,18 +36,7 @@ type scores struct {
 	e []float64
 }
 
-func (s scores) Load(z *fold.Tile, first int) int {
-	var room [fold.MaxTileRows]float64
-	sizes := room[:z.Rows]
-	for i, v := range s.e[first:][:len(sizes)] {
-		sizes[i] = math.Abs(v)
-	}
-	observations := s.Basis.Load(z, first)
-	for k := range z.Cols {
-		asm.Weigh(z.Column(k), sizes)
-	}
-	return observations
-}
+func (s scores) Load(z *fold.Tile, first int) int { return s.load(z, first, s.e[first:][:z.Rows]) }
 
 // ClusterMeat folds the sums of the scores in each cluster. Those of the
 // observations are numbered from 0.

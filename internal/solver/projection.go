@@ -48,10 +48,15 @@ func (b *Basis) sum(size int, add func(z *fold.Tile, first int, sums []float64))
 }
 
 // Weighted returns residuals times √w, in the model's units. Rows that are no
-// observations get NaN.
+// observations get NaN. The result may be residuals itself.
 func (b *Basis) Weighted(residuals []float64) []float64 {
-	p, e := &b.pass, slices.Clone(residuals)
-	fold.Rescale(e, -p.model.Unit(p.response))
+	p := &b.pass
+	unit := p.model.Unit(p.response)
+	if p.Weights == nil && unit == 0 {
+		return residuals
+	}
+	e := slices.Clone(residuals)
+	fold.Rescale(e, -unit)
 	for i, w := range p.Weights {
 		if e[i] *= fold.Ldexp(math.Sqrt(w), -p.weightExp); w == 0 {
 			e[i] = math.NaN()
