@@ -80,14 +80,26 @@ func (r *Reduction) Merge(other *Reduction, threads parallel.Limit) {
 		r.Copy(other)
 		return
 	}
+	ratio := fold.Ldexp(other.Data[0]/r.Data[0], other.Exponent(0)-r.Exponent(0))
+	share := 1 / (1 + ratio*ratio) // of the weight, that is r's
 	for j, s := range other.Shift {
-		if math.Abs(s) < math.Abs(r.Shift[j]) {
+		if s == r.Shift[j] {
+			continue
+		}
+		// The shift that is nearer the mean leaves less to cancel.
+		mean := share*r.mean(j) + (1-share)*other.mean(j)
+		if math.Abs(s-mean) < math.Abs(r.Shift[j]-mean) {
 			r.reshift(j, s)
-		} else if s != r.Shift[j] {
+		} else {
 			other.reshift(j, r.Shift[j])
 		}
 	}
 	r.Triangle.Merge(&other.Triangle, threads)
+}
+
+// mean returns the weighted mean of column j.
+func (r *Reduction) mean(j int) float64 {
+	return r.Shift[j] + fold.Ldexp(r.Data[j]/r.Data[0], r.Unit(j))
 }
 
 // reshift changes the shift of column j.
