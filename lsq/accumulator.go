@@ -22,16 +22,6 @@ func NewAccumulator(cols int) *Accumulator { return &Accumulator{solver.Stream{C
 // N returns the number of observations: rows added with a weight above 0.
 func (a *Accumulator) N() int64 { return a.stream.N() }
 
-func (a *Accumulator) checkCols(cols int) error {
-	switch {
-	case cols != a.stream.Cols:
-		return fmt.Errorf("%w: got %d columns for an accumulator of %d", mat.ErrShape, cols, a.stream.Cols)
-	case cols > solver.MaxCols:
-		return fmt.Errorf("%w: %d columns, and the limit is %d", mat.ErrTooLarge, cols, solver.MaxCols)
-	}
-	return nil
-}
-
 // Add adds a batch of rows, which may be empty. It takes [Weights] and [Threads].
 func (a *Accumulator) Add(x *mat.Dense, y []float64, opts ...Option) error {
 	j := newJob(opts)
@@ -43,7 +33,7 @@ func (a *Accumulator) Add(x *mat.Dense, y []float64, opts ...Option) error {
 	if rows == 0 && len(y) == 0 && len(j.data.Weights) == 0 {
 		return nil
 	}
-	if err := a.checkCols(cols); err != nil {
+	if err := a.stream.Accepts(int64(rows), cols); err != nil {
 		return err
 	}
 	if err := j.data.Set(x, y); err != nil {
@@ -54,23 +44,13 @@ func (a *Accumulator) Add(x *mat.Dense, y []float64, opts ...Option) error {
 
 // AddRow adds one row. Its weight is 1 in an ordinary fit.
 func (a *Accumulator) AddRow(x []float64, y, weight float64) error {
-	if len(x) != a.stream.Cols || len(x) > solver.MaxCols {
-		return a.checkCols(len(x))
-	}
-	if a.stream.AddRow(x, y, weight) {
-		return nil
-	}
-	row := solver.Problem{X: *mat.NewDense(1, len(x), x), Y: *mat.NewDense(1, 1, []float64{y}), Weights: []float64{weight}}
-	return row.FirstBadValue()
+	return a.stream.AddRow(x, y, weight)
 }
 
 // Merge adds the rows of other, which it does not change.
 func (a *Accumulator) Merge(other *Accumulator) error {
-	if err := a.checkCols(other.stream.Cols); err != nil || other.N() == 0 {
+	if err := a.stream.Accepts(other.N(), other.stream.Cols); err != nil || other.N() == 0 {
 		return err
-	}
-	if a.N()+other.N() > solver.MaxRows {
-		return fmt.Errorf("%w: more than 2^61 rows", mat.ErrTooLarge)
 	}
 	a.stream.Push(other.stream.Totals(0), 0)
 	return nil
@@ -99,7 +79,7 @@ func (a *Accumulator) Solve(opts ...Option) (*Solution, error) {
 // MarshalBinary returns a versioned form that is the same on every
 // architecture. It takes about 4·cols² bytes, whatever the number of rows.
 func (a *Accumulator) MarshalBinary() ([]byte, error) {
-	if err := a.checkCols(max(a.stream.Cols, 0)); err != nil {
+	if err := a.stream.Accepts(0, max(a.stream.Cols, 0)); err != nil {
 		return nil, err
 	}
 	return a.stream.Totals(0).Encode(), nil

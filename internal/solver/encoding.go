@@ -28,9 +28,6 @@ type header struct {
 
 var order = binary.LittleEndian
 
-// MaxRows keeps counts of observations from overflowing.
-const MaxRows = 1 << 61
-
 // Encode returns the binary form.
 func (t *Totals) Encode() []byte {
 	h := header{[len(magic)]byte([]byte(magic)), version, 0, uint32(t.Cols), uint32(t.Height), t.N, t.LogWeights}
@@ -65,12 +62,12 @@ func Decode(data []byte) (*Totals, error) {
 		return damaged("this is no accumulator")
 	case h.Version != version:
 		return damaged("accumulator format %d, where this qrfit reads format %d", h.Version, version)
+	case crc32.ChecksumIEEE(data[:len(data)-4]) != order.Uint32(data[len(data)-4:]):
+		return damaged("the accumulator is cut short or damaged: its checksum is wrong")
 	case cols > MaxCols+2:
 		return nil, fmt.Errorf("%w: %d columns, and the limit is %d", mat.ErrTooLarge, cols-2, MaxCols)
 	case cols < 2 || height > cols || int64(len(data)) != int64(used)+12*cols+4*height*(2*cols-height+1)+4:
 		return damaged("%d bytes do not match the accumulator's size", len(data))
-	case crc32.ChecksumIEEE(data[:len(data)-4]) != order.Uint32(data[len(data)-4:]):
-		return damaged("the accumulator's checksum is wrong")
 	}
 	read := func(into any) {
 		n, _ := binary.Decode(data[used:], order, into) // the length is checked above
@@ -101,11 +98,17 @@ func Decode(data []byte) (*Totals, error) {
 
 // plausible checks what later arithmetic relies on.
 func (t *Totals) plausible() bool {
-	if t.N < 0 || t.N > MaxRows || t.Shift[0] != 0 || t.LogWeights-t.LogWeights != 0 || t.N > 0 && (t.Height == 0 || t.Data[0] == 0) {
+	const largestLog = 745 // in size, of a positive float64
+	switch {
+	case t.N < 0 || t.N >= 2*MaxRows || t.Shift[0] != 0:
+		return false
+	case !(math.Abs(t.LogWeights) <= largestLog*float64(t.N)):
+		return false
+	case t.N > 0 && (t.Height == 0 || t.Data[0] == 0):
 		return false
 	}
 	for j, size := range t.Sizes(nil) {
-		inRange := size == 0 || 0x1p-250 < size && size < 0x1p250
+		inRange := size == 0 || 0x1p-400 < size && size < 0x1p400
 		if !inRange || !(math.Abs(t.Shift[j]) <= largestShift) || t.Exponent(j) < -2000 || t.Exponent(j) > 2000 {
 			return false
 		}

@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/qrfit/qrfit/asm"
@@ -17,16 +18,25 @@ type Stream struct {
 	Cols int // of X
 
 	levels []*Totals // level k is nil or stands for 2^k batches
+	folded int64     // their observations
 
 	// Rows too few to be worth a fold wait here, checked already.
 	x, y, w []float64
 	waiting int
+	enough  int // to fold them; set with the first
 }
+
+// MaxRows keeps counts of observations from overflowing. The few single rows
+// that fit where others wait are not held to it.
+const MaxRows = 1 << 61
+
+// worthAFold is the number of rows from which a batch does not wait.
+const worthAFold = 256
 
 // Totals are a reduction and what the likelihood needs of its weights.
 type Totals struct {
 	Reduction
-	Weighted   bool    // some weight is not 1
+	Weighted   bool    // some observation's weight is not 1
 	LogWeights float64 // Σ ln w
 }
 
@@ -36,7 +46,9 @@ func (t *Totals) reduce(p *Problem) error {
 	if err := t.Reduce(p); err != nil {
 		return err
 	}
-	t.Weighted, t.LogWeights = p.Weights != nil, SumOfLogs(p.Weights)
+	_, largest := asm.Extremes(p.Weights)
+	t.LogWeights = SumOfLogs(p.Weights)
+	t.Weighted = t.LogWeights != 0 || largest > 1
 	return nil
 }
 
@@ -46,78 +58,123 @@ func (t *Totals) merge(other *Totals, threads parallel.Limit) {
 }
 
 // N returns the number of observations.
-func (s *Stream) N() int64 {
-	n := int64(s.waiting)
-	for _, level := range s.levels {
-		if level != nil {
-			n += level.N
-		}
+func (s *Stream) N() int64 { return s.folded + int64(s.waiting) }
+
+// Accepts returns an error unless there is room for more rows of that width.
+func (s *Stream) Accepts(rows int64, cols int) error {
+	switch {
+	case cols != s.Cols:
+		return fmt.Errorf("%w: got %d columns for an accumulator of %d", mat.ErrShape, cols, s.Cols)
+	case cols > MaxCols:
+		return fmt.Errorf("%w: %d columns, and the limit is %d", mat.ErrTooLarge, cols, MaxCols)
+	case rows > 0 && s.N()+rows > MaxRows:
+		return fmt.Errorf("%w: more than 2^61 rows", mat.ErrTooLarge)
 	}
-	return n
+	return nil
 }
 
 // Add takes all of p's rows or, after an error, none.
 func (s *Stream) Add(p *Problem) error {
-	const worthAFold = 256
 	rows, _ := p.Dims()
-	if rows >= worthAFold {
-		batch := idleTotals.Get()
-		if err := batch.reduce(p); err != nil {
-			return err
-		}
-		s.Push(batch, p.Threads)
-		return nil
+	if rows < worthAFold {
+		return s.queue(p, rows)
 	}
+	batch := idleTotals.Get()
+	if err := batch.reduce(p); err != nil {
+		return err
+	}
+	s.Push(batch, p.Threads)
+	return nil
+}
+
+// queue puts p's rows among those that wait.
+func (s *Stream) queue(p *Problem, rows int) error {
 	s.reserve(rows)
 	x, y := s.x[s.waiting*s.Cols:][:rows*s.Cols], s.y[s.waiting:][:rows]
-	mat.NewDense(rows, s.Cols, x).Copy(&p.X)
-	mat.NewDense(rows, 1, y).Copy(&p.Y)
+	copyByRows(x, &p.X)
+	copyByRows(y, &p.Y)
 	if _, valid := heaviest(p.Weights); !valid || !fold.Finite(x) || !fold.Finite(y) || !fold.Finite(p.Weights) {
 		return p.FirstBadValue()
 	}
 	if p.Weights == nil {
 		s.waiting += copy(s.w[s.waiting:], ones[:rows])
 	}
-	for i, w := range p.Weights { // moves the rows up over those of weight 0
-		s.AddRow(x[i*s.Cols:][:s.Cols], y[i], w)
+	for i, w := range p.Weights {
+		if w > 0 { // moves the rows up over those of weight 0
+			copy(s.x[s.waiting*s.Cols:], x[i*s.Cols:][:s.Cols])
+			s.y[s.waiting], s.w[s.waiting] = y[i], w
+			s.waiting++
+		}
+	}
+	if s.waiting >= s.enough {
+		s.flush(p.Threads)
 	}
 	return nil
 }
 
-// AddRow takes a row of Cols values, unless one is not finite or w is negative.
-func (s *Stream) AddRow(x []float64, y, w float64) (valid bool) {
-	if s.waiting == len(s.y) {
-		s.reserve(1)
+func copyByRows(dst []float64, a *mat.Dense) {
+	rows, cols := a.Dims()
+	if data, rowStride, _ := a.Raw(); rowStride == cols && len(data) == len(dst) {
+		copy(dst, data)
+		return
 	}
-	row, check := s.x[s.waiting*s.Cols:][:len(x)], (y-y)+(w-w)
-	for j, v := range x {
-		row[j] = v
-		check += v - v
-	}
-	if check != 0 || w < 0 {
-		return false
-	}
-	if w > 0 {
-		s.y[s.waiting], s.w[s.waiting] = y, w
-		s.waiting++
-	}
-	return true
+	mat.NewDense(rows, cols, dst).Copy(a)
 }
 
-// reserve makes room for a few more rows to wait.
+// AddRow takes one row, unless it returns an error.
+func (s *Stream) AddRow(x []float64, y, w float64) error {
+	n := s.waiting
+	if len(x) != s.Cols || n == len(s.y) {
+		return s.addRowAsBatch(x, y, w)
+	}
+	// A finite sum has finite terms, and takes less time than a test of each.
+	sum, row, j := y+w, s.x[n*len(x):][:len(x)], 0
+	for ; j+4 <= len(x); j += 4 {
+		from, to := x[j:j+4:j+4], row[j:j+4:j+4]
+		a, b, c, d := from[0], from[1], from[2], from[3]
+		to[0], to[1], to[2], to[3] = a, b, c, d
+		sum += (a + b) + (c + d)
+	}
+	for ; j < len(x); j++ {
+		row[j] = x[j]
+		sum += x[j]
+	}
+	if !(sum-sum == 0 && w > 0) {
+		return s.addRowAsBatch(x, y, w)
+	}
+	s.y[n], s.w[n], s.waiting = y, w, n+1
+	if s.waiting >= s.enough {
+		s.flush(0)
+	}
+	return nil
+}
+
+// addRowAsBatch deals with whatever is unusual about a row.
+func (s *Stream) addRowAsBatch(x []float64, y, w float64) error {
+	if err := s.Accepts(1, len(x)); err != nil {
+		return err
+	}
+	return s.queue(&Problem{X: *mat.NewDense(1, len(x), x), Y: *mat.NewDense(1, 1, []float64{y}), Weights: []float64{w}}, 1)
+}
+
+// reserve makes room for a few more rows to wait. It does so by degrees, as a
+// program may keep thousands of short streams.
 func (s *Stream) reserve(rows int) {
-	capacity := max(min(1<<15/(s.Cols+1), 2048), 512)
-	if s.waiting+rows > capacity {
-		batch := idleTotals.Get()
-		s.reduceWaiting(batch, 0)
-		s.Push(batch, 0)
-		s.waiting = 0
+	if s.waiting+rows <= len(s.y) {
+		return
 	}
-	if s.waiting+rows > len(s.y) { // by degrees, as a program may keep thousands of short streams
-		size := min(2*(s.waiting+rows), capacity)
-		grow := func(v []float64, n int) []float64 { return append(make([]float64, 0, n), v...)[:n] }
-		s.x, s.y, s.w = grow(s.x, size*s.Cols), grow(s.y, size), grow(s.w, size)
-	}
+	s.enough = max(min(1<<15/(s.Cols+1), 2048), 512)
+	size := min(4*s.waiting+rows, s.enough+worthAFold)
+	grow := func(v []float64, n int) []float64 { return append(make([]float64, 0, n), v...)[:n] }
+	s.x, s.y, s.w = grow(s.x, size*s.Cols), grow(s.y, size), grow(s.w, size)
+}
+
+// flush folds the rows that wait.
+func (s *Stream) flush(threads parallel.Limit) {
+	batch := idleTotals.Get()
+	s.reduceWaiting(batch, threads)
+	s.Push(batch, threads)
+	s.waiting = 0
 }
 
 func (s *Stream) reduceWaiting(into *Totals, threads parallel.Limit) {
@@ -133,6 +190,7 @@ func (s *Stream) reduceWaiting(into *Totals, threads parallel.Limit) {
 
 // Push adds a batch, and takes it over.
 func (s *Stream) Push(batch *Totals, threads parallel.Limit) {
+	s.folded += batch.N
 	for k, level := range s.levels {
 		if level == nil {
 			s.levels[k] = batch
