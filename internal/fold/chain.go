@@ -12,7 +12,10 @@ import (
 
 // chunkCols columns of a tile stay in the second-level cache while every
 // earlier panel is applied to them.
-const chunkCols = 96
+const chunkCols = 192
+
+// widthToOverlap is where a step outlasts handing R from one core to another.
+const widthToOverlap = 32
 
 // A chain folds a range of rows into one triangle, tile after tile.
 type chain struct {
@@ -38,7 +41,7 @@ var idleLinks scratch.Pool[link]
 func (c chain) run(workers int) {
 	c.height = c.into.Height
 	c.into.Grow(c.height + c.tiles.N)
-	if workers > 1 && c.tiles.Parts > 1 && c.into.Cols >= chunkCols/3 {
+	if workers > 1 && c.tiles.Parts > 1 && c.into.Cols >= widthToOverlap {
 		c.overlap(workers)
 		return
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/scratch"
 )
 
 const width = asm.Panel
@@ -21,7 +22,7 @@ type panel struct {
 	// Rows from to to−1 of the four are first promoted, row k from row offset+k
 	// of the tile, and all four are then multiplied by mix.
 	from, to, offset int
-	mix              [width][width]float64
+	mix              [width * width]float64 // row-major
 }
 
 // rows is a row-major matrix: R, or what goes with it under Q.
@@ -81,7 +82,7 @@ func (p *panel) clear(tile *Tile, r rows) {
 	}
 }
 
-var identity = [width][width]float64{{0: 1}, {1: 1}, {2: 1}, {3: 1}}
+var identity = [width * width]float64{0: 1, 5: 1, 10: 1, 15: 1}
 
 // triangulate rotates the promoted rows of the corner into the rows above them,
 // and records the rotations in p.mix.
@@ -92,24 +93,30 @@ func (p *panel) triangulate(corner rows, n int) {
 			upper, lower := corner.from(k, 0)[k:n], corner.from(i, 0)[k:n]
 			rotation := Givens(&upper[0], &lower[0])
 			rotation.Apply(upper[1:], lower[1:])
-			rotation.Apply(p.mix[k][:], p.mix[i][:])
+			rotation.Apply(p.mix[k*width:][:width], p.mix[i*width:])
 		}
 	}
 }
 
-// promote moves the panel's new rows from a into r, in columns lo to hi−1, and mixes them in.
-func (p *panel) promote(a *Tile, r rows, lo, hi int, mix *[width][width]float64) {
-	r0, r1, r2, r3 := r.from(p.column, 0)[lo:hi], r.from(p.column+1, 0)[lo:hi], r.from(p.column+2, 0)[lo:hi], r.from(p.column+3, 0)[lo:hi]
-	for j := range r0 {
-		x := [width]float64{r0[j], r1[j], r2[j], r3[j]}
-		for k, cell := p.from, (lo+j)*a.Stride+p.offset; k < p.to; k++ {
-			x[k], a.Data[cell+k] = a.Data[cell+k], 0
-		}
-		r0[j], r1[j], r2[j], r3[j] = dot(&mix[0], &x), dot(&mix[1], &x), dot(&mix[2], &x), dot(&mix[3], &x)
+// promote moves the panel's new rows from a into r, and mixes all four. It takes
+// columns lo to hi−1, no more than a chunk.
+func (p *panel) promote(a *Tile, r rows, lo, hi int, mix *[width * width]float64) {
+	a.room = scratch.Aligned(a.room, width*chunkCols)
+	n, unmixed := hi-lo, a.room
+	for k := range width {
+		row := r.from(p.column+k, lo)[:n]
+		copy(unmixed[k*chunkCols:], row)
+		clear(row)
 	}
+	cells := a.Data[lo*a.Stride+p.offset+p.from:]
+	asm.Pack(n, p.to-p.from, unmixed[p.from*chunkCols:], chunkCols, cells, a.Stride, 1, nil)
+	for k := range p.to - p.from {
+		for j := range n {
+			cells[j*a.Stride+k] = 0
+		}
+	}
+	asm.Product(n, width, width, 1, unmixed, chunkCols, mix[:], width, r.from(p.column, lo), r.stride)
 }
-
-func dot(a, b *[width]float64) float64 { return (a[0]*b[0] + a[1]*b[1]) + (a[2]*b[2] + a[3]*b[3]) }
 
 // apply maps columns lo to hi−1 of r on top of a. The reflectors are in v.
 func (p *panel) apply(v, a *Tile, r rows, lo, hi int) {
@@ -125,14 +132,14 @@ func (p *panel) undo(v, a *Tile, r rows, lo, hi int) {
 	if p.from >= p.to {
 		return
 	}
-	unmix := transposed(&p.mix)
 	for j := lo; j < hi; j++ {
 		var x [width]float64
 		for k := range x {
 			x[k] = r.from(p.column+k, j)[0]
 		}
 		for k := range p.to {
-			if value := dot(&unmix[k], &x); k < p.from {
+			value := (p.mix[k]*x[0] + p.mix[width+k]*x[1]) + (p.mix[2*width+k]*x[2] + p.mix[3*width+k]*x[3])
+			if k < p.from {
 				r.from(p.column+k, j)[0] = value
 			} else {
 				a.Data[j*a.Stride+p.offset+k] = value

@@ -34,9 +34,10 @@ func (q *Reflectors) ApplyInPlace(b *mat.Dense, transpose bool, threads parallel
 	if !finite {
 		return false
 	}
+	const unit = 3 * asm.Lanes // whole vectors, so that the cuts change no rounding
 	rows, cols := b.Dims()
 	workers := threads.Workers(2 * flops(rows, q.height) / float64(max(q.height, 1)) * float64(cols))
-	chunks := parallel.Chunks(cols, min(chunkCols, roundUp(cols/workers+1, 12)), 12)
+	chunks := parallel.Chunks(cols, min(chunkCols, roundUp(cols/workers+1, unit)), unit)
 	parallel.For(chunks.Parts, workers, func(i int) {
 		lo, hi := chunks.Part(i)
 		part := b.Slice(0, rows, lo, hi)

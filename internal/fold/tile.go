@@ -14,6 +14,7 @@ type Tile struct {
 	Rows, Cols, Stride int
 
 	ahead asm.Ahead // the rows that come next
+	room  []float64
 }
 
 func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }

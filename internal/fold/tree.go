@@ -9,7 +9,7 @@ func flops(rows, cols int) float64 { return float64(rows) * float64(cols) * floa
 // long enough to outweigh its merge, and none so long that rounding errors pile
 // up along it and hide a dependent column.
 func Leaves(rows, cols int) parallel.Split {
-	shortest := max(4*cols, 1024)
+	shortest := max(8*cols, 1024)
 	if cols < 32 {
 		shortest = 2048
 	}
@@ -51,7 +51,7 @@ func (g grove) leaf(i int) *Triangle {
 	_, cols := g.src.Dims()
 	lo, hi := g.leaves.Part(i)
 	t := NewTriangle(cols)
-	if hi-lo > 16*cols { // promotion would save next to nothing
+	if hi-lo > 16*cols || hi-lo >= cols && cols <= 32 { // promotion would save next to nothing
 		t.Grow(cols)
 	}
 	chain{into: t, src: g.src, first: lo, tiles: Tiles(hi-lo, cols), exp: g.exp}.run(g.workers / g.leaves.Parts)

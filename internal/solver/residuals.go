@@ -24,13 +24,14 @@ func (m *Model) Residuals(e *Estimate, data *Problem) (residuals, fitted []float
 	}
 	y, rowStride, colStride := p.Y.Raw()
 	leaves, workers := p.leaves(40)
-	parallel.For(leaves.Parts, workers, func(leaf int) {
+	parallel.For(leaves.Parts, workers, func(i int) {
+		leaf := leaves.Parts - 1 - i // the last rows may still be in the cache
 		p.each(leaves, leaf, shift, func(b *block) {
-			r, f := residuals[b.first:][:b.Rows], fitted[b.first:][:b.Rows]
+			r, f := b.hi, b.lo // in the cache, as the results are not
 			if e.Refined {
 				p.negated(b, e.Coef)
-				copy(r, b.hi)
 			} else {
+				clear(r)
 				asm.Product(b.Rows, 1, cols, -1, b.Data, b.Stride, coef, 0, r, 0)
 			}
 			if p.Weights != nil {
@@ -39,6 +40,8 @@ func (m *Model) Residuals(e *Estimate, data *Problem) (residuals, fitted []float
 			fold.Rescale(r, m.Unit(e.Column))
 			asm.Pack(b.Rows, 1, f, 0, y[b.first*rowStride:], rowStride, colStride, nil)
 			asm.Axpy(-1, r, f)
+			copy(residuals[b.first:], r)
+			copy(fitted[b.first:], f)
 		})
 	})
 	return residuals, fitted
