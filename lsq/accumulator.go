@@ -13,7 +13,8 @@ import (
 // its answer as [Solve] does.
 //
 // A call that returns an error leaves it as it was. Solve, N and MarshalBinary
-// only read it; the other methods need it to themselves.
+// only read it; the other methods need it to themselves. Do not copy one by
+// assignment: merge it into an empty one.
 type Accumulator struct{ stream solver.Stream }
 
 // NewAccumulator returns an empty accumulator for an X of so many columns.
@@ -42,7 +43,7 @@ func (a *Accumulator) Add(x *mat.Dense, y []float64, opts ...Option) error {
 	return a.stream.Add(&j.data)
 }
 
-// AddRow adds one row. Its weight is 1 in an ordinary fit.
+// AddRow adds one row, on one thread. Its weight is 1 in an ordinary fit.
 func (a *Accumulator) AddRow(x []float64, y, weight float64) error {
 	return a.stream.AddRow(x, y, weight)
 }

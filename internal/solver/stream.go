@@ -144,7 +144,7 @@ func (s *Stream) AddRow(x []float64, y, w float64) error {
 	}
 	s.y[n], s.w[n], s.waiting = y, w, n+1
 	if s.waiting >= s.enough {
-		s.flush(0)
+		s.flush(1)
 	}
 	return nil
 }
@@ -154,7 +154,8 @@ func (s *Stream) addRowAsBatch(x []float64, y, w float64) error {
 	if err := s.Accepts(1, len(x)); err != nil {
 		return err
 	}
-	return s.queue(&Problem{X: *mat.NewDense(1, len(x), x), Y: *mat.NewDense(1, 1, []float64{y}), Weights: []float64{w}}, 1)
+	row := Problem{X: *mat.NewDense(1, len(x), x), Y: *mat.NewDense(1, 1, []float64{y}), Weights: []float64{w}, Threads: 1}
+	return s.queue(&row, 1)
 }
 
 // reserve makes room for a few more rows to wait. It does so by degrees, as a
