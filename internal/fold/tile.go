@@ -49,13 +49,14 @@ func (t *Tile) Column(j int) []float64 { return t.Data[j*t.Stride:][:t.Rows] }
 
 // Load fills columns from j on with the rows of a from first on, less any shift.
 func (t *Tile) Load(j int, a *mat.Dense, first int, shift []float64) {
-	rows, cols := a.Dims()
+	_, cols := a.Dims()
 	if cols == 0 {
 		return
 	}
 	data, rowStride, colStride := a.Raw()
 	asm.Pack(t.Rows, cols, t.Data[j*t.Stride:], t.Stride, data[first*rowStride:], rowStride, colStride, shift)
-	if next := first + t.Rows; next < rows && t.ahead == (asm.Ahead{}) && rowStride <= 2*cols {
+	data = data[:cap(data)] // a view is often one batch of many
+	if next := first + t.Rows; next*rowStride < len(data) && t.ahead == (asm.Ahead{}) && rowStride <= 2*cols {
 		if t.ahead = asm.NewAhead(data[next*rowStride:], colStride, cols); rowStride != 1 {
 			t.ahead = asm.NewAhead(data[next*rowStride:], t.Rows, rowStride)
 		}

@@ -134,7 +134,7 @@ func heaviest(weights []float64) (row int, valid bool) {
 const largestShift = 0x1p960
 
 // chooseShift sets each column's shift to the smallest in size of its values in
-// a few usable rows. An outlier is thus no shift, and in a column that is
+// a few usable rows, none of negligible weight. An outlier is thus no shift, and in a column that is
 // scattered about zero the shift is close to none.
 func (p *Problem) chooseShift(shift []float64, heaviest int) {
 	for j := range shift {
@@ -146,7 +146,7 @@ func (p *Problem) chooseShift(shift []float64, heaviest int) {
 		for i < span[1] && !p.Usable(i) {
 			i++
 		}
-		if i < span[1] {
+		if i < span[1] && (p.Weights == nil || p.Weights[i] >= 0x1p-20*p.Weights[heaviest]) {
 			keepSmaller(shift[1:], &p.X, i)
 			keepSmaller(shift[1+predictors:], &p.Y, i)
 		}
