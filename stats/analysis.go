@@ -24,10 +24,10 @@ type analysis struct {
 	logWeights float64 // Σ ln w
 	weighted   bool
 
-	estimate *solver.Estimate
-	basis    *solver.Basis
-	rss      float64
-	perfect  bool
+	estimate       *solver.Estimate
+	basis          *solver.Basis
+	explained, rss float64 // sums of squares
+	perfect        bool
 }
 
 // first returns the model's column for coefficient 0.
@@ -41,10 +41,8 @@ func (a *analysis) first() int {
 func (a *analysis) fit() (*Fit, error) {
 	m := &a.model
 	a.estimate, a.basis = m.Estimate(0, a.data, solver.Residuals), m.Basis(a.data, a.threads)
-	a.perfect = m.Perfect(a.estimate) || m.HasConstant && m.Constant(m.Response)
-	if !a.perfect {
-		a.rss = a.estimate.Residual * a.estimate.Residual
-	}
+	a.explained, a.rss = m.SumsOfSquares(a.estimate)
+	a.perfect = a.rss == 0
 	f := &Fit{
 		Response: a.response, Names: append([]string{"const"}, a.names...)[a.first():],
 		N: m.N, Rank: len(m.Kept), DFModel: len(m.Kept), DFResid: m.N - int64(len(m.Kept)),
@@ -70,15 +68,11 @@ func (a *analysis) fit() (*Fit, error) {
 func (a *analysis) measureFit(f *Fit) {
 	m := &a.model
 	n, df, exp := float64(f.N), float64(f.DFResid), m.Exponent(m.Response)
-	_, explained := m.SumsOfSquares(a.estimate)
-	if f.DFModel == 0 {
-		explained = 0
-	}
-	total := explained + a.rss
+	total := a.explained + a.rss
 	f.RSS, f.Sigma = fold.Ldexp(a.rss, 2*exp), fold.Ldexp(math.Sqrt(a.rss/df), exp)
-	f.R2 = explained / total
+	f.R2 = a.explained / total
 	f.AdjR2 = f.R2 - a.rss/total*float64(f.DFModel)/df
-	f.F = explained / float64(f.DFModel) / (a.rss / df)
+	f.F = a.explained / float64(f.DFModel) / (a.rss / df)
 	f.FP = dist.FTail(f.F, float64(f.DFModel), df)
 	f.LogLik = a.logWeights/2 - n/2*(math.Log(2*math.Pi*a.rss/n)+float64(2*exp)*math.Ln2+1)
 	f.AIC, f.BIC = 2*float64(f.Rank)-2*f.LogLik, math.Log(n)*float64(f.Rank)-2*f.LogLik

@@ -116,11 +116,8 @@ func (a *analysis) rssWithout(row int) (float64, error) {
 		return 0, err
 	}
 	m := &rest.model
-	e := m.Estimate(0, &data, solver.Residuals)
-	if m.Perfect(e) {
-		return 0, nil
-	}
-	return fold.Ldexp(e.Residual*e.Residual, 2*(m.Exponent(m.Response)-a.model.Exponent(m.Response))), nil
+	_, rss := m.SumsOfSquares(m.Estimate(0, &data, solver.Residuals))
+	return fold.Ldexp(rss, 2*(m.Exponent(m.Response)-a.model.Exponent(m.Response))), nil
 }
 
 // testVariance sets the Breusch-Pagan test, with d.Studentized for room.
@@ -140,8 +137,8 @@ func (a *analysis) testVariance(d *Diagnostics, e []float64) error {
 		d.Notes = append(d.Notes, "The Breusch-Pagan test needs a column that varies, and residuals that vary in size.")
 		return nil
 	}
-	total, explained := m.SumsOfSquares(m.Estimate(0, &data, solver.Residuals))
-	d.BreuschPagan = float64(m.N) * explained / total
+	explained, rss := m.SumsOfSquares(m.Estimate(0, &data, solver.Residuals))
+	d.BreuschPagan = float64(m.N) * explained / (explained + rss)
 	d.BreuschPaganP = dist.ChiSquareTail(d.BreuschPagan, float64(len(m.Kept)-1))
 	return nil
 }

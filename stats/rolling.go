@@ -90,25 +90,18 @@ func (w *windowFitter) fit(last int, rows *solver.Reduction) windowTraits {
 	m.Decide(1, w.first == 0)
 	e := m.Estimate(0, nil, solver.Residuals)
 	rank, constant := len(m.Kept), m.Constant(m.Response)
-	df, rss := float64(m.N)-float64(rank), e.Residual*e.Residual
-	perfect := m.Perfect(e) || m.HasConstant && constant
-	if perfect {
-		rss = 0
-	}
+	df := float64(m.N) - float64(rank)
+	explained, rss := m.SumsOfSquares(e)
 	for i, variance := range w.variances.Of(m) {
 		j := m.Kept[i]
 		f.Coef.Set(last, j-w.first, m.Unscaled(e, j))
 		f.StdErr.Set(last, j-w.first, fold.Ldexp(math.Sqrt(rss/df*variance), m.Exponent(m.Response)-m.Exponent(j)))
 	}
-	_, explained := m.SumsOfSquares(e)
-	if rank == 0 || rank == 1 && m.HasConstant {
-		explained = 0
-	}
 	if f.N[last] = int(m.N); !constant {
 		f.R2[last] = explained / (explained + rss)
 	}
 	return windowAliased.when(rank < len(f.Names)) | windowUncentred.when(!m.HasConstant) |
-		windowSaturated.when(df == 0) | windowPerfect.when(perfect && df > 0) | windowConstant.when(constant)
+		windowSaturated.when(df == 0) | windowPerfect.when(rss == 0 && df > 0) | windowConstant.when(constant)
 }
 
 // overflow returns an error for the first coefficient that is out of range.

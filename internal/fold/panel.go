@@ -47,7 +47,7 @@ func (p *panel) clear(tile *Tile, r rows) {
 	}
 	v := tile.Data[p.column*tile.Stride+p.lo:]
 	var w, dots [width]float64
-	ahead := &tile.ahead
+	ahead := &tile.Ahead
 	if tile.Cols > 24 { // the products have time enough to prefetch, and do it more gently
 		ahead = new(asm.Ahead)
 	}
@@ -150,7 +150,7 @@ func (p *panel) undo(v, a *Tile, r rows, lo, hi int) {
 
 func (p *panel) reflect(block *asm.Block, v, a *Tile, r rows, lo, hi int) {
 	if p.lo < p.hi {
-		asm.Reflect(p.hi-p.lo, hi-lo, block, v.Data[p.column*v.Stride+p.lo:], a.Data[lo*a.Stride+p.lo:], a.Stride, r.from(p.column, lo), r.stride, &a.ahead)
+		asm.Reflect(p.hi-p.lo, hi-lo, block, v.Data[p.column*v.Stride+p.lo:], a.Data[lo*a.Stride+p.lo:], a.Stride, r.from(p.column, lo), r.stride, &a.Ahead)
 	}
 }
 

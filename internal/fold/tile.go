@@ -13,7 +13,7 @@ type Tile struct {
 	Data               []float64
 	Rows, Cols, Stride int
 
-	ahead asm.Ahead // the rows that come next
+	Ahead asm.Ahead // the rows that come next, which a fold prefetches
 	room  []float64
 }
 
@@ -33,7 +33,7 @@ func Tiles(rows, cols int) parallel.Split {
 
 // Resize readies t to be filled with rows × cols numbers.
 func (t *Tile) Resize(rows, cols int) {
-	t.Rows, t.Cols, t.ahead = rows, cols, asm.Ahead{}
+	t.Rows, t.Cols, t.Ahead = rows, cols, asm.Ahead{}
 	t.Stride = t.Padded() + asm.Lanes // an odd number of cache lines
 	t.Data = scratch.Aligned(t.Data, t.Stride*roundUp(cols, asm.Panel))
 	for j := 0; j < cols && rows < t.Padded(); j++ {
@@ -56,9 +56,9 @@ func (t *Tile) Load(j int, a *mat.Dense, first int, shift []float64) {
 	data, rowStride, colStride := a.Raw()
 	asm.Pack(t.Rows, cols, t.Data[j*t.Stride:], t.Stride, data[first*rowStride:], rowStride, colStride, shift)
 	data = data[:cap(data)] // a view is often one batch of many
-	if next := first + t.Rows; next*rowStride < len(data) && t.ahead == (asm.Ahead{}) && rowStride <= 2*cols {
-		if t.ahead = asm.NewAhead(data[next*rowStride:], colStride, cols); rowStride != 1 {
-			t.ahead = asm.NewAhead(data[next*rowStride:], t.Rows, rowStride)
+	if next := first + t.Rows; next*rowStride < len(data) && t.Ahead == (asm.Ahead{}) && rowStride <= 2*cols {
+		if t.Ahead = asm.NewAhead(data[next*rowStride:], colStride, cols); rowStride != 1 {
+			t.Ahead = asm.NewAhead(data[next*rowStride:], t.Rows, rowStride)
 		}
 	}
 }

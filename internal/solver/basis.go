@@ -112,9 +112,7 @@ func (b *Basis) load(z *fold.Tile, first int, factors []float64) (observations i
 	p, rows := &b.pass, idleBlocks.Get()
 	defer idleBlocks.Put(rows)
 	p.load(rows, first, z.Rows, b.shift)
-	data, rank := z.Data, z.Cols
-	*z = rows.Tile // for its note of the rows that come next, which a fold prefetches
-	z.Data, z.Cols = data, rank
+	z.Ahead = rows.Ahead
 	triangularProduct(z, &rows.Tile, b.spread, p.model.Response, p.model.Kept)
 	b.redoCancelled(z, rows)
 	observations = b.weigh(z, rows, factors)

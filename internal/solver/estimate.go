@@ -137,39 +137,3 @@ func (m *Model) clearDust(e *Estimate) {
 func (m *Model) Unscaled(e *Estimate, j int) float64 {
 	return fold.Ldexp(e.Coef[j].Hi, m.Exponent(e.Column)-m.Exponent(j))
 }
-
-// Perfect reports whether the residual is no more than the rounding of the data
-// or, if the fit is not refined, of the fold.
-func (m *Model) Perfect(e *Estimate) bool {
-	rounding := 0.0
-	for j, c := range e.Coef {
-		if j != m.Anchor { // ones are exact
-			rounding += 2 * math.Abs(c.Hi) * m.Raw[j]
-		}
-	}
-	if !e.Refined {
-		rounding += 32 * e.bulk
-	}
-	return e.Residual <= Roundoff*rounding
-}
-
-// Constant reports whether column j varies by no more than its rounding.
-func (m *Model) Constant(j int) bool { return m.Centred[j] <= 2*Roundoff*m.Raw[j] }
-
-// SumsOfSquares returns the total and the explained sum of squares, about the
-// mean if the model has a constant.
-func (m *Model) SumsOfSquares(e *Estimate) (total, explained float64) {
-	total, first := m.Raw[e.Column]*m.Raw[e.Column], 0
-	if m.HasConstant {
-		total, first = m.Centred[e.Column]*m.Centred[e.Column], 1
-	}
-	// Subtraction is the more accurate way unless it cancels.
-	rss := e.Residual * e.Residual
-	if rss < total/2 || m.HasConstant && m.Anchor < 0 || m.condition > m.tolerance() {
-		return total, max(total-rss, 0)
-	}
-	for i := first; i < len(m.Kept); i++ {
-		explained += m.Row(i)[e.Column] * m.Row(i)[e.Column]
-	}
-	return total, explained
-}
