@@ -39,6 +39,9 @@ func compare(only *regexp.Regexp, threadCounts []int) (rows []row) {
 			d := generate(s.rows, s.cols, j.missing)
 			d.save()
 			for _, threads := range threadCounts {
+				if j.serial && threads > 1 {
+					continue
+				}
 				r := measure(j, s, d, threads)
 				fmt.Println(r.format(machine[threads]))
 				rows = append(rows, r)

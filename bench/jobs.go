@@ -16,7 +16,8 @@ type job struct {
 	peers       []peer
 	shapes      []shape
 	flops       func(n, p float64) float64 // if there is a usual count
-	missing     float64
+	missing     float64                    // the share of cells
+	serial      bool                       // it is timed on one thread only
 }
 
 // A shape has the ratio to the fastest peer that we aim for.
@@ -38,6 +39,18 @@ var jobs = []job{
 		shapes: []shape{{100_000, 50, 0.9}}},
 	{name: "ols", title: "stats.OLS and Summary", ours: ols, peers: []peer{python, rscript}, flops: qrFlops, shapes: []shape{
 		{300, 2, 10}, {10_000, 20, 10}, {100_000, 200, 10}, {1_000_000, 10, 40}}},
+	{name: "robust", title: "stats.OLS with HC1", ours: robust, peers: []peer{python}, shapes: []shape{{1_000_000, 10, 10}}},
+	{name: "screen", title: "stats.Screen, 5% missing", ours: screen, peers: []peer{python, rscript}, missing: 0.05,
+		shapes: []shape{{1000, 300, 10}, {100_000, 500, 10}}},
+	{name: "forward", title: "stats.Forward, 20 steps", ours: forward, peers: []peer{rscript},
+		shapes: []shape{{1000, 300, 10}, {10_000, 500, 20}, {100_000, 100, 20}}},
+	{name: "subsets", title: "stats.BestSubsets", ours: subsets, peers: []peer{rscript}, shapes: []shape{{1000, 40, 5}}},
+	{name: "rolling", title: "stats.Rolling, window 250", ours: rolling, peers: []peer{python}, shapes: []shape{{100_000, 5, 20}}},
+	{name: "batches", title: "Accumulator.Add, 1,000 rows", ours: batches, peers: []peer{wholeSolve}, serial: true,
+		shapes: []shape{{1_000_000, 10, 0.8}, {100_000, 50, 0.8}}},
+	{name: "rows", title: "Accumulator.AddRow", ours: singleRows, peers: []peer{wholeSolve}, serial: true,
+		shapes: []shape{{1_000_000, 10, 0.5}, {100_000, 50, 0.5}}},
+	{name: "csv", title: "lsqdemo fit, whole process", ours: tool, peers: []peer{freadAndLM}, shapes: []shape{{1_000_000, 10, 3}}},
 }
 
 func solve(x *mat.Dense, y []float64) call {
@@ -78,4 +91,42 @@ func ols(x *mat.Dense, y []float64) call {
 		_ = fit.Summary()
 		return given(fit.StdErr)
 	}
+}
+
+func robust(x *mat.Dense, y []float64) call {
+	return func() func() []float64 { return given(must(stats.OLS(x, y, stats.Covariance(stats.HC1))).StdErr) }
+}
+
+// each returns an answer that has one figure of every item.
+func each[T any](items []T, figure func(T) float64) func() []float64 {
+	return func() (figures []float64) {
+		for _, item := range items {
+			figures = append(figures, figure(item))
+		}
+		return figures
+	}
+}
+
+func screen(x *mat.Dense, y []float64) call {
+	return func() func() []float64 {
+		return each(must(stats.Screen(x, y)).Columns, func(c stats.ScreenedColumn) float64 { return c.R2 })
+	}
+}
+
+// forward uses AIC, which takes all 20 steps where BIC might stop.
+func forward(x *mat.Dense, y []float64) call {
+	return func() func() []float64 {
+		path := must(stats.Forward(x, y, stats.MaxTerms(20), stats.Criterion(stats.AIC)))
+		return each(path.Steps, func(s stats.Step) float64 { return s.R2 })
+	}
+}
+
+func subsets(x *mat.Dense, y []float64) call {
+	return func() func() []float64 {
+		return each(must(stats.BestSubsets(x, y)).Models[1:], func(s stats.Subset) float64 { return s.R2 })
+	}
+}
+
+func rolling(x *mat.Dense, y []float64) call {
+	return func() func() []float64 { return given(must(stats.Rolling(x, y, 250)).StdErr.Row(len(y) - 1)) }
 }
