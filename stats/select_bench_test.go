@@ -1,0 +1,74 @@
+package stats_test
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/qrfit/qrfit/internal/testkit"
+	"github.com/qrfit/qrfit/mat"
+	"github.com/qrfit/qrfit/stats"
+)
+
+// selectHarmonic returns y = signal·X·(1/j) + noise, where each column of X has
+// the given correlation with the one before.
+func selectHarmonic(rows, cols int, signal, correlation float64) (*mat.Dense, []float64) {
+	random := testkit.Random(rows + cols)
+	x, y := mat.NewDense(rows, cols, nil), testkit.Normals(random, rows)
+	for i := range rows {
+		v := random.NormFloat64()
+		for j := range cols {
+			v = correlation*v + math.Sqrt(1-correlation*correlation)*random.NormFloat64()
+			x.Set(i, j, v)
+			y[i] += signal * v / float64(j+1)
+		}
+	}
+	return x, y
+}
+
+func BenchmarkForward(b *testing.B) {
+	for _, shape := range [][2]int{{1000, 300}, {10_000, 500}, {100_000, 100}, {500, 20_000}, {200, 15}, {3001, 217}, {30_011, 333}} {
+		x, y := selectHarmonic(shape[0], shape[1], 1, 0)
+		for order, x := range []*mat.Dense{x, x.T().Clone().T()} {
+			b.Run(fmt.Sprintf("%dx%d/%s", shape[0], shape[1], [...]string{"rows", "columns"}[order]), func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					s := testkit.Must(stats.Forward(x, y, stats.MaxTerms(20), stats.Criterion(stats.AIC)))
+					b.ReportMetric(float64(len(s.Steps)), "steps")
+				}
+			})
+		}
+	}
+}
+
+func BenchmarkLongSelections(b *testing.B) {
+	run := func(name string, method selectMethod, rows, cols int, correlation float64) {
+		b.Run(fmt.Sprintf("%s/%dx%d", name, rows, cols), func(b *testing.B) {
+			x, y := selectHarmonic(rows, cols, 1, correlation)
+			for b.Loop() {
+				b.ReportMetric(float64(len(testkit.Must(method(x, y)).Steps)), "steps")
+			}
+		})
+	}
+	run("Forward", stats.Forward, 500, 20_000, 0)
+	run("Correlated", stats.Forward, 10_000, 500, 0.95)
+	run("Stepwise", stats.Stepwise, 10_000, 500, 0)
+	run("Backward", stats.Backward, 10_000, 500, 0)
+}
+
+type selectMethod func(*mat.Dense, []float64, ...stats.Option) (*stats.Selection, error)
+
+func BenchmarkBestSubsets(b *testing.B) {
+	for _, design := range []struct {
+		name                string
+		cols, terms         int
+		signal, correlation float64
+	}{{"harmonic", 40, 40, 1, 0}, {"noise", 40, 40, 0, 0}, {"correlated", 40, 40, 1, 0.9}, {"harmonic", 60, 60, 1, 0}, {"noise", 200, 4, 0, 0}} {
+		b.Run(fmt.Sprintf("%s/%dof%d", design.name, design.terms, design.cols), func(b *testing.B) {
+			x, y := selectHarmonic(1000, design.cols, design.signal, design.correlation)
+			for b.Loop() {
+				testkit.Must(stats.BestSubsets(x, y, stats.MaxTerms(design.terms)))
+			}
+		})
+	}
+}

@@ -1,0 +1,105 @@
+package stats
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/qrfit/qrfit/internal/plain"
+	"github.com/qrfit/qrfit/internal/search"
+	"github.com/qrfit/qrfit/mat"
+)
+
+// Subsets are the best models of each size.
+type Subsets struct {
+	Criterion CriterionType
+
+	// Models[k] has k terms besides any that are forced. They end at [MaxTerms], at
+	// a perfect fit, or where no term adds to the rank and leaves a residual degree
+	// of freedom.
+	Models []Subset
+	Best   int // the index of the model with the lowest criterion
+
+	// Fit is the regression on the columns of Models[Best] alone, as in a [Selection].
+	Fit *Fit
+
+	Notes []string
+}
+
+// A Subset is the model that has the least RSS for its number of terms.
+type Subset struct {
+	Terms     []string // forced ones included, in the order of x
+	Columns   []int    // their columns of x, in rising order
+	R2, RSS   float64
+	Criterion float64 // on the scale of [Fit.AIC] and [Fit.BIC]; NaN for a perfect fit
+}
+
+// BestSubsets finds the exact best model of each size, by branch and bound. A
+// [Group] counts as one term, and a tie goes to the earlier columns. It takes the
+// options of [Forward], but not [PValues].
+//
+// It refuses more than 256 terms, or 512 columns, besides those forced. The time
+// grows exponentially with the terms, so beyond about 60 give [MaxTerms] or a [Context].
+func BestSubsets(x *mat.Dense, y []float64, opts ...Option) (*Subsets, error) {
+	s, err := newSelector("BestSubsets", x, y, opts)
+	if err != nil {
+		return nil, err
+	}
+	return s.subsets()
+}
+
+// BestSubsets is [BestSubsets], without [Weights] and [Covariance].
+func (s *Snapshot) BestSubsets(opts ...Option) (*Subsets, error) {
+	selector, err := s.newSelector("BestSubsets", opts)
+	if err != nil {
+		return nil, err
+	}
+	return selector.subsets()
+}
+
+func (s *selector) subsets() (*Subsets, error) {
+	if s.criterion.rule.Kind == search.PValues {
+		return nil, fmt.Errorf("%w: BestSubsets compares models that are not nested, which p-values cannot", ErrOption)
+	}
+	ranking, err := s.search.Subsets()
+	if err != nil {
+		return nil, s.explain(err)
+	}
+	r := &Subsets{Criterion: s.criterion, Best: ranking.Best}
+	for _, m := range ranking.Subsets {
+		terms, columns := s.describe(m.Terms)
+		r.Models = append(r.Models, Subset{terms, columns, m.R2, m.RSS, m.Criterion})
+	}
+	if r.Fit, err = s.finalFit(r.Models[r.Best].Columns); err != nil {
+		return nil, err
+	}
+	last := ranking.Subsets[len(r.Models)-1].Figures
+	if r.Notes = s.notes(r.Fit, last, ranking.Skipped); last.Perfect {
+		r.Notes = append(r.Notes, perfectSelectionNote)
+	}
+	return r, nil
+}
+
+// Summary returns a table of the models with a star on the best, followed by the notes.
+func (s *Subsets) Summary() string {
+	var rows [][]string
+	terms := []string{"  Terms", "-------"} // apart from the table, which would align them right
+	for k, m := range s.Models {
+		size := strconv.Itoa(len(m.Terms))
+		if k == s.Best {
+			size += " *"
+		}
+		rows = append(rows, []string{size, fixed(m.R2, 4), selectionFigure(m.Criterion, s.Criterion)})
+		terms = append(terms, "  "+listOfTerms(m.Terms))
+	}
+	p, table := page{}, plain.Table([]string{"Size", "R-squared", s.Criterion.String()}, rows)
+	fmt.Fprintf(&p, "Best subsets for %s by %v, on %s\n\n", plain.Text(s.Fit.Response), s.Criterion, count(s.Fit.N, "row"))
+	for i, line := range strings.Split(table, "\n")[:len(terms)] {
+		p.pad(line, "", strings.IndexByte(table, '\n'))
+		p.WriteString(terms[i] + "\n")
+	}
+	return p.String() + formatNotes(s.Notes)
+}
+
+// String returns the [Subsets.Summary].
+func (s *Subsets) String() string { return s.Summary() }
