@@ -91,8 +91,11 @@ func TestVectorKernels(t *testing.T) {
 		},
 		"Moments": func(b *bench, n int) []float64 { sums := Moments(b.slice(n), 0.5); return sums[:] },
 		"Roots":   func(b *bench, n int) []float64 { return []float64{float64(Roots(b.gappy(n), b.gappy(n)))} },
-		"Measure": func(b *bench, n int) []float64 { Measure(b.gappy(n), b.slice(n), b.slice(n)); return nil },
-		"Weigh":   func(b *bench, n int) []float64 { Weigh(b.gappy(n), b.slice(n)); return nil },
+		"Measure": func(b *bench, n int) []float64 {
+			Measure(n, 1+n%3, b.gappy((1+n%3)*n), n, b.slice(n), b.slice(n))
+			return nil
+		},
+		"Weigh": func(b *bench, n int) []float64 { Weigh(b.gappy(n), b.slice(n)); return nil },
 		"AxpyWide": func(b *bench, n int) []float64 {
 			AxpyWide(1.0/3, b.slice(n), b.slice(n), b.slice(n))
 			return nil

@@ -73,19 +73,19 @@ func (s set) moments(x []float64, scale float64, sums *[4]float64) {
 }
 
 //go:noescape
-func measureAVX512(x, sizes, squares []float64)
+func measureAVX512(rows, cols int, a []float64, lda int, sizes, squares []float64)
 
 //go:noescape
-func measureAVX2(x, sizes, squares []float64)
+func measureAVX2(rows, cols int, a []float64, lda int, sizes, squares []float64)
 
-func (s set) measure(x, sizes, squares []float64) {
+func (s set) measure(rows, cols int, a []float64, lda int, sizes, squares []float64) {
 	switch s {
 	case setAVX512:
-		measureAVX512(x, sizes, squares)
+		measureAVX512(rows, cols, a, lda, sizes, squares)
 	case setAVX2:
-		measureAVX2(x, sizes, squares)
+		measureAVX2(rows, cols, a, lda, sizes, squares)
 	default:
-		measureGo(x, sizes, squares)
+		measureGo(rows, cols, a, lda, sizes, squares)
 	}
 }
 

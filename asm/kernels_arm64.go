@@ -53,14 +53,14 @@ func (s set) moments(x []float64, scale float64, sums *[4]float64) {
 }
 
 //go:noescape
-func measureNEON(x, sizes, squares []float64)
+func measureNEON(rows, cols int, a []float64, lda int, sizes, squares []float64)
 
-func (s set) measure(x, sizes, squares []float64) {
+func (s set) measure(rows, cols int, a []float64, lda int, sizes, squares []float64) {
 	switch s {
 	case setNEON:
-		measureNEON(x, sizes, squares)
+		measureNEON(rows, cols, a, lda, sizes, squares)
 	default:
-		measureGo(x, sizes, squares)
+		measureGo(rows, cols, a, lda, sizes, squares)
 	}
 }
 

@@ -247,61 +247,46 @@ L3:
 	FMOVQ F3, 16(R2)
 	RET
 
-TEXT ·measureNEON(SB), NOSPLIT, $0-72
-	MOVD x_base+0(FP), R0
-	MOVD sizes_base+24(FP), R1
-	MOVD squares_base+48(FP), R2
-	MOVD $0x0, R3
-	VDUP R3, V0.D2
-	MOVD x_len+8(FP), R3
-	CMP $4, R3
+TEXT ·measureNEON(SB), NOSPLIT, $0-96
+	MOVD a_base+16(FP), R0
+	MOVD lda+40(FP), R1
+	LSL $3, R1
+	MOVD sizes_base+48(FP), R2
+	MOVD squares_base+72(FP), R3
+	MOVD $0x0, R4
+	VDUP R4, V0.D2
+	MOVD rows+0(FP), R4
+	CMP $2, R4
 	BLT L2
 L1:
-	FMOVQ 0(R0), F1
-	FMOVQ 0(R2), F2
-	VFMLA V1.D2, V1.D2, V2.D2
-	FMOVQ F2, 0(R2)
-	WORD $0x4ee1d403 // fsub v3, v0, v1
-	WORD $0x4e61c421 // fmaxnm v1, v1, v1
-	WORD $0x4e61c463 // fmaxnm v3, v3, v1
-	FMOVQ 0(R1), F4
-	WORD $0x4e64d463 // fadd v3, v3, v4
-	FMOVQ F3, 0(R1)
-	FMOVQ 16(R0), F1
-	FMOVQ 16(R2), F2
-	VFMLA V1.D2, V1.D2, V2.D2
-	FMOVQ F2, 16(R2)
-	WORD $0x4ee1d403 // fsub v3, v0, v1
-	WORD $0x4e61c421 // fmaxnm v1, v1, v1
-	WORD $0x4e61c463 // fmaxnm v3, v3, v1
-	FMOVQ 16(R1), F4
-	WORD $0x4e64d463 // fadd v3, v3, v4
-	FMOVQ F3, 16(R1)
-	ADD $32, R0
-	ADD $32, R1
-	ADD $32, R2
-	ADD $-4, R3
-	CMP $3, R3
+	MOVD R0, R5
+	FMOVQ 0(R2), F1
+	FMOVQ 0(R3), F2
+	MOVD cols+8(FP), R6
+	CMP $1, R6
+	BLT L4
+L3:
+	FMOVQ 0(R5), F3
+	VFMLA V3.D2, V3.D2, V2.D2
+	WORD $0x4ee3d404 // fsub v4, v0, v3
+	WORD $0x4e63c463 // fmaxnm v3, v3, v3
+	WORD $0x4e63c484 // fmaxnm v4, v4, v3
+	WORD $0x4e64d421 // fadd v1, v1, v4
+	ADD R1, R5
+	ADD $-1, R6
+	CMP $0, R6
+	BGT L3
+L4:
+	FMOVQ F1, 0(R2)
+	FMOVQ F2, 0(R3)
+	ADD $16, R0
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-2, R4
+	CMP $1, R4
 	BGT L1
 L2:
-	CMP $2, R3
-	BLT L4
-	FMOVQ 0(R0), F1
-	FMOVQ 0(R2), F2
-	VFMLA V1.D2, V1.D2, V2.D2
-	FMOVQ F2, 0(R2)
-	WORD $0x4ee1d403 // fsub v3, v0, v1
-	WORD $0x4e61c421 // fmaxnm v1, v1, v1
-	WORD $0x4e61c463 // fmaxnm v3, v3, v1
-	FMOVQ 0(R1), F4
-	WORD $0x4e64d463 // fadd v3, v3, v4
-	FMOVQ F3, 0(R1)
-	ADD $16, R0
-	ADD $16, R1
-	ADD $16, R2
-	B L3
-L4:
-L3:
+L5:
 	RET
 
 TEXT ·rootsNEON(SB), NOSPLIT, $0-56
@@ -605,6 +590,24 @@ L3:
 	CMP $1, R10
 	BGT L3
 L4:
+	CMP $1, R10
+	BLT L6
+	PRFM 0(R9), PLDL1KEEP
+	ADD $32, R9
+	FMOVQ -8(R6), F0
+	FMOVQ -8(R7), F1
+	VZIP2 V1.D2, V0.D2, V2.D2
+	MOVD $0(R8), R26
+	VLD1R (R26), [V3.D2]
+	WORD $0x4ee3d442 // fsub v2, v2, v3
+	FMOVQ F2, 0(R5)
+	ADD R1, R5
+	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R8
+	B L5
+L6:
+L5:
 	ADD $16, R0
 	ADD R3, R2
 	ADD R3, R2

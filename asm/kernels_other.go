@@ -20,8 +20,8 @@ func (s set) moments(x []float64, scale float64, sums *[4]float64) {
 	momentsGo(x, scale, sums)
 }
 
-func (s set) measure(x, sizes, squares []float64) {
-	measureGo(x, sizes, squares)
+func (s set) measure(rows, cols int, a []float64, lda int, sizes, squares []float64) {
+	measureGo(rows, cols, a, lda, sizes, squares)
 }
 
 func (s set) roots(flags, weights []float64) (count float64) {

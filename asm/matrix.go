@@ -1,5 +1,7 @@
 package asm
 
+import "math"
+
 // noShift stands in for a nil shift, a block of columns at a time.
 var noShift [512]float64
 
@@ -38,10 +40,7 @@ func (s set) pack(rows int, dst []float64, ldd int, src []float64, rowStride, co
 		if rowStride < 2*cols { // the rows are close to one run of memory
 			lead = max(Lanes*rowStride, 512)
 		}
-		s.transpose(done, cols&^1, dst, ldd, src, rowStride, shift, lead)
-		if last := cols - 2; cols%2 == 1 { // an odd column is paired with the one before
-			s.transpose(done, 2, dst[last*ldd:], ldd, src[last:], rowStride, shift[last:], 0)
-		}
+		s.transpose(done, cols, dst, ldd, src, rowStride, shift, lead)
 	}
 	if done < rows {
 		packGo(rows-done, dst[done:], ldd, src[done*rowStride:], rowStride, colStride, shift)
@@ -63,6 +62,28 @@ func copyColumnsGo(rows, cols int, dst []float64, ldd int, src []float64, lds in
 
 func transposeGo(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, _ int) {
 	packGo(rows, dst, ldd, src, lds, 1, shift[:cols])
+}
+
+// Measure adds the absolute values in each row i of A to sizes[i], and their
+// squares to squares[i].
+func Measure(rows, cols int, a []float64, lda int, sizes, squares []float64) {
+	mustHold(a, rows, cols, lda)
+	mustHold(sizes, rows, 1, 0)
+	mustHold(squares, rows, 1, 0)
+	done := whole(rows)
+	active.measure(done, cols, a, lda, sizes, squares)
+	if done < rows && cols > 0 {
+		measureGo(rows-done, cols, a[done:], lda, sizes[done:], squares[done:])
+	}
+}
+
+func measureGo(rows, cols int, a []float64, lda int, sizes, squares []float64) {
+	for j := 0; j < cols && rows > 0; j++ {
+		for i, v := range a[j*lda:][:rows] {
+			sizes[i] += math.Abs(v)
+			squares[i] += v * v
+		}
+	}
 }
 
 // Product adds alpha·A·B to C, where A is rows × depth and B is depth × cols.

@@ -95,21 +95,6 @@ func momentsGo(x []float64, scale float64, sums *[4]float64) {
 	*sums = [4]float64{s1, s2, s3, s4}
 }
 
-// Measure adds each |x[i]| to sizes[i] and each x[i]² to squares[i].
-func Measure(x, sizes, squares []float64) {
-	mustMatch(x, sizes)
-	mustMatch(x, squares)
-	n := inRuns(len(x), func(lo, hi int) { active.measure(x[lo:hi], sizes[lo:hi], squares[lo:hi]) })
-	measureGo(x[n:], sizes[n:], squares[n:])
-}
-
-func measureGo(x, sizes, squares []float64) {
-	for i, v := range x {
-		sizes[i] += math.Abs(v)
-		squares[i] += v * v
-	}
-}
-
 // Roots turns flags, which are 0 for a row to use and NaN for one to drop, into
 // factors for [Weigh]: the square root of the weight where it is positive and
 // the row is to be used, and 0 elsewhere. It returns how many are not 0.

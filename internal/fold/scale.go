@@ -100,13 +100,11 @@ func (t *Triangle) Sizes(old []float64) []float64 {
 	return t.measure(old)[:t.Cols]
 }
 
-// measure returns the 1-norm of each column and then its sum of squares. It
-// starts each row at a whole vector, among the zeros.
+// measure returns the 1-norm of each column and then its sum of squares.
 func (t *Triangle) measure(old []float64) []float64 {
 	sums := scratch.Zeros(old, 2*t.Stride)
-	for i := range t.Height {
-		j := i &^ (asm.Lanes - 1)
-		asm.Measure(t.Data[i*t.Stride:][j:t.Stride], sums[j:t.Stride], sums[t.Stride+j:])
+	for i := 0; i < t.Height; i += asm.Lanes {
+		asm.Measure(t.Stride-i, min(asm.Lanes, t.Height-i), t.Data[i*t.Stride+i:], t.Stride, sums[i:], sums[t.Stride+i:])
 	}
 	return sums
 }

@@ -91,6 +91,25 @@ func (t *Triangle) Fold(src Source, threads parallel.Limit) (finite bool) {
 	return true
 }
 
+// Continue adds the rows of src to the chain that made t, which spares a merge.
+// It reports false, and leaves t as it was, unless all is finite and needs no
+// scaling.
+func (t *Triangle) Continue(src Source) bool {
+	if t.Exp != nil {
+		return false
+	}
+	rows, cols := src.Dims()
+	trial := NewTriangle(cols)
+	defer trial.Release()
+	trial.Copy(t)
+	chain{into: trial, src: src, tiles: Tiles(rows, cols)}.run(1)
+	if !trial.moderate() {
+		return false
+	}
+	*t, *trial = *trial, *t
+	return true
+}
+
 // Merge adds the rows of other, which is only read.
 func (t *Triangle) Merge(other *Triangle, threads parallel.Limit) {
 	t.absorb(other, t.shareScale(other), threads.Workers(flops(other.Height/3, t.Cols)))

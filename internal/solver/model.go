@@ -29,7 +29,7 @@ type Model struct {
 	spread    []float64 // roughly √ of the diagonal of (XᵀX)⁻¹
 	condition float64   // roughly that of the design, once its columns are scaled
 	lead      []float64
-	probes    [4][]float64
+	probes    []float64 // four vectors, one after another
 	estimate  Estimate
 }
 
@@ -121,13 +121,11 @@ func (m *Model) settleOrigin() {
 	m.Origin[m.Anchor], m.norms[m.Anchor] = 0, m.Raw[m.Anchor]
 }
 
-// solve overwrites each vector v with R⁻¹v, where row i goes with v[Kept[i]].
-func (m *Model) solve(vectors ...[]float64) {
+// solve overwrites v with R⁻¹v, where row i goes with v[Kept[i]].
+func (m *Model) solve(v []float64) {
 	for i := len(m.Kept) - 1; i >= 0; i-- {
 		j, row := m.Kept[i], m.Row(i)
-		for _, v := range vectors {
-			v[j] = (v[j] - asm.Dot(row[j+1:m.Response], v[j+1:m.Response])) / row[j]
-		}
+		v[j] = (v[j] - asm.Dot(row[j+1:m.Response], v[j+1:m.Response])) / row[j]
 	}
 }
 
@@ -137,34 +135,6 @@ func (m *Model) solveTransposed(x, v []float64) {
 		row := m.Row(i)
 		x[j] = v[j] / row[j]
 		asm.Axpy(-x[j], row[j+1:m.Response], v[j+1:m.Response])
-	}
-}
-
-// probe estimates the norms of the rows of R⁻¹ in O(p²), from four right sides
-// of ±1. They are orthogonal over any four successive rows.
-func (m *Model) probe() {
-	signs := [4][4]float64{{1, 1, 1, 1}, {1, -1, 1, -1}, {1, 1, -1, -1}, {1, -1, -1, 1}}
-	for k := range m.probes {
-		m.probes[k] = scratch.Zeros(m.probes[k], m.Cols)
-		for i, j := range m.Kept {
-			m.probes[k][j] = signs[i%4][k] * math.Copysign(1, fold.Noise(i))
-		}
-	}
-	m.solve(m.probes[:]...)
-	rms := func(j int) float64 {
-		a, b, c, d := m.probes[0][j], m.probes[1][j], m.probes[2][j], m.probes[3][j]
-		return math.Sqrt(a*a+b*b+c*c+d*d) / 2
-	}
-	m.spread, m.condition = scratch.Zeros(m.spread, m.Cols), 1
-	for _, j := range m.Kept {
-		m.spread[j] = rms(j)
-		m.condition = max(m.condition, m.spread[j]*m.norms[j])
-	}
-	if m.Anchor >= 0 {
-		for _, v := range m.probes {
-			v[m.Anchor] -= asm.Dot(v, m.Origin)
-		}
-		m.spread[m.Anchor] = rms(m.Anchor)
 	}
 }
 
@@ -180,11 +150,6 @@ func (m *Model) Unanchor(coef []wide.Float) {
 		}
 	}
 }
-
-// tolerance is how many roundoffs a pessimistic error bound may come to before
-// it is worth another pass. Errors average out over more rows, and the result
-// keeps about 13 digits.
-func (m *Model) tolerance() float64 { return 16 * math.Sqrt(float64(min(m.N, 1024))) }
 
 // AppendAliased appends the columns from first on that were not kept, numbered from 0.
 func (m *Model) AppendAliased(aliased []int, first int) []int {

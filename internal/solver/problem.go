@@ -141,7 +141,11 @@ func (p *Problem) chooseShift(shift []float64, heaviest int) {
 		shift[j] = math.Inf(1)
 	}
 	rows, predictors := p.X.Dims()
-	for _, span := range [...][2]int{{0, rows / 3}, {rows / 3, rows - rows/3}, {rows - rows/3, rows}, {heaviest, heaviest + 1}} {
+	spans := [][2]int{{0, rows / 3}, {rows / 3, rows - rows/3}, {rows - rows/3, rows}, {heaviest, heaviest + 1}}
+	if p.Weights == nil {
+		spans = spans[:3]
+	}
+	for _, span := range spans {
 		i := span[0]
 		for i < span[1] && !p.Usable(i) {
 			i++

@@ -5,6 +5,7 @@ import (
 
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/scratch"
 )
 
 // Constant vectors as long as any tile.
@@ -23,6 +24,19 @@ type reader struct {
 	Problem
 	shift     []float64
 	weightExp int // weights are divided by 4^weightExp
+}
+
+var idleReaders scratch.Pool[reader]
+
+func newReader(p *Problem, shift []float64, weightExp int) *reader {
+	r := idleReaders.Get()
+	*r = reader{*p, shift, weightExp}
+	return r
+}
+
+func (r *reader) release() {
+	*r = reader{} // a pool must not keep the caller's data alive
+	idleReaders.Put(r)
 }
 
 // Load fills a tile. A value that must be refused leaves NaN in it.

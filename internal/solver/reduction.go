@@ -22,8 +22,6 @@ func (r *Reduction) Reset(cols int) {
 	r.Shift = scratch.Zeros(r.Shift, cols)
 }
 
-var idleReaders scratch.Pool[reader]
-
 // Reduce makes r the reduction of p, which may have no observations.
 func (r *Reduction) Reduce(p *Problem) error {
 	_, cols := p.Dims()
@@ -50,11 +48,9 @@ func (r *Reduction) Reduce(p *Problem) error {
 }
 
 func (r *Reduction) foldIn(p *Problem, weightExp int) (finite bool) {
-	src := idleReaders.Get()
-	*src = reader{*p, r.Shift, weightExp}
+	src := newReader(p, r.Shift, weightExp)
+	defer src.release()
 	finite = r.Fold(src, p.Threads)
-	*src = reader{} // a pool must not keep the caller's data alive
-	idleReaders.Put(src)
 	if finite && weightExp != 0 {
 		exp := make([]int, r.Cols)
 		for j := range exp {

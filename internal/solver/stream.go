@@ -79,12 +79,40 @@ func (s *Stream) Add(p *Problem) error {
 	if rows < worthAFold {
 		return s.queue(p, rows)
 	}
+	return s.fold(p)
+}
+
+func (s *Stream) fold(p *Problem) error {
+	if s.continueLatest(p) {
+		return nil
+	}
 	batch := idleTotals.Get()
 	if err := batch.reduce(p); err != nil {
 		return err
 	}
 	s.Push(batch, p.Threads)
 	return nil
+}
+
+// continueLatest folds a small batch straight into the one before, if it can. A
+// merge would add a fifth to its cost.
+func (s *Stream) continueLatest(p *Problem) bool {
+	const smallBatch, longestChain = 1 << 15, 1 << 14 // elements and rows
+	rows, cols := p.Dims()
+	if len(s.levels) == 0 || p.Weights != nil || rows > smallBatch/cols {
+		return false
+	}
+	latest := s.levels[0]
+	if latest == nil || latest.Weighted || latest.N < worthAFold || latest.N > longestChain {
+		return false
+	}
+	src := newReader(p, latest.Shift, 0)
+	defer src.release()
+	if !latest.Continue(src) {
+		return false
+	}
+	s.folded += int64(rows)
+	return true
 }
 
 // queue puts p's rows among those that wait.
@@ -164,7 +192,7 @@ func (s *Stream) reserve(rows int) {
 	if s.waiting+rows <= len(s.y) {
 		return
 	}
-	s.enough = max(min(1<<15/(s.Cols+1), 2048), 512)
+	s.enough = max(min(1<<15/(s.Cols+2), 2048), 512)
 	size := min(4*s.waiting+rows, s.enough+worthAFold)
 	grow := func(v []float64, n int) []float64 { return append(make([]float64, 0, n), v...)[:n] }
 	s.x, s.y, s.w = grow(s.x, size*s.Cols), grow(s.y, size), grow(s.w, size)
@@ -172,19 +200,22 @@ func (s *Stream) reserve(rows int) {
 
 // flush folds the rows that wait.
 func (s *Stream) flush(threads parallel.Limit) {
-	batch := idleTotals.Get()
-	s.reduceWaiting(batch, threads)
-	s.Push(batch, threads)
+	p := s.waitingRows(threads)
+	mustBeValid(s.fold(&p))
 	s.waiting = 0
 }
 
-func (s *Stream) reduceWaiting(into *Totals, threads parallel.Limit) {
+func (s *Stream) waitingRows(threads parallel.Limit) Problem {
 	n := s.waiting
 	p := Problem{X: *mat.NewDense(n, s.Cols, s.x[:n*s.Cols]), Y: *mat.NewDenseColMajor(n, 1, s.y[:n]), Threads: threads}
 	if lo, hi := asm.Extremes(s.w[:n]); lo != 1 || hi != 1 {
 		p.Weights = s.w[:n]
 	}
-	if err := into.reduce(&p); err != nil {
+	return p
+}
+
+func mustBeValid(err error) {
+	if err != nil {
 		panic(err) // the rows were checked as they came
 	}
 }
@@ -210,7 +241,8 @@ func (s *Stream) Totals(threads parallel.Limit) *Totals {
 	defer idleTotals.Put(part)
 	all.Reset(s.Cols + 2)
 	if s.waiting > 0 {
-		s.reduceWaiting(all, threads)
+		p := s.waitingRows(threads)
+		mustBeValid(all.reduce(&p))
 	}
 	for _, level := range s.levels {
 		if level != nil {

@@ -26,7 +26,7 @@ var kernels = []kernel{
 	{"axpy", "a float64, x, y []float64", "", axpy},
 	{"extremes", "x []float64", "lo, hi float64", extremes},
 	{"moments", "x []float64, scale float64, sums *[4]float64", "", moments},
-	{"measure", "x, sizes, squares []float64", "", measure},
+	{"measure", "rows, cols int, a []float64, lda int, sizes, squares []float64", "", measure},
 	{"roots", "flags, weights []float64", "count float64", roots},
 	{"weigh", "x, factors []float64", "", weigh},
 	{"axpyWide", "a float64, x, hi, lo []float64", "", axpyWide},

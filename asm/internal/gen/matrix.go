@@ -28,17 +28,18 @@ func copyColumns(b *builder) {
 	})
 }
 
-// transpose takes two columns at a time, so that no width needs a mask or
-// wastes more than one column. cols is even. The processor cannot foresee that
-// order, so the same amount is prefetched in sequence, lead elements further on.
+// transpose takes two columns at a time, so that no width needs a mask. An odd
+// last column is loaded with the one before, which must exist. The processor
+// cannot foresee this order, so the same amount is prefetched in sequence, lead
+// elements further on.
 func transpose(b *builder) {
 	dst, ldd, src, lds := b.arg("dst"), b.strideArg("ldd"), b.arg("src"), b.strideArg("lds")
 	b.loop(b.arg("rows"), b.lanes, func() {
 		to, from, shift := b.clone(dst), b.cursor(b.clone(src), lds, b.lanes), b.arg("shift")
 		ahead := b.strideArg("lead")
 		b.addReg(ahead, src)
-		b.loop(b.arg("cols"), 2, func() {
-			for i := 0; i < 2*b.lanes; i += 8 {
+		b.blocks(b.arg("cols"), 1, 2, func(n int) {
+			for i := 0; i < n*b.lanes; i += 8 {
 				b.prefetchClose(at(ahead, i))
 			}
 			b.skip(2*b.lanes, ahead)
@@ -46,13 +47,13 @@ func transpose(b *builder) {
 			for parity, half := range halves {
 				var pairs []mem
 				for row := parity; row < b.lanes; row += 2 {
-					pairs = append(pairs, from.at(row, 0))
+					pairs = append(pairs, from.at(row, n-2))
 				}
 				b.loadPairs(half, pairs)
 			}
-			for j := range 2 {
+			for j := range n {
 				column, origin := b.vec(), b.vec()
-				b.deal(0, j == 1, column, halves[0], halves[1])
+				b.deal(0, j == n-1, column, halves[0], halves[1])
 				b.broadcast(origin, at(shift, j))
 				b.sub(column, column, origin)
 				b.store(at(to, 0), column)
@@ -62,6 +63,23 @@ func transpose(b *builder) {
 		})
 		b.skip(b.lanes, dst)
 		b.addTimes(src, lds, b.lanes)
+	})
+}
+
+func measure(b *builder) {
+	a, lda, sizes, squares, zero := b.arg("a"), b.strideArg("lda"), b.arg("sizes"), b.arg("squares"), b.constant(0)
+	b.stream("rows", 1, []reg{a, sizes, squares}, func(_, i int) {
+		from, size, square := b.clone(a), b.loaded(at(sizes, i)), b.loaded(at(squares, i))
+		b.loop(b.arg("cols"), 1, func() {
+			v, absolute := b.loaded(at(from, i)), b.vec()
+			b.fma(square, v, v)
+			b.sub(absolute, zero, v)
+			b.max(absolute, v)
+			b.accumulate(size, absolute)
+			b.addReg(from, lda)
+		})
+		b.store(at(sizes, i), size)
+		b.store(at(squares, i), square)
 	})
 }
 

@@ -53,19 +53,6 @@ func moments(b *builder) {
 	b.storeSums(b.arg("sums"), sums)
 }
 
-func measure(b *builder) {
-	x, sizes, squares, zero := b.arg("x"), b.arg("sizes"), b.arg("squares"), b.constant(0)
-	b.stream("x_len", 2, []reg{x, sizes, squares}, func(_, i int) {
-		v, sum, size := b.loaded(at(x, i)), b.loaded(at(squares, i)), b.vec()
-		b.fma(sum, v, v)
-		b.store(at(squares, i), sum)
-		b.sub(size, zero, v)
-		b.max(size, v)
-		b.accumulate(size, b.loaded(at(sizes, i)))
-		b.store(at(sizes, i), size)
-	})
-}
-
 func roots(b *builder) {
 	flags, weights := b.arg("flags"), b.arg("weights")
 	zero, one, count := b.constant(0), b.constant(1), b.constant(0)
