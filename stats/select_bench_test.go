@@ -63,7 +63,7 @@ func BenchmarkBestSubsets(b *testing.B) {
 		name                string
 		cols, terms         int
 		signal, correlation float64
-	}{{"harmonic", 40, 40, 1, 0}, {"noise", 40, 40, 0, 0}, {"correlated", 40, 40, 1, 0.9}, {"harmonic", 60, 60, 1, 0}, {"noise", 200, 4, 0, 0}} {
+	}{{"harmonic", 40, 40, 1, 0}, {"noise", 40, 40, 0, 0}, {"correlated", 40, 40, 1, 0.9}, {"harmonic", 50, 50, 1, 0}, {"noise", 120, 4, 0, 0}} {
 		b.Run(fmt.Sprintf("%s/%dof%d", design.name, design.terms, design.cols), func(b *testing.B) {
 			x, y := selectHarmonic(1000, design.cols, design.signal, design.correlation)
 			for b.Loop() {

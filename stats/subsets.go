@@ -39,7 +39,7 @@ type Subset struct {
 // options of [Forward], but not [PValues].
 //
 // It refuses more than 256 terms, or 512 columns, besides those forced. The time
-// grows exponentially with the terms, so beyond about 60 give [MaxTerms] or a [Context].
+// grows exponentially with the terms, so beyond about 50 give [MaxTerms] or a [Context].
 func BestSubsets(x *mat.Dense, y []float64, opts ...Option) (*Subsets, error) {
 	s, err := newSelector("BestSubsets", x, y, opts)
 	if err != nil {

@@ -20,11 +20,11 @@ const (
 	readCost  = 40 // in flops, of an element that comes from memory
 )
 
-// growthCost is the work of growing a basis to n vectors, in flops for each
+// growthCost is the work of bringing n columns into a basis, in flops for each
 // element of the data: the passes, and Gram–Schmidt at the speed of the cache.
 func growthCost(n, cols int) float64 {
 	vectors := float64(n)
-	return (2+vectors/lookahead)*readCost + 2*vectors + 16*vectors*vectors/float64(cols)
+	return (2+vectors/lookahead)*readCost + 2*vectors + 12*vectors*vectors/float64(cols)
 }
 
 // A basis is orthonormal vectors that span some of the columns of
@@ -35,7 +35,7 @@ type basis struct {
 	context context.Context
 
 	vectors [][]float64
-	joined  int       // columns, some of which may have added no vector
+	joined  int       // columns, counted in full passes
 	inside  []bool    // by column
 	outside []float64 // the squared length of each column's part outside, by downdating
 	doubt   []float64 // how far that may be off
@@ -80,6 +80,7 @@ func sumOfSquares(x []float64) float64 {
 // grow brings columns inside, and gives t its new rows.
 func (b *basis) grow(t *tableau, columns []int) {
 	for part := range slices.Chunk(columns, lookahead) {
+		b.joined += lookahead
 		coordinates := b.join(part, nil)
 		b.downdate(coordinates, part)
 		for _, row := range coordinates {
@@ -136,7 +137,7 @@ func (b *basis) join(columns []int, squares []float64) [][]float64 {
 			n++
 		}
 	}
-	if b.joined += lookahead; n == 0 {
+	if n == 0 {
 		return nil
 	}
 	return b.project(mat.NewDenseColMajor(rows, n, fresh[:rows*n]), squares)

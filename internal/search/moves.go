@@ -8,6 +8,7 @@ import (
 
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/scratch"
 	"github.com/qrfit/qrfit/internal/solver"
 )
 
@@ -191,10 +192,11 @@ func leastResidual(from fit, length, dot, raw float64) float64 {
 // itself and with that of y.
 func (t *tableau) products() (squares, dots []float64) {
 	squares, dots = make([]float64, len(t.label)), make([]float64, len(t.label))
-	free := t.rows[t.rank:]
+	free, unused := t.rows[t.rank:], scratch.Zeros(t.work, len(t.label))
+	t.work = unused
 	t.eachStrip(t.rank, len(free), func(lo, hi int) {
 		for _, row := range free {
-			addSquares(squares[lo:hi], row[lo:hi])
+			asm.Measure(hi-lo, 1, row[lo:hi], 0, unused[lo:hi], squares[lo:hi])
 			asm.Axpy(row[t.response()], row[lo:hi], dots[lo:hi])
 		}
 	})

@@ -3,6 +3,7 @@ package search
 import (
 	"math"
 
+	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/scratch"
 )
@@ -11,11 +12,12 @@ import (
 // settled in the model are projected out. It takes no notice of rank: a column
 // of mere rounding can only lower a residual, and these serve as bounds.
 type node struct {
-	terms  []int
-	starts []int     // term i has the columns from starts[i] to starts[i+1]−1, and y the next
-	data   []float64 // row-major, side × side
-	side   int
-	source []int
+	terms   []int
+	starts  []int     // term i has the columns from starts[i] to starts[i+1]−1, and y the next
+	data    []float64 // row-major, side × side
+	side    int
+	squares []float64 // of each column at the root
+	source  []int
 }
 
 func (n *node) row(i int) []float64 { return n.data[i*n.side:][:n.side] }
@@ -38,13 +40,19 @@ func (n *node) arrange(parent *node, settled int, order []int) {
 		n.terms, n.starts = append(n.terms, parent.terms[i]), append(n.starts, len(n.source))
 	}
 	n.source = append(n.source, parent.side-1)
-	n.side = len(n.source)
+	n.side, n.squares = len(n.source), n.squares[:0]
 	n.data = scratch.Zeros(n.data, (parent.side-top)*n.side)
-	for k, j := range n.source {
-		from, to := top*parent.side+j, k
-		for range j + 1 - top {
-			n.data[to] = parent.data[from]
-			from, to = from+parent.side, to+n.side
+	for _, j := range n.source {
+		n.squares = append(n.squares, parent.squares[j])
+	}
+	for i, first := top, 0; i < parent.side; i++ {
+		for n.source[first] < i { // these columns have ended
+			first++
+		}
+		from, source := parent.row(i), n.source[first:]
+		to := n.row(i - top)[first:][:len(source)]
+		for k, j := range source {
+			to[k] = from[j]
 		}
 	}
 	lowest := 0
@@ -65,32 +73,30 @@ func (n *node) clear(k, lowest int) {
 }
 
 // losses sets, for each term, the most that dropping one of its columns adds to
-// the RSS. It reports whether they are right to six digits. Work is side long.
-func (n *node) losses(losses, work []float64) (accurate bool) {
-	y := n.side - 1
-	clear(losses)
-	accurate = true
-	for term := range n.terms {
-		for j := n.starts[term]; j < n.starts[term+1]; j++ {
-			// Forward substitution finds row j of the inverse, and with it coefficient j.
-			clear(work[j:n.side])
-			work[j] = -1
-			squares, own := 0.0, 0.0
-			for i := j; i < y; i++ {
-				row := n.row(i)[i:]
-				w := -work[i] / row[0]
-				squares += w * w
-				tail := work[i:][:len(row)]
-				for k, v := range row {
-					tail[k] += w * v
-				}
+// the RSS. It reports whether the triangle is conditioned well enough to trust them.
+func (n *node) losses(losses []float64, room *[]float64) (accurate bool) {
+	y, stride := n.side-1, (n.side+asm.Lanes-1)&^(asm.Lanes-1)
+	*room = scratch.Aligned(*room, n.side*stride)
+	inverse := *room // by rows, with minus the coefficients in place of y
+	clear(inverse)
+	inverse[y*stride+y], accurate = 1, true
+	for term := len(n.terms) - 1; term >= 0; term-- {
+		losses[term] = 0
+		for j := n.starts[term+1] - 1; j >= n.starts[term]; j-- {
+			from, left := n.row(j), j&^(asm.Lanes-1)
+			row, scale := inverse[j*stride:][:stride], 1/from[j]
+			if math.IsInf(scale, 0) {
+				accurate = false
+				continue
 			}
-			for i := range j + 1 {
-				own += n.data[i*n.side+j] * n.data[i*n.side+j]
+			asm.Product(stride-left, 1, y-j, -scale, inverse[(j+1)*stride+left:], stride, from[j+1:], 0, row[left:], 0)
+			square := scale * scale
+			for _, v := range row[j+1 : y] {
+				square += v * v
 			}
-			accurate = accurate && squares*own < 1e12
-			if loss := work[y] * work[y] / squares; !math.IsNaN(loss) {
-				losses[term] = max(losses[term], loss)
+			row[j], accurate = scale, accurate && square*n.squares[j] < 1e14
+			if loss := row[y] * row[y] / square; loss > losses[term] {
+				losses[term] = loss
 			}
 		}
 	}

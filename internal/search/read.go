@@ -6,6 +6,11 @@ import (
 	"github.com/qrfit/qrfit/internal/solver"
 )
 
+const (
+	everything  = math.MaxInt32 / 2 // a number of additions for which only the fold will do
+	longestFold = 1e10              // flops
+)
+
 // read sets up the tableau, by the cheaper way for so many additions.
 func (s *Search) read(additions int) error {
 	if err := s.Context.Err(); err != nil {
@@ -85,7 +90,7 @@ func (s *Search) resolve(columns []int) error {
 func (s *Search) fold() error {
 	rows, _ := s.data.Dims()
 	s.basis, s.model = nil, nil
-	r, err := s.reduce(0, rows)
+	r, err := s.reduce(0, rows, longestFold)
 	if err != nil && s.Context.Err() == nil {
 		return s.data.FirstBadValue() // with its row counted from the top
 	}
@@ -95,17 +100,17 @@ func (s *Search) fold() error {
 	return err
 }
 
-// reduce folds a range of rows in parts small enough to cancel between.
-func (s *Search) reduce(lo, hi int) (*solver.Reduction, error) {
-	const longestFold = 1e10 // flops
+// reduce folds a range of rows in parts of at most so many flops, between which
+// it can be cancelled.
+func (s *Search) reduce(lo, hi int, flops float64) (*solver.Reduction, error) {
 	rows, cols := s.data.Dims()
-	if float64(hi-lo)*float64(cols)*foldCost(rows, cols) > longestFold && hi-lo >= 512 {
+	if float64(hi-lo)*float64(cols)*foldCost(rows, cols) > flops && hi-lo >= 512 {
 		middle := lo + (hi-lo)/2
-		upper, err := s.reduce(lo, middle)
+		upper, err := s.reduce(lo, middle, flops)
 		if err != nil {
 			return nil, err
 		}
-		lower, err := s.reduce(middle, hi)
+		lower, err := s.reduce(middle, hi, flops)
 		if err != nil {
 			return nil, err
 		}
@@ -136,6 +141,3 @@ func (s *Search) useTriangle(r *solver.Reduction) {
 	s.exp = r.Exponent(r.Cols - 1)
 	s.model = newTableau(rows, make([]float64, r.Cols), origins, s.Intercept, s.Threads)
 }
-
-// everything is a number of additions for which only the fold will do.
-const everything = math.MaxInt32 / 2

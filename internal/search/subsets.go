@@ -57,6 +57,7 @@ type level struct {
 	given, sorted         node
 	order                 []int
 	losses, squares, dots []float64
+	room                  []float64
 }
 
 // Subsets finds the model of each size that has the least residual.
@@ -177,10 +178,12 @@ func (t *tree) root(open []int) node {
 	columns, free := append(t.columnsOf(open), len(t.model.label)-1), t.model.rows[t.model.rank:]
 	n.side = len(columns)
 	n.data = make([]float64, max(len(free), n.side)*n.side)
+	n.squares = make([]float64, n.side)
 	for i, row := range free {
 		for k, column := range columns {
 			n.row(i)[k] = row[t.model.place(column)]
 		}
+		addSquares(n.squares, n.row(i))
 	}
 	for k := range n.side {
 		n.clear(k, len(free)-1)
@@ -225,10 +228,16 @@ func (t *tree) visit(depth int) {
 		for j := i + 1; j < m; j++ {
 			l.order = append(l.order, j)
 		}
-		child := &t.level(depth + 1).given
-		if child.arrange(n, i, l.order); t.hopeful(child.rss(), lo, hi) {
-			t.settled = append(t.settled[:settled], n.terms[:i]...)
+		next := t.level(depth + 1)
+		child := &next.given
+		child.arrange(n, i, l.order)
+		t.settled = append(t.settled[:settled], n.terms[:i]...)
+		switch {
+		case !t.hopeful(child.rss(), lo, hi):
+		case t.hopeful(child.rss(), lo+1, hi) || child.side > len(child.terms)+1:
 			t.visit(depth + 1)
+		default:
+			t.scanPairs(next)
 		}
 	}
 }
@@ -248,50 +257,21 @@ func (l *level) sort() *node {
 	l.squares, l.dots = scratch.Zeros(l.squares, n.side), scratch.Zeros(l.dots, n.side)
 	losses := l.squares[:len(n.terms)]
 	trust := 0.0
-	if n.losses(losses, l.dots) {
+	if n.losses(losses, &l.room) {
 		trust = 1 - 1e-6
 	}
 	l.order, l.losses = l.order[:0], l.losses[:0]
-	for i := range n.terms {
-		l.order = append(l.order, i)
+	for i, loss := range losses { // by insertion, since the parent's order is nearly right
+		k := len(l.order)
+		for l.order = append(l.order, i); k > 0 && losses[l.order[k-1]] < loss; k-- {
+			l.order[k], l.order[k-1] = l.order[k-1], i
+		}
 	}
-	slices.SortStableFunc(l.order, func(a, b int) int { return cmp.Compare(losses[b], losses[a]) })
 	for _, i := range l.order {
 		l.losses = append(l.losses, trust*min(losses[i], math.MaxFloat64))
 	}
 	l.sorted.arrange(n, 0, l.order)
 	return &l.sorted
-}
-
-// scan looks at each model of a node's first i terms and one more.
-func (t *tree) scan(l *level) {
-	n, y := &l.sorted, l.sorted.side-1
-	clear(l.squares)
-	clear(l.dots)
-	tail := n.rss()
-	for i := len(n.terms) - 1; i >= 0; i-- {
-		for k := n.starts[i]; k < n.starts[i+1]; k++ {
-			row := n.row(k)
-			for j := k; j < y; j++ {
-				l.squares[j], l.dots[j] = l.squares[j]+row[j]*row[j], l.dots[j]+row[j]*row[y]
-			}
-			tail += row[y] * row[y]
-		}
-		size := len(t.settled) + i + 1
-		for j, bound := i, n.rss(); j < len(n.terms) && t.hopeful(bound, size, size); j++ {
-			rss := tail
-			if first := n.starts[j]; n.starts[j+1] > first+1 {
-				t.single.arrange(n, i, []int{j})
-				rss = t.single.rss()
-			} else if l.squares[first] > 0 {
-				rss -= (1 + 1e-12) * l.dots[first] * (l.dots[first] / l.squares[first])
-			}
-			if rss <= t.limits[size] {
-				t.challenge(slices.Concat(t.settled, n.terms[:i], n.terms[j:j+1]))
-			}
-			bound = n.rss() + l.losses[i] // the rest lack term i
-		}
-	}
 }
 
 // challenge tries a model against the record for its size.

@@ -199,7 +199,7 @@ func (t *tableau) fit() fit {
 // eachStrip visits the places from first on in strips that stay in the cache,
 // on as many threads as suit a pass over n rows.
 func (t *tableau) eachStrip(first, n int, visit func(lo, hi int)) {
-	const strip = 256
+	const strip = 2048
 	width := len(t.label) - first
 	if width <= strip {
 		visit(first, first+width)

@@ -1,0 +1,82 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/scratch"
+)
+
+// The scans bound the RSS of many small models at once, from the products of a
+// node's columns with themselves and with y. This margin covers what cancels.
+const scanMargin = 1e-12
+
+// resetSums starts the products with the last row of n.
+func (l *level) resetSums(n *node) {
+	l.squares, l.dots = scratch.Zeros(l.squares, n.side), scratch.Zeros(l.dots, n.side)
+	l.include(n, n.side-1)
+}
+
+// include adds row k of n to the products.
+func (l *level) include(n *node, k int) {
+	row := n.row(k)[k:]
+	squares, dots, y := l.squares[k:][:len(row)], l.dots[k:][:len(row)], row[len(row)-1]
+	for j, v := range row {
+		squares[j], dots[j] = squares[j]+v*v, dots[j]+v*y
+	}
+}
+
+// scan looks at each model of a node's first i terms and one more.
+func (t *tree) scan(l *level) {
+	n, y := &l.sorted, l.sorted.side-1
+	l.resetSums(n)
+	for i := len(n.terms) - 1; i >= 0; i-- {
+		for k := n.starts[i]; k < n.starts[i+1]; k++ {
+			l.include(n, k)
+		}
+		size, tail := len(t.settled)+i+1, l.squares[y]
+		for j, bound := i, n.rss(); j < len(n.terms) && t.hopeful(bound, size, size); j++ {
+			rss := tail
+			if first := n.starts[j]; n.starts[j+1] > first+1 {
+				t.single.arrange(n, i, []int{j})
+				rss = t.single.rss()
+			} else if l.squares[first] > 0 {
+				rss -= (1 + scanMargin) * l.dots[first] * (l.dots[first] / l.squares[first])
+			}
+			if rss <= t.limits[size] {
+				t.challenge(slices.Concat(t.settled, n.terms[:i], n.terms[j:j+1]))
+			}
+			bound = n.rss() + l.losses[i] // the rest lack term i
+		}
+	}
+}
+
+// scanPairs ends a branch of single columns in which no more than two can set a
+// record. It takes a step of forward selection from each.
+func (t *tree) scanPairs(l *level) {
+	n, y, size := &l.given, l.given.side-1, len(t.settled)+2
+	t.tick(n.side / 2)
+	l.resetSums(n)
+	for k := range y {
+		l.include(n, k)
+	}
+	l.room = scratch.Aligned(l.room, 2*y)
+	q, along := l.room[:y], l.room[y:]
+	for j := 1; j < y && size < len(t.limits); j++ {
+		scale := 1 / max(math.Sqrt(l.squares[j]), math.SmallestNonzeroFloat64*0x1p100)
+		for k := range j + 1 {
+			q[k] = scale * n.data[k*n.side+j]
+		}
+		clear(along)
+		asm.Product(min((j+asm.Lanes-1)&^(asm.Lanes-1), y), 1, j, 1, n.data, n.side, q, 0, along, 0)
+		first := scale * l.dots[j]
+		needed := (1-scanMargin)*l.squares[y] - first*first - t.limits[size]
+		for i, c := range along[:j] {
+			square, dot := (1-scanMargin)*l.squares[i]-c*c, l.dots[i]-c*first
+			if square <= 0 || dot*(dot/square) >= needed {
+				t.challenge(slices.Concat(t.settled, []int{n.terms[i], n.terms[j]}))
+			}
+		}
+	}
+}
