@@ -111,7 +111,8 @@ func (b *Basis) Load(z *fold.Tile, first int) (observations int) { return b.load
 func (b *Basis) load(z *fold.Tile, first int, factors []float64) (observations int) {
 	p, rows := &b.pass, idleBlocks.Get()
 	defer idleBlocks.Put(rows)
-	p.load(rows, first, z.Rows, b.shift)
+	rows.place(first, z.Rows)
+	p.load(rows, b.shift)
 	z.Ahead = rows.Ahead
 	triangularProduct(z, &rows.Tile, b.spread, p.model.Response, p.model.Kept)
 	b.redoCancelled(z, rows)
@@ -131,7 +132,7 @@ func (b *Basis) redoCancelled(z *fold.Tile, rows *block) {
 			continue
 		}
 		if shifted {
-			b.pass.load(rows, rows.first, z.Rows, nil)
+			b.pass.load(rows, nil)
 			shifted = false
 		}
 		b.pass.negated(rows, coef)

@@ -66,13 +66,18 @@ type block struct {
 
 var idleBlocks scratch.Pool[block]
 
-// load fills b without weights, and with its gaps.
-func (p *pass) load(b *block, first, rows int, shift []float64) {
+// place moves b to some rows, and loads nothing.
+func (b *block) place(first, rows int) {
 	b.first = first
+	b.hi, b.lo, b.room = scratch.Aligned(b.hi, rows), scratch.Aligned(b.lo, rows), scratch.Aligned(b.room, rows)
+}
+
+// load fills b's tile without weights, and with its gaps.
+func (p *pass) load(b *block, shift []float64) {
+	first, rows := b.first, len(b.hi)
 	b.Resize(rows, p.model.Response+1)
 	p.loadPlain(&b.Tile, first, shift)
 	b.Scale(p.units)
-	b.hi, b.lo, b.room = scratch.Aligned(b.hi, rows), scratch.Aligned(b.lo, rows), scratch.Aligned(b.room, rows)
 	if p.Low != nil {
 		b.low.Resize(rows, b.Cols)
 		clear(b.low.Data)
@@ -81,15 +86,15 @@ func (p *pass) load(b *block, first, rows int, shift []float64) {
 	}
 }
 
-// each visits the blocks of one leaf.
-func (p *pass) each(leaves parallel.Split, leaf int, shift []float64, visit func(b *block)) {
+// each visits one leaf in empty blocks of up to the given height.
+func (p *pass) each(leaves parallel.Split, leaf, height int, visit func(b *block)) {
 	b := idleBlocks.Get()
 	defer idleBlocks.Put(b)
 	start, end := leaves.Part(leaf)
-	tiles := fold.Tiles(end-start, p.model.Response+1)
+	tiles := parallel.Chunks(end-start, height, asm.PanelRows)
 	for i := range tiles.Parts {
 		lo, hi := tiles.Part(i)
-		p.load(b, start+lo, hi-lo, shift)
+		b.place(start+lo, hi-lo)
 		visit(b)
 	}
 }

@@ -83,7 +83,8 @@ func (b *Basis) Coordinates() (constant, response []float64) {
 	sums := b.sum(2*rank, func(z *fold.Tile, first int, sums []float64) {
 		rows := idleBlocks.Get()
 		defer idleBlocks.Put(rows)
-		p.load(rows, first, z.Rows, shift)
+		rows.place(first, z.Rows)
+		p.load(rows, shift)
 		p.rowFactors(rows.room, &rows.Tile, first)
 		asm.Weigh(rows.Column(m.Response), rows.room)
 		for k := range rank {

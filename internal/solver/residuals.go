@@ -1,44 +1,32 @@
 package solver
 
 import (
+	"math"
+
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/parallel"
-	"github.com/qrfit/qrfit/internal/scratch"
-	"github.com/qrfit/qrfit/internal/wide"
 )
 
 // Residuals returns the unweighted residuals and the fitted values, in the
 // units of the data. Rows with gaps get NaN in both.
 func (m *Model) Residuals(e *Estimate, data *Problem) (residuals, fitted []float64) {
 	p := m.pass(data, e.Column)
-	rows, cols := p.Dims()
+	rows, _ := p.Dims()
 	residuals, fitted = make([]float64, rows), make([]float64, rows)
-	var shift []float64
-	coef := make([]float64, cols)
-	if !e.Refined {
-		shift = p.anchoredShift()
-		for j := range coef {
-			coef[j] = e.Anchored[p.column(j)].Hi
-		}
-	}
 	y, rowStride, colStride := p.Y.Raw()
+	height, find := p.residualFinder(e)
 	leaves, workers := p.leaves(40)
 	parallel.For(leaves.Parts, workers, func(i int) {
 		leaf := leaves.Parts - 1 - i // the last rows may still be in the cache
-		p.each(leaves, leaf, shift, func(b *block) {
+		p.each(leaves, leaf, height, func(b *block) {
 			r, f := b.hi, b.lo // in the cache, as the results are not
-			if e.Refined {
-				p.negated(b, e.Coef)
-			} else {
-				clear(r)
-				asm.Product(b.Rows, 1, cols, -1, b.Data, b.Stride, coef, 0, r, 0)
-			}
+			find(b)
 			if p.Weights != nil {
-				asm.Axpy(0, p.weights(b.first, b.Rows), r) // a missing weight is a gap too
+				asm.Axpy(0, p.weights(b.first, len(r)), r) // a missing weight is a gap too
 			}
 			fold.Rescale(r, m.Unit(e.Column))
-			asm.Pack(b.Rows, 1, f, 0, y[b.first*rowStride:], rowStride, colStride, nil)
+			asm.Pack(len(r), 1, f, 0, y[b.first*rowStride:], rowStride, colStride, nil)
 			asm.Axpy(-1, r, f)
 			copy(residuals[b.first:], r)
 			copy(fitted[b.first:], f)
@@ -47,91 +35,41 @@ func (m *Model) Residuals(e *Estimate, data *Problem) (residuals, fitted []float
 	return residuals, fitted
 }
 
-// A gradient is XᵀW·r and rᵀW·r over some rows.
-type gradient struct {
-	sums    []wide.Float
-	squares float64
-	lanes   []asm.WideSum
-}
-
-var idleGradients scratch.Pool[gradient]
-
-func (g *gradient) release() { idleGradients.Put(g) }
-
-// gradient reads the data once, in doubled precision.
-func (m *Model) gradient(e *Estimate, data *Problem) *gradient {
-	p := m.pass(data, e.Column)
-	leaves, workers := p.leaves(100)
-	if leaves.Parts == 1 {
-		return p.gradient(e, leaves, 0)
+// residualFinder returns the quickest way to put a block's residuals in b.hi
+// with their digits, and the height of block that suits it.
+func (p *pass) residualFinder(e *Estimate) (height int, find func(b *block)) {
+	m := p.model
+	if e.Refined {
+		return fold.MaxTileRows, func(b *block) {
+			p.load(b, nil)
+			p.negated(b, e.Coef)
+		}
 	}
-	shared := p // the closure would move p to the heap, for small problems too
-	return parallel.Reduce(leaves.Parts, workers, func(leaf int) *gradient {
-		return shared.gradient(e, leaves, leaf)
-	}, func(left, right *gradient) *gradient {
-		for j, sum := range right.sums {
-			left.sums[j] = left.sums[j].Add(sum)
-		}
-		left.squares += right.squares
-		right.release()
-		return left
-	})
-}
-
-func (p *pass) gradient(e *Estimate, leaves parallel.Split, leaf int) *gradient {
-	m, g := p.model, idleGradients.Get()
-	*g = gradient{sums: scratch.Zeros(g.sums, m.Response), lanes: scratch.Zeros(g.lanes, m.Response)}
-	rows, _ := p.Dims()
-	p.each(leaves, leaf, nil, func(b *block) {
-		p.negated(b, e.Coef)
-		if m.N < int64(rows) {
-			p.zeroUnused(b)
-		}
-		copy(b.room, b.hi)
-		if p.Weights != nil {
-			p.weighWide(b)
-		}
-		g.squares += asm.Dot(b.room, b.hi)
-		for _, j := range m.Kept {
-			g.lanes[j].AddDot(b.Column(j), b.hi, b.lo)
-			if p.Low != nil {
-				g.lanes[j].AddDot(b.low.Column(j), b.hi, b.lo)
+	coef, bulk := make([]float64, m.Response+1), 0.0
+	for j := range coef {
+		coef[j] = e.Coef[p.column(j)].Hi
+		bulk = math.Hypot(bulk, coef[j]*m.Raw[p.column(j)])
+	}
+	x, rowStride, colStride := p.X.Raw()
+	if rowStride == 1 && m.Exp == nil && m.Response > 1 && bulk < m.tolerance()*e.Residual/8 { // X will do as it lies
+		y, yRowStride, yColStride := p.Y.Raw()
+		return fold.MaxTileRows, func(b *block) {
+			asm.Pack(len(b.hi), 1, b.hi, 0, y[b.first*yRowStride:], yRowStride, yColStride, coef[:1])
+			for j := 0; j < m.Response-1; j += streams {
+				asm.Product(len(b.hi), 1, min(streams, m.Response-1-j), -1, x[b.first+j*colStride:], colStride, coef[1+j:], 0, b.hi, 0)
 			}
 		}
-	})
-	for _, j := range m.Kept {
-		g.sums[j].Hi, g.sums[j].Lo = g.lanes[j].Value()
 	}
-	return g
-}
-
-// zeroUnused clears the rows of b that are no observations.
-func (p *pass) zeroUnused(b *block) {
-	used := b.room
-	p.rowFactors(used, &b.Tile, b.first)
-	for i := 0; p.Weights != nil && i < len(used); i++ {
-		if used[i] > 0 {
-			used[i] = 1
-		}
+	shift := p.anchoredShift()
+	for j := range coef {
+		coef[j] = e.Anchored[p.column(j)].Hi
 	}
-	asm.Weigh(b.hi, used)
-	asm.Weigh(b.lo, used)
-	for _, j := range p.model.Kept {
-		asm.Weigh(b.Column(j), used)
-		if p.Low != nil {
-			asm.Weigh(b.low.Column(j), used)
-		}
+	return 64, func(b *block) { // short, so that prefetches are still under way during the arithmetic
+		p.load(b, shift)
+		clear(b.hi)
+		asm.Product(b.Rows, 1, b.Cols, -1, b.Data, b.Stride, coef, 0, b.hi, 0)
 	}
 }
 
-// weighWide multiplies b.hi + b.lo by the weights themselves, since their
-// square roots are rounded.
-func (p *pass) weighWide(b *block) {
-	for i, w := range p.weights(b.first, b.Rows) {
-		if b.hi[i] != 0 {
-			w = fold.Ldexp(w, -2*p.weightExp)
-			product := wide.Product(b.hi[i], w)
-			b.hi[i], b.lo[i] = product.Hi, product.Lo+b.lo[i]*w
-		}
-	}
-}
+// streams is about as many columns as a processor can prefetch at once.
+const streams = 12

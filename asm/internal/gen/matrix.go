@@ -5,18 +5,13 @@ package main
 func copyColumns(b *builder) {
 	dst, ldd, src, lds := b.arg("dst"), b.strideArg("ldd"), b.arg("src"), b.strideArg("lds")
 	shift := b.arg("shift")
-	left := b.arg("cols")
-	b.loop(left, 1, func() {
+	const lead = 128 // how far down each column to prefetch
+	b.loop(b.arg("cols"), 1, func() {
 		to, from, origin := b.clone(dst), b.clone(src), b.vec()
-		ahead, last := b.strideArg("rows"), b.label() // the next column, or else more of the last
-		b.branch(left, equal, 1, last)
-		b.move(ahead, lds)
-		b.place(last)
-		b.addReg(ahead, src)
 		b.broadcast(origin, at(shift, 0))
-		b.stream("rows", 4, []reg{to, from, ahead}, func(_, i int) {
+		b.stream("rows", 4, []reg{to, from}, func(_, i int) {
 			if i%8 == 0 {
-				b.prefetchClose(at(ahead, i))
+				b.prefetchClose(at(from, i+lead))
 			}
 			v := b.loaded(at(from, i))
 			b.sub(v, v, origin)
