@@ -8,6 +8,7 @@ import (
 
 const (
 	everything  = math.MaxInt32 / 2 // a number of additions for which only the fold will do
+	usualSteps  = 20                // a guess at how many are to come
 	longestFold = 1e10              // flops
 )
 
@@ -75,8 +76,7 @@ func (s *Search) startBasis(needed []int) error {
 
 // resolve makes the tableau hold the whole of the given columns.
 func (s *Search) resolve(columns []int) error {
-	rows, cols := s.data.Dims()
-	if growthCost(s.basis.joined+len(columns), cols) > foldCost(rows, cols) {
+	if s.foldPays(len(columns)) {
 		if err := s.fold(); err != nil {
 			return err
 		}
@@ -84,6 +84,23 @@ func (s *Search) resolve(columns []int) error {
 	}
 	s.basis.grow(s.model, columns)
 	return s.Context.Err()
+}
+
+// foldPays reports whether to give up the basis, rather than bring in more
+// columns. It does once the basis has cost as much as the fold, or is set to:
+// among correlated columns the rivals of one step are no use for the next.
+func (s *Search) foldPays(more int) bool {
+	rows, cols := s.data.Dims()
+	joined, steps := s.basis.joined, min(s.MaxTerms-len(s.members), usualSteps)
+	stepCost := 3 * readCost * float64(min(rows, cols)) / float64(rows) // on the triangle
+	budget := foldCost(rows, cols) + float64(steps)*stepCost
+	if joined >= 2*lookahead {
+		expected := joined * steps / max(len(s.members), 1)
+		if growthCost(joined+expected, cols)-growthCost(joined, cols) > budget {
+			return true
+		}
+	}
+	return growthCost(joined+more, cols) > budget
 }
 
 // fold replaces the tableau with the complete one of the empty model.

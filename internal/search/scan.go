@@ -64,7 +64,10 @@ func (t *tree) scanPairs(l *level) {
 	l.room = scratch.Aligned(l.room, 2*y)
 	q, along := l.room[:y], l.room[y:]
 	for j := 1; j < y && size < len(t.limits); j++ {
-		scale := 1 / max(math.Sqrt(l.squares[j]), math.SmallestNonzeroFloat64*0x1p100)
+		scale := 0.0
+		if l.squares[j] > 0 {
+			scale = 1 / math.Sqrt(l.squares[j])
+		}
 		for k := range j + 1 {
 			q[k] = scale * n.data[k*n.side+j]
 		}

@@ -64,7 +64,6 @@ func (s *Search) Stepwise(direction Direction) (*Path, error) {
 }
 
 func (s *Search) startPath(path *Path, direction Direction) error {
-	const usualSteps = 20
 	switch {
 	case direction != Backward && s.MaxTerms < len(s.Terms):
 		return s.start(min(s.MaxTerms, 4*usualSteps))

@@ -80,7 +80,10 @@ func (s *Search) Subsets() (*Ranking, error) {
 	score := func(r record) float64 { return s.Criterion.score(r.fit, r.fit, float64(s.N)) }
 	for size, r := range t.records {
 		terms := slices.Sorted(slices.Values(slices.Concat(s.members, r.terms)))
-		ranking.Subsets = append(ranking.Subsets, Subset{terms, s.figures(t.try(r.terms))})
+		columns := t.columnsOf(t.narrowFirst(r.terms))
+		m := s.model.trial(columns)
+		m.add(columns)
+		ranking.Subsets = append(ranking.Subsets, Subset{terms, s.figures(m)})
 		if score(r) < score(t.records[ranking.Best]) {
 			ranking.Best = size
 		}
