@@ -14,15 +14,20 @@ func (r *reader) open(spec Spec) error {
 	others := slices.DeleteFunc([]string{spec.Weights, spec.Cluster}, func(name string) bool { return name == "" })
 	others = append(others, spec.Response)
 	fields := r.header.fields()
-	for _, name := range slices.Concat(others, spec.Predictors, spec.Factors) {
+	for _, name := range slices.Concat(others, spec.Predictors, spec.Factors, spec.Required) {
 		if _, err := r.find(fields, name); err != nil {
 			return err
 		}
 	}
-	factors := setOf(spec.Factors)
+	factors, named := setOf(spec.Factors), setOf(slices.Concat(spec.Factors, spec.Required))
 	names := spec.Predictors
 	if len(names) == 0 {
-		names = r.defaultPredictors(setOf(others), factors)
+		names = r.defaultPredictors(setOf(others), named)
+	}
+	for _, name := range spec.Required {
+		if !slices.Contains(names, name) {
+			names = append(slices.Clip(names), name)
+		}
 	}
 	taken := map[string]bool{spec.Response: true}
 	for _, name := range names {
@@ -36,7 +41,7 @@ func (r *reader) open(spec Spec) error {
 		taken[name] = true
 		c := r.addColumn(field, predictor)
 		c.literal = factors[name]
-		c.optional = len(spec.Predictors) == 0 && !c.literal
+		c.optional = len(spec.Predictors) == 0 && !named[name]
 	}
 	for _, name := range spec.Factors {
 		if !taken[name] || name == spec.Response {
@@ -63,14 +68,14 @@ func (r *reader) addColumn(field int, use role) *column {
 
 // defaultPredictors returns the names that have no other use, less those that
 // R and pandas give to row labels.
-func (r *reader) defaultPredictors(used, factors map[string]bool) (names []string) {
+func (r *reader) defaultPredictors(used, named map[string]bool) (names []string) {
 	var unnamed []int
 	for field, name := range r.header.names {
 		switch {
 		case used[name]:
 		case name == "":
 			unnamed = append(unnamed, field+1)
-		case (name == "rownames" || name == "Unnamed: 0") && !factors[name]:
+		case (name == "rownames" || name == "Unnamed: 0") && !named[name]:
 			r.notef("Column %s holds row labels and is left out.", quote(name))
 		default:
 			names = append(names, name)

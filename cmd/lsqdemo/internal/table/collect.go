@@ -99,9 +99,7 @@ func (r *reader) checkSize(s Schema) error {
 	width := 0
 	var widest Column
 	for _, c := range s.Columns {
-		if width++; c.Kind == Category {
-			width += len(c.dummies()) - 1
-		}
+		width += c.width()
 		if len(c.Levels) > len(widest.Levels) {
 			widest = c
 		}

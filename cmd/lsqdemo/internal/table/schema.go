@@ -38,10 +38,54 @@ func (c Column) dummies() []string {
 	return c.Levels[oneIf(!c.AllLevels):]
 }
 
+// width returns the number of columns that c has in the design.
+func (c Column) width() int {
+	if c.Kind == Category {
+		return len(c.dummies())
+	}
+	return 1
+}
+
+// spans yields each column with the columns of the design that it becomes.
+func (s Schema) spans(yield func(Column, []int) bool) {
+	next := 0
+	for _, c := range s.Columns {
+		span := make([]int, c.width())
+		for k := range span {
+			span[k], next = next, next+1
+		}
+		if !yield(c, span) {
+			return
+		}
+	}
+}
+
+// Find returns the columns of the design that come from those named.
+func (s Schema) Find(names []string) (columns []int) {
+	wanted := setOf(names)
+	for c, span := range s.spans {
+		if wanted[c.Name] {
+			columns = append(columns, span...)
+		}
+	}
+	return columns
+}
+
+// Subset returns the schema of some columns of the design, which rise and
+// split no category.
+func (s Schema) Subset(columns []int) (subset Schema) {
+	for c, span := range s.spans {
+		if len(columns) > 0 && slices.Contains(span, columns[0]) {
+			subset.Columns, columns = append(subset.Columns, c), columns[len(span):]
+		}
+	}
+	return subset
+}
+
 // Read reads the schema's columns from another file, which may have them in
 // any order and among others. The table has no response.
 func (s Schema) Read(f File) (*Table, error) {
-	if err := s.validate(); err != nil {
+	if err := s.Validate(); err != nil {
 		return nil, fmt.Errorf("the saved description of the columns is damaged: %w", err)
 	}
 	var names []string
@@ -69,7 +113,8 @@ func (s Schema) Read(f File) (*Table, error) {
 	return r.assemble(s, cells)
 }
 
-func (s Schema) validate() error {
+// Validate checks a schema that was loaded from outside.
+func (s Schema) Validate() error {
 	for _, c := range s.Columns {
 		switch {
 		case !slices.Contains([]Kind{Number, Date, Category}, c.Kind):

@@ -40,6 +40,7 @@ type Spec struct {
 	Weights    string   // optional
 	Cluster    string   // optional
 	Factors    []string // predictors that are categories even if they hold numbers
+	Required   []string // predictors, whether or not Predictors takes them in
 
 	// NoIntercept gives the first category a dummy for each of its levels.
 	NoIntercept bool

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
+	"github.com/qrfit/qrfit/mat"
+	"github.com/qrfit/qrfit/stats"
+)
+
+// A job is a request at work on its file.
+type job struct {
+	*request
+	file     table.File
+	progress *progress
+}
+
+// A result is what a command found, in each form that it can take.
+type result struct {
+	text     func(io.Writer) error
+	report   func() any // for encoding/json
+	draw     func(io.Writer) error
+	model    *model
+	messages []string // for standard error
+}
+
+// execute opens the files, does the work and delivers the result.
+func (r *request) execute(stdin io.Reader, stdout, stderr io.Writer) error {
+	j := &job{request: r, file: table.File{Reader: stdin, Name: "standard input", Decimal: r.decimal}}
+	if r.path != "-" {
+		f, err := os.Open(r.path)
+		if err != nil {
+			return fileError(r.path, err)
+		}
+		defer f.Close()
+		j.file.Reader, j.file.Name = f, r.path
+	}
+	input := statOf(j.file.Reader)
+	if input != nil && input.IsDir() {
+		return fmt.Errorf("%s: this is a folder, not a CSV file", j.file.Name)
+	}
+	save, drawing, err := r.outputs(input)
+	if err != nil {
+		return err
+	}
+	j.progress = startProgress(terminal(stderr), time.Second)
+	defer j.progress.stop()
+	j.file.Progress = j.progress.reading(input)
+	found, err := r.command.run(j)
+	if err != nil {
+		return err
+	}
+
+	// The files come first, since a closed pipe ends the program. If one fails,
+	// the result is still worth printing.
+	j.progress.show("writing")
+	err = cmp.Or(save.replace(found.model.write), drawing.replace(found.draw))
+	j.progress.stop()
+	for _, message := range found.messages {
+		tell(stderr, j.file.Name+": "+message)
+	}
+	if r.json {
+		return cmp.Or(err, writeJSON(stdout, found.report()))
+	}
+	return cmp.Or(err, found.text(stdout))
+}
+
+// named puts the file's name before an error of the library.
+func (j *job) named(err error) error { return fmt.Errorf("%s: %w", j.file.Name, err) }
+
+// design returns the predictors of a table.
+func design(data *table.Table) *mat.Dense { return mat.NewDense(data.Rows, len(data.Names), data.X) }
+
+// options returns what the library must know of the data and the model, and some more.
+func (j *job) options(data *table.Table, more ...stats.Option) []stats.Option {
+	opts := append(more, stats.Names(data.Names...), stats.Response(j.spec.Response))
+	if data.Weights != nil {
+		opts = append(opts, stats.Weights(data.Weights))
+	}
+	if j.spec.NoIntercept {
+		opts = append(opts, stats.NoIntercept())
+	}
+	switch {
+	case data.Clusters != nil:
+		opts = append(opts, stats.Covariance(stats.Cluster(data.Clusters)))
+	case j.lags >= 0:
+		opts = append(opts, stats.Covariance(stats.NeweyWest(j.lags)))
+	case j.covariance != nil:
+		opts = append(opts, stats.Covariance(*j.covariance))
+	}
+	return opts
+}
+
+// printing returns a result's text for strings that are made only if wanted.
+func printing(text func() string) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := io.WriteString(w, text())
+		return err
+	}
+}
+
+func writeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// count writes n with its noun.
+func count[N int | int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
+	"github.com/qrfit/qrfit/stats"
+)
+
+// A model is what -save writes: a fit, and how a file's columns become its own.
+type model struct {
+	modelHeader
+	table.Schema
+	Fit *stats.Fit `json:"fit"`
+}
+
+type modelHeader struct {
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+}
+
+var currentModel = modelHeader{"lsqdemo.model", 1}
+
+func newModel(schema table.Schema, fit *stats.Fit) *model {
+	return &model{currentModel, table.Schema{Columns: array(schema.Columns)}, fit}
+}
+
+func (m *model) write(w io.Writer) error { return writeJSON(w, m) }
+
+func loadModel(path string) (*model, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	defer f.Close()
+	m, err := readModel(f)
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	return m, nil
+}
+
+func readModel(r io.Reader) (*model, error) {
+	var text json.RawMessage
+	var header modelHeader
+	err := json.NewDecoder(r).Decode(&text) // which stops at once on a file of data
+	if err == nil {
+		err = json.Unmarshal(text, &header)
+	}
+	switch {
+	case errors.As(err, new(*os.PathError)):
+		return nil, err
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, errors.New("the model is cut short")
+	case err != nil || header.Format != currentModel.Format:
+		return nil, errors.New("this is not a model; write one with fit -save or select -save")
+	case header != currentModel:
+		return nil, fmt.Errorf("the model has version %d, and this program reads version %d", header.Version, currentModel.Version)
+	}
+	m := new(model)
+	if err = json.Unmarshal(text, m); err == nil {
+		err = m.Validate()
+	}
+	if err == nil && m.Fit == nil {
+		err = errors.New("it has no fit")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the model is damaged: %w", err)
+	}
+	return m, nil
+}
+
+// describes reports whether the fit's coefficients end with these names.
+func (m *model) describes(names []string) bool {
+	return slices.Equal(m.Fit.Names[max(len(m.Fit.Names)-len(names), 0):], names)
+}

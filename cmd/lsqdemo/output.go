@@ -1,0 +1,143 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// An output is a file that will be replaced once its new content is complete.
+// A nil output was not asked for.
+type output struct {
+	name string      // as the user wrote it
+	path string      // with links followed
+	old  fs.FileInfo // nil if the file is new
+}
+
+// outputs makes sure, before the long work, that -save and -plot can be written.
+func (r *request) outputs(input fs.FileInfo) (save, drawing *output, err error) {
+	if save, err = newOutput(r.savePath, input); err != nil {
+		return nil, nil, err
+	}
+	if drawing, err = newOutput(r.plotPath, input); err != nil {
+		return nil, nil, err
+	}
+	if save != nil && drawing != nil && save.sameAs(drawing) {
+		return nil, nil, misusef("%s: -save and -plot name the same file", save.name)
+	}
+	return save, drawing, nil
+}
+
+func newOutput(name string, input fs.FileInfo) (*output, error) {
+	if name == "" {
+		return nil, nil
+	}
+	o := &output{name: name}
+	o.old, _ = os.Stat(name) // any fault but absence shows again below
+	switch {
+	case os.SameFile(o.old, input):
+		return nil, misusef("%s: this is the input, which is never overwritten; name another file", name)
+	case o.old != nil && !o.old.Mode().IsRegular():
+		return nil, misusef("%s: the output must be an ordinary file", name)
+	}
+	var err error
+	if o.path, err = resolve(name); err == nil {
+		err = o.probe()
+	}
+	return o, o.failure(err)
+}
+
+// resolve follows links, so that a link stays and its target is replaced.
+func resolve(name string) (string, error) {
+	var absent string
+	if _, err := os.Lstat(name); errors.Is(err, fs.ErrNotExist) {
+		name, absent = filepath.Split(name)
+	}
+	path, err := filepath.EvalSymlinks(cmp.Or(name, "."))
+	return filepath.Join(path, absent), err
+}
+
+// sameAs works for files that do not exist yet.
+func (o *output) sameAs(other *output) bool {
+	folder, _ := os.Stat(filepath.Dir(o.path))
+	otherFolder, _ := os.Stat(filepath.Dir(other.path))
+	return os.SameFile(o.old, other.old) || os.SameFile(folder, otherFolder) && filepath.Base(o.path) == filepath.Base(other.path)
+}
+
+// probe tries the permissions of the file and of its folder, and leaves no trace.
+func (o *output) probe() error {
+	if o.old != nil {
+		f, err := os.OpenFile(o.path, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		f.Close()
+	}
+	draft, err := o.draft()
+	if err != nil {
+		return err
+	}
+	return cmp.Or(draft.Close(), os.Remove(draft.Name()))
+}
+
+// draft creates a file beside the output. Unlike os.CreateTemp, it leaves the
+// permissions of a new file to the umask.
+func (o *output) draft() (*os.File, error) {
+	mode := fs.FileMode(0o666)
+	if o.old != nil {
+		mode = 0o600
+	}
+	return os.OpenFile(filepath.Join(filepath.Dir(o.path), ".lsqdemo-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+}
+
+// replace gives the file what write writes, or leaves it as it was.
+func (o *output) replace(write func(io.Writer) error) error {
+	if o == nil {
+		return nil
+	}
+	draft, err := o.draft()
+	if err != nil {
+		return o.failure(err)
+	}
+	buffer := bufio.NewWriter(draft)
+	if err = cmp.Or(write(buffer), buffer.Flush()); err == nil && o.old != nil {
+		err = draft.Chmod(o.old.Mode().Perm())
+	}
+	if err = cmp.Or(err, draft.Sync(), draft.Close()); err == nil {
+		err = os.Rename(draft.Name(), o.path)
+	}
+	if err != nil {
+		os.Remove(draft.Name())
+	}
+	return o.failure(err)
+}
+
+func (o *output) failure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fileError(o.name+": cannot write", err)
+}
+
+// fileError names a file as the user knows it, in place of the system's call and path.
+func fileError(name string, err error) error {
+	var failed *fs.PathError
+	if errors.As(err, &failed) {
+		err = failed.Err
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+// statOf describes a reader or a writer that is a file, and is otherwise nil.
+func statOf(stream any) (info fs.FileInfo) {
+	if f, ok := stream.(*os.File); ok {
+		info, _ = f.Stat()
+	}
+	return info
+}

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// A progress keeps one line of a terminal up to date while work runs long.
+type progress struct {
+	status atomic.Value // a string
+	stop   func()       // erases the line; it may be called again
+}
+
+// terminal returns w if someone may be watching it, and otherwise io.Discard.
+func terminal(w io.Writer) io.Writer {
+	if info := statOf(w); info != nil && info.Mode()&fs.ModeCharDevice != 0 {
+		return w
+	}
+	return io.Discard
+}
+
+// startProgress writes nothing unless the work outlasts the delay.
+func startProgress(w io.Writer, delay time.Duration) *progress {
+	p := new(progress)
+	p.show("starting")
+	quit, done := make(chan struct{}), make(chan struct{})
+	p.stop = sync.OnceFunc(func() {
+		close(quit)
+		<-done
+	})
+	go func() {
+		defer close(done)
+		p.redraw(w, delay, quit)
+	}()
+	return p
+}
+
+func (p *progress) redraw(w io.Writer, delay time.Duration, quit <-chan struct{}) {
+	start, width := time.Now(), 0
+	for ; ; delay = 200 * time.Millisecond {
+		select {
+		case <-time.After(delay):
+			line := fmt.Sprintf("%.0f s: %s", time.Since(start).Seconds(), p.status.Load())
+			width = max(width, len(line))
+			fmt.Fprintf(w, "\r%-*s", width, line)
+		case <-quit:
+			if width > 0 {
+				fmt.Fprintf(w, "\r%*s\r", width, "")
+			}
+			return
+		}
+	}
+}
+
+func (p *progress) show(status string) { p.status.Store(status) }
+
+// reading returns a reporter of the bytes read from an input, which may be nil.
+func (p *progress) reading(input fs.FileInfo) func(bytes int64) {
+	var total string
+	if input != nil && input.Mode().IsRegular() {
+		total = fmt.Sprintf(" of %d", input.Size()/1e6)
+	}
+	return func(bytes int64) { p.show(fmt.Sprintf("reading, %d%s MB", bytes/1e6, total)) }
+}
+
+// searching is for stats.Progress.
+func (p *progress) searching(stage string, done, _ int64) {
+	p.show(fmt.Sprintf("selecting, %d %s", done, stage))
+}

@@ -1,0 +1,177 @@
+package main
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/qrfit/qrfit/stats"
+)
+
+// A number is written in full precision, or in JSON as null if it is not finite.
+type number float64
+
+func (n number) MarshalJSON() ([]byte, error) { return n.append(nil, "null"), nil }
+
+func (n number) append(text []byte, undefined string) []byte {
+	if !finite(float64(n)) {
+		return append(text, undefined...)
+	}
+	format := byte('g')
+	if size := math.Abs(float64(n)); 1 <= size && size < 1e15 {
+		format = 'f' // a million reads better without an exponent
+	}
+	return strconv.AppendFloat(text, float64(n), format, -1, 64)
+}
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+// array returns list such that JSON has [] for none, and not null.
+func array[T any](list []T) []T { return append([]T{}, list...) }
+
+// convert applies f to each element. The result is never nil.
+func convert[From, To any](from []From, f func(From) To) []To {
+	to := make([]To, len(from))
+	for i, element := range from {
+		to[i] = f(element)
+	}
+	return to
+}
+
+type fitReport struct {
+	Response        string        `json:"response"`
+	CovType         string        `json:"cov_type"`
+	Level           float64       `json:"level"`
+	N               int64         `json:"n"`
+	Dropped         int64         `json:"dropped"`
+	Rank            int           `json:"rank"`
+	DFModel         int           `json:"df_model"`
+	DFResid         int64         `json:"df_resid"`
+	HasConstant     bool          `json:"has_constant"`
+	Coefficients    []coefficient `json:"coefficients"`
+	R2              number        `json:"r2"`
+	AdjR2           number        `json:"adj_r2"`
+	F               number        `json:"f"`
+	FP              number        `json:"f_p"`
+	RSS             number        `json:"rss"`
+	Sigma           number        `json:"sigma"`
+	LogLik          number        `json:"llf"`
+	AIC             number        `json:"aic"`
+	BIC             number        `json:"bic"`
+	Omnibus         number        `json:"omnibus"`
+	OmnibusP        number        `json:"omnibus_p"`
+	DurbinWatson    number        `json:"durbin_watson"`
+	JarqueBera      number        `json:"jarque_bera"`
+	JarqueBeraP     number        `json:"jarque_bera_p"`
+	Skew            number        `json:"skew"`
+	Kurtosis        number        `json:"kurtosis"`
+	ConditionNumber number        `json:"condition_number"`
+	Notes           []string      `json:"notes"`
+}
+
+type coefficient struct {
+	Name     string `json:"name"`
+	Estimate number `json:"estimate"`
+	SE       number `json:"se"`
+	T        number `json:"t"`
+	P        number `json:"p"`
+	Lower    number `json:"lower"`
+	Upper    number `json:"upper"`
+	Aliased  bool   `json:"aliased"`
+}
+
+func reportFit(f *stats.Fit, level float64) fitReport {
+	return fitReport{
+		Response: f.Response, CovType: f.CovType, Level: level, N: f.N, Dropped: f.Dropped,
+		Rank: f.Rank, DFModel: f.DFModel, DFResid: f.DFResid, HasConstant: f.HasConstant,
+		Coefficients: coefficients(f, level), Notes: array(f.Notes),
+
+		R2: number(f.R2), AdjR2: number(f.AdjR2), F: number(f.F), FP: number(f.FP), RSS: number(f.RSS), Sigma: number(f.Sigma),
+		LogLik: number(f.LogLik), AIC: number(f.AIC), BIC: number(f.BIC), ConditionNumber: number(f.ConditionNumber),
+		Omnibus: number(f.Omnibus), OmnibusP: number(f.OmnibusP), DurbinWatson: number(f.DurbinWatson),
+		JarqueBera: number(f.JarqueBera), JarqueBeraP: number(f.JarqueBeraP), Skew: number(f.Skew), Kurtosis: number(f.Kurtosis),
+	}
+}
+
+func coefficients(f *stats.Fit, level float64) []coefficient {
+	lower, upper, _ := f.ConfInt(level) // setLevel has checked it
+	list := make([]coefficient, len(f.Names))
+	for j, name := range f.Names {
+		list[j] = coefficient{name, number(f.Coef[j]), number(f.StdErr[j]), number(f.T[j]), number(f.P[j]), number(lower[j]), number(upper[j]), f.Aliased[j]}
+	}
+	return list
+}
+
+type screenReport struct {
+	Response string           `json:"response"`
+	Columns  []screenedColumn `json:"columns"`
+	Notes    []string         `json:"notes"`
+}
+
+type screenedColumn struct {
+	Name      string `json:"name"`
+	N         int64  `json:"n"`
+	R2        number `json:"r2"`
+	Slope     number `json:"slope"`
+	Intercept number `json:"intercept"`
+	P         number `json:"p"`
+	Q         number `json:"q"`
+	Reason    string `json:"reason"`
+}
+
+func reportScreen(s *stats.Screening) screenReport {
+	columns := convert(s.Columns, func(c stats.ScreenedColumn) screenedColumn {
+		return screenedColumn{c.Name, c.N, number(c.R2), number(c.Slope), number(c.Intercept), number(c.P), number(c.Q), c.Reason}
+	})
+	return screenReport{s.Response, columns, array(s.Notes)}
+}
+
+type selectionReport struct {
+	Criterion string    `json:"criterion"`
+	N         int64     `json:"n"`
+	Selected  []string  `json:"selected"`
+	Start     step      `json:"start"`
+	Steps     []step    `json:"steps"`
+	Notes     []string  `json:"notes"`
+	Fit       fitReport `json:"fit"`
+}
+
+type step struct {
+	Action    string `json:"action"`
+	Term      string `json:"term"`
+	R2        number `json:"r2"`
+	Criterion number `json:"criterion"`
+}
+
+func reportSelection(s *stats.Selection, level float64) selectionReport {
+	report := func(s stats.Step) step { return step{s.Action, s.Term, number(s.R2), number(s.Criterion)} }
+	return selectionReport{
+		Criterion: strings.ToLower(s.Criterion.String()), N: s.Fit.N, Selected: array(s.Terms),
+		Start: report(s.Start), Steps: convert(s.Steps, report), Notes: array(s.Notes), Fit: reportFit(s.Fit, level),
+	}
+}
+
+type forecastReport struct {
+	Response    string       `json:"response"`
+	Level       float64      `json:"level"`
+	Predictions []prediction `json:"predictions"`
+	Notes       []string     `json:"notes"`
+}
+
+type prediction struct {
+	Line      int    `json:"line"`
+	Value     number `json:"prediction"`
+	SE        number `json:"se"`
+	MeanLower number `json:"mean_lower"`
+	MeanUpper number `json:"mean_upper"`
+	Lower     number `json:"lower"`
+	Upper     number `json:"upper"`
+}
+
+func reportForecast(f *forecast, response string, level float64, notes []string) forecastReport {
+	list := make([]prediction, len(f.predictions))
+	for row, p := range f.predictions {
+		list[row] = prediction{f.data.Line(row), number(p.Value), number(p.StdErr), number(p.MeanLower), number(p.MeanUpper), number(p.Lower), number(p.Upper)}
+	}
+	return forecastReport{response, level, list, array(notes)}
+}

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
+	"github.com/qrfit/qrfit/lsq"
+	"github.com/qrfit/qrfit/mat"
+	"github.com/qrfit/qrfit/stats"
+)
+
+// rows are a file's data for fit and select. With -stream the table is empty,
+// and a snapshot stands in for it.
+type rows struct {
+	*table.Table
+	snapshot            *stats.Snapshot
+	dropped, weightless int64 // the rows that are not in the snapshot
+}
+
+func (j *job) readRows() (r rows, err error) {
+	if !j.stream {
+		r.Table, err = table.Read(j.file, j.spec)
+		return r, err
+	}
+	var sum *lsq.Accumulator
+	r.Table, err = table.Stream(j.file, j.spec, func(batch *table.Table) error {
+		if sum == nil {
+			sum = lsq.NewAccumulator(len(batch.Names))
+		}
+		if err := r.add(sum, batch); err != nil {
+			return j.named(err)
+		}
+		return nil
+	})
+	if err != nil {
+		return r, err
+	}
+	if sum.N() == 0 {
+		return r, j.named(fmt.Errorf("%w: none is left after dropping %d with missing values and %d of weight 0", mat.ErrTooFewRows, r.dropped, r.weightless))
+	}
+	r.snapshot = stats.FromAccumulator(sum)
+	return r, nil
+}
+
+// add moves the observations of a batch to its front, counts the other rows,
+// and adds the observations to sum.
+func (r *rows) add(sum *lsq.Accumulator, batch *table.Table) error {
+	n, width, weighted := 0, len(batch.Names), batch.Weights != nil
+	for i, y := range batch.Y {
+		x, weight := batch.X[i*width:][:width], 1.0
+		if weighted {
+			weight = batch.Weights[i]
+		}
+		switch {
+		case weight == 0:
+			r.weightless++
+		case math.IsNaN(y) || math.IsNaN(weight) || slices.ContainsFunc(x, math.IsNaN):
+			r.dropped++
+		default:
+			copy(batch.X[n*width:], x)
+			if batch.Y[n] = y; weighted {
+				batch.Weights[n] = weight
+			}
+			n++
+		}
+	}
+	var opts []lsq.Option
+	if weighted {
+		opts = append(opts, lsq.Weights(batch.Weights[:n]))
+	}
+	return sum.Add(mat.NewDense(n, width, batch.X[:n*width]), batch.Y[:n], opts...)
+}
+
+// account tells a fit of the rows that the stream kept from it.
+func (r *rows) account(fit *stats.Fit) {
+	var notes []string
+	if r.dropped > 0 {
+		notes = append(notes, fmt.Sprintf("Dropped %s with missing values.", count(r.dropped, "row")))
+	}
+	if r.weightless > 0 {
+		notes = append(notes, fmt.Sprintf("Left out %s of weight 0.", count(r.weightless, "row")))
+	}
+	fit.Dropped, fit.Notes = fit.Dropped+r.dropped, append(notes, fit.Notes...)
+}

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"io"
+	"slices"
+
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/plot"
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
+	"github.com/qrfit/qrfit/stats"
+)
+
+func (j *job) screen() (*result, error) {
+	j.spec.Pairwise = true
+	data, err := table.Read(j.file, j.spec)
+	if err != nil {
+		return nil, err
+	}
+	given := data.Schema.Find(j.spec.Required)
+	if len(given) == len(data.Names) {
+		return nil, j.named(errNoCandidates)
+	}
+	j.progress.show("screening")
+	s, err := stats.Screen(design(data), data.Y, j.options(data, stats.Given(given...))...)
+	if err != nil {
+		return nil, j.named(err)
+	}
+	s.Notes = slices.Concat(data.Notes, s.Notes)
+	return &result{
+		text:   printing(func() string { return s.Table(j.top) }),
+		report: func() any { return reportScreen(s) },
+		draw:   func(w io.Writer) error { return drawScreen(w, s, given) },
+	}, nil
+}
+
+func drawScreen(w io.Writer, s *stats.Screening, given []int) error {
+	var names []string
+	var r2 []float64
+	for _, c := range s.Columns {
+		if _, isGiven := slices.BinarySearch(given, c.Index); !isGiven {
+			names, r2 = append(names, c.Name), append(r2, c.R2)
+		}
+	}
+	title := "Screening for " + s.Response
+	if len(given) > 0 {
+		title += ": partial R², given " + count(len(given), "column")
+	}
+	return plot.Screen(w, title, names, r2)
+}

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/plot"
+	"github.com/qrfit/qrfit/mat"
+	"github.com/qrfit/qrfit/stats"
+)
+
+// A direction is one search, for rows in memory and for a stream.
+type direction struct {
+	onRows     func(*mat.Dense, []float64, ...stats.Option) (*stats.Selection, error)
+	onSnapshot func(*stats.Snapshot, ...stats.Option) (*stats.Selection, error)
+}
+
+var directions = map[string]direction{
+	"forward":  {stats.Forward, (*stats.Snapshot).Forward},
+	"backward": {stats.Backward, (*stats.Snapshot).Backward},
+	"both":     {stats.Stepwise, (*stats.Snapshot).Stepwise},
+}
+
+var errNoCandidates = errors.New("there is no column to choose from, once the response, row labels and those with another use are set aside")
+
+func (j *job) selectTerms() (*result, error) {
+	data, err := j.readRows()
+	if err != nil {
+		return nil, err
+	}
+	j.progress.show("selecting")
+	s, err := j.search(data)
+	if err != nil {
+		return nil, j.named(err)
+	}
+	data.account(s.Fit)
+	s.Notes = slices.Concat(data.Notes, s.Notes, j.baselineNote(data, s))
+	return &result{
+		text:   printing(func() string { return s.Summary() + "\n" + summary(s.Fit, j.level) }),
+		report: func() any { return reportSelection(s, j.level) },
+		model:  newModel(data.Schema.Subset(s.Columns), s.Fit),
+		draw:   func(w io.Writer) error { return drawPath(w, s) },
+	}, nil
+}
+
+func (j *job) search(data rows) (*stats.Selection, error) {
+	if len(data.Names) == 0 {
+		return nil, errNoCandidates
+	}
+	opts := j.options(data.Table, stats.Criterion(j.criterion), stats.MaxTerms(j.maxTerms),
+		stats.Force(data.Schema.Find(j.spec.Required)...), stats.Progress(j.progress.searching))
+	for _, category := range data.Groups {
+		opts = append(opts, stats.Group(category.Name, category.Columns...))
+	}
+	if j.stream {
+		return j.direction.onSnapshot(data.snapshot, opts...)
+	}
+	return j.direction.onRows(design(data.Table), data.Y, opts...)
+}
+
+// baselineNote warns of a category that counted on the first one, which keeps
+// all its levels under -no-intercept, to stand in for its baseline.
+func (j *job) baselineNote(data rows, s *stats.Selection) []string {
+	if j.spec.NoIntercept && !s.Fit.HasConstant {
+		for i, category := range data.Groups {
+			if i > 0 && slices.Contains(s.Terms, category.Name) {
+				return []string{"The model spans no constant, so the baseline of " + category.Name + " has no effect of its own. Name that column first in -x to give it one."}
+			}
+		}
+	}
+	return nil
+}
+
+func drawPath(w io.Writer, s *stats.Selection) error {
+	steps := convert(s.Steps, func(step stats.Step) plot.Step {
+		return plot.Step{Term: step.Term, Dropped: step.Action == "drop", Criterion: step.Criterion}
+	})
+	return plot.Path(w, s.Method+" selection for "+s.Fit.Response, s.Criterion.String(), s.Start.Criterion, steps)
+}
