@@ -1,0 +1,114 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/qrfit/qrfit/internal/testkit"
+)
+
+var exactly tolerance
+
+// onShops runs a command line on the shops, for JSON.
+func onShops(t *testing.T, line string) object {
+	t.Helper()
+	return lsqdemo("", append(strings.Fields(line), shops, "-y", "sales", "-json")...).decoded(t)
+}
+
+func TestFlagsOnEitherSideAndStandardInput(t *testing.T) {
+	want := lsqdemo("", "fit", shops, "-y", "sales", "-x", "area,staff", "-cov", "HC1").succeeded(t)
+	got := lsqdemo(contents(shops), "fit", "--y=sales", "-x", "area", "-", "-x", " staff", "-cov", "hc1")
+	if holds(t, want, "HC1", "staff"); got != (outcome{exitOK, want, ""}) {
+		t.Errorf("got %v, want %s", got, want)
+	}
+}
+
+func TestAwkwardNamesAndDecimalMarks(t *testing.T) {
+	const text = "y;a, b;<c>\n1,000;1;0\n3,000;2;1\n5,000;3;0\n7,000;4;5\n"
+	args := []string{"fit", "-", "-y", "y", "-x", `"a, b",<c>`, "-json"}
+	lsqdemo(text, args...).failed(t, exitFailure, "-decimal")
+	report := flatten(lsqdemo(text, append(args, "-decimal", "comma")...).decoded(t))
+	tolerance{1e-12, 1e-12}.match(t, "coef", report["coef"], object{"const": -1.0, "a, b": 2.0, "<c>": 0.0})
+}
+
+func TestReadersNotesAreReported(t *testing.T) {
+	for _, command := range []string{"fit", "screen", "select"} {
+		holds(t, fmt.Sprint(onShops(t, command)["notes"]), "row labels", "days since 1970", "baseline")
+		holds(t, lsqdemo("", command, shops, "-y", "sales").succeeded(t), "days since 1970")
+	}
+}
+
+func TestEmptyListsAreNotNull(t *testing.T) {
+	exactly.match(t, "", onShops(t, "select -max-terms 0"), object{"selected": []any{}, "steps": []any{}})
+	const text = "y,x\n1,1\n3,2\n2,4\n"
+	exactly.match(t, "", lsqdemo(text, "screen", "-", "-y", "y", "-json").decoded(t), object{"notes": []any{}})
+	exactly.match(t, "", lsqdemo("y\n1\n2\n", "fit", "-", "-y", "y", "-json", "-no-intercept").decoded(t), object{"coefficients": []any{}})
+}
+
+func TestLevelShowsInTheText(t *testing.T) {
+	// The mean is 2 with a standard error of 1, and t on one degree of freedom has the quartiles ±1.
+	holds(t, lsqdemo("y\n1\n3\n", "fit", "-", "-y", "y", "-level", "0.5").succeeded(t), "at 50%", "2.00000  1.00000  3.00000")
+}
+
+func TestForcedCategoryJoinsThePredictorsWhole(t *testing.T) {
+	report := onShops(t, "select -x staff,area -force region -max-terms 2")
+	exactly.match(t, "selected", report["selected"], []any{"area", "region"})
+	exactly.match(t, "names", pluck(report["fit"].(object)["coefficients"], "name"), []any{"const", "area", "region[south]", "region[west]"})
+}
+
+func TestSelectionWarnsOfALostBaseline(t *testing.T) {
+	const text = "y,a,b\n0.1,p,u\n5,p,v\n-0.1,q,u\n5.1,q,v\n0,p,u\n4.9,q,v\n"
+	report := lsqdemo(text, "select", "-", "-y", "y", "-no-intercept", "-json").decoded(t)
+	holds(t, fmt.Sprint(report["notes"]), "baseline of b")
+}
+
+func TestGivenMakesRSquaredPartial(t *testing.T) {
+	// R gives these sums of squares for sales on region, with area and without.
+	want := object{"area": 1 - 13.287912661357/1706.44, "region[south]": nil, "region[west]": nil}
+	tolerance{Rtol: 1e-12}.match(t, "r2", flatten(onShops(t, "screen -x area -given region"))["r2"], want)
+}
+
+func TestScreenKeepsLevelsThatLackOtherColumns(t *testing.T) {
+	const text = "y,x,g\n1,1,a\n2,3,a\n4,2,b\n3,5,b\n7,,c\n9,,c\n"
+	report := flatten(lsqdemo(text, "screen", "-", "-y", "y", "-json").decoded(t))
+	exactly.match(t, "n", report["n"], object{"x": 4.0, "g[b]": 6.0, "g[c]": 6.0})
+}
+
+// gappy returns a file of more than one batch, with gaps in every column and weights of 0.
+func gappy() string {
+	random := testkit.Random(7)
+	var text strings.Builder
+	text.WriteString("y,a,idle,b,w\n")
+	for range 4000 {
+		x := testkit.Normals(random, 4)
+		cells := convert([]float64{1 + x[0] - 2*x[2] + x[3], x[0], x[1], x[2], float64(random.IntN(5))}, func(v float64) string {
+			if random.IntN(20) == 0 {
+				return "NA"
+			}
+			return fmt.Sprint(v)
+		})
+		text.WriteString(strings.Join(cells, ",") + "\n")
+	}
+	return text.String()
+}
+
+func TestStreamAgreesWithMemory(t *testing.T) {
+	text := gappy()
+	for _, line := range []string{"fit", "fit -weights w -no-intercept", "select -weights w", "select -direction backward -force idle", "select -direction both -criterion p"} {
+		t.Run(line, func(t *testing.T) {
+			args := append(strings.Fields(line), "-", "-y", "y", "-json")
+			got, want := flatten(lsqdemo(text, append(args, "-stream")...).decoded(t)), flatten(lsqdemo(text, args...).decoded(t))
+			for _, key := range strings.Fields("n dropped df_resid coef se r2 f llf bic selected r2_path") {
+				tolerance{Rtol: 1e-9}.match(t, key, got[key], want[key])
+			}
+			for _, note := range want["notes"].([]any) {
+				if !slices.Contains(got["notes"].([]any), note) {
+					t.Errorf("no note %q", note)
+				}
+			}
+			exactly.match(t, "omnibus", got["omnibus"], nil)
+		})
+	}
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"encoding/xml"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/qrfit/qrfit/internal/testkit"
+)
+
+// existing creates a file in a folder of its own.
+func existing(t *testing.T, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "file")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// untouched checks a file's text, and that nothing is left beside it.
+func untouched(t *testing.T, path, text string) {
+	t.Helper()
+	if files := testkit.Must(os.ReadDir(filepath.Dir(path))); contents(path) != text || len(files) != 1 {
+		t.Errorf("the file holds %q, in a folder of %v", contents(path), files)
+	}
+}
+
+func TestPlots(t *testing.T) {
+	text := strings.NewReplacer("sales", "<y>", "area", "a&b").Replace(contents(shops))
+	for command, label := range map[string]string{"fit": "line ", "screen": "a&amp;b", "select": "a&amp;b"} {
+		path := existing(t, "old")
+		got := lsqdemo(text, command, "-", "-y", "<y>", "-plot", path).succeeded(t)
+		if want := lsqdemo(text, command, "-", "-y", "<y>").stdout; got != want {
+			t.Errorf("-plot changes the result to\n%s\nfrom\n%s", got, want)
+		}
+		holds(t, contents(path), "<svg", "&lt;y&gt;", label)
+		if err := xml.Unmarshal([]byte(contents(path)), new(struct{})); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func TestFailureKeepsTheOldFile(t *testing.T) {
+	path := existing(t, "old")
+	lsqdemo("y,x\n1,inf\n", "fit", "-", "-y", "y", "-save", path).failed(t, exitFailure)
+	err := testkit.Must(newOutput(path, nil)).replace(func(w io.Writer) error {
+		io.WriteString(w, strings.Repeat("half", 5000))
+		return errors.New("no space")
+	})
+	if err == nil {
+		t.Error("the failure is lost")
+	}
+	untouched(t, path, "old")
+}
+
+func TestOutputsAreCheckedBeforeReading(t *testing.T) {
+	path := existing(t, contents(shops))
+	folder := filepath.Dir(path)
+	fit := func(flags ...string) outcome {
+		return lsqdemo("", append([]string{"fit", path, "-y", "absent"}, flags...)...)
+	}
+	fit("-plot", folder+"/./file").failed(t, exitMisuse, "never overwritten")
+	fit("-plot", folder).failed(t, exitMisuse, "ordinary file")
+	fit("-plot", folder+"/new", "-save", folder+"/./new").failed(t, exitMisuse, "same file")
+	fit("-save", folder+"/absent/new").failed(t, exitFailure, "absent/new: cannot write")
+
+	stdin := testkit.Must(os.Open(path))
+	defer stdin.Close()
+	if status := run([]string{"fit", "-", "-y", "sales", "-save", path}, stdin, io.Discard, io.Discard); status != exitMisuse {
+		t.Errorf("saving over standard input gives the status %d", status)
+	}
+	untouched(t, path, contents(shops))
+}
+
+func TestReplacingKeepsLinksAndPermissions(t *testing.T) {
+	if runtime.GOOS == "windows" || runtime.GOOS == "wasip1" {
+		t.Skip("needs Unix permissions")
+	}
+	path, link := existing(t, "old"), filepath.Join(t.TempDir(), "link")
+	if err := errors.Join(os.Chmod(path, 0o664), os.Symlink(path, link)); err != nil {
+		t.Fatal(err)
+	}
+	lsqdemo("", "fit", shops, "-y", "sales", "-save", link).succeeded(t)
+	holds(t, contents(path), "lsqdemo.model")
+	if mode := testkit.Must(os.Stat(path)).Mode(); mode != 0o664 {
+		t.Errorf("the mode is %v", mode)
+	}
+}

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"encoding/csv"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/qrfit/qrfit/internal/testkit"
+)
+
+const (
+	newShops    = "testdata/new-shops.csv"
+	storedModel = "../../testdata/lsqdemo-model-v1.json"
+	storedArgs  = "select " + shops + " -y sales -weights days -force opened -criterion p"
+)
+
+// newShopsByR is from predict.lm, for sales on area, region and opened at the level 0.9.
+var newShopsByR = []any{
+	object{"line": 2.0, "prediction": 85.094823660894, "se": 1.1251101174506, "mean_lower": 82.908531867256, "mean_upper": 87.281115454532, "lower": 80.175267812638, "upper": 90.014379509150},
+	object{"line": 4.0, "prediction": 51.752359437151, "se": 1.3862067420259, "mean_lower": 49.058709831329, "mean_upper": 54.446009042973, "lower": 48.046984848170, "upper": 55.457734026133},
+	object{"line": 5.0, "prediction": nil, "se": nil, "mean_lower": nil, "mean_upper": nil, "lower": nil, "upper": nil},
+}
+
+// saved runs a command line with -save, and returns the model's path.
+func saved(t *testing.T, stdin, line string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "model.json")
+	lsqdemo(stdin, append(strings.Fields(line), "-save", path)...).succeeded(t)
+	return path
+}
+
+// fromCSV returns rows of numbers in the form that JSON gives them.
+func fromCSV(text string) []any {
+	records := testkit.Must(csv.NewReader(strings.NewReader(text)).ReadAll())
+	return convert(records[1:], func(record []string) any {
+		row := object{}
+		for k, name := range records[0] {
+			if row[name] = nil; record[k] != "" {
+				row[name] = testkit.Must(strconv.ParseFloat(record[k], 64))
+			}
+		}
+		return row
+	})
+}
+
+func TestStoredAndFreshModelsPredictAsR(t *testing.T) {
+	for _, path := range []string{storedModel, saved(t, "", storedArgs)} {
+		args := []string{"predict", newShops, "-model", path, "-weights", "days", "-level", "0.9"}
+		report, text := lsqdemo("", append(args, "-json")...).decoded(t), lsqdemo("", args...)
+		tolerance{Rtol: 1e-11}.match(t, "JSON", report["predictions"], newShopsByR)
+		exactly.match(t, "CSV", fromCSV(text.succeeded(t)), report["predictions"])
+		holds(t, text.stderr, newShops, "missing (1 row, first on line 5)")
+		holds(t, fmt.Sprint(report["notes"]), "line 5")
+	}
+}
+
+func TestPredictSaysWhatItLacks(t *testing.T) {
+	twice := saved(t, "y,a,b\n1,1,2\n3,2,4\n2,3,6\n6,4,8\n", "fit - -y y -stream")
+	o := lsqdemo("a,b,w\n5,10,1\n5,11,1\n5,10,0\n", "predict", "-", "-model", twice, "-weights", "w")
+	tolerance{Rtol: 1e-12}.match(t, "", fromCSV(o.succeeded(t)), []any{object{"prediction": 6.5}, object{"prediction": nil}, object{"prediction": 6.5, "lower": nil}})
+	holds(t, o.stderr, "aliased a column of the model (1 row, first on line 3)", "missing or 0 (1 row, first on line 4)")
+
+	saturated := saved(t, "y,a\n1,1\n3,2\n", "fit - -y y")
+	holds(t, lsqdemo("a\n3\n", "predict", "-", "-model", saturated).stderr, "no standard error")
+	holds(t, lsqdemo("", "predict", newShops, "-model", storedModel).stderr, "weight 1")
+}
+
+func TestModelOfTheMeanAlone(t *testing.T) {
+	o := lsqdemo("other\n7\n8\n", "predict", "-", "-model", saved(t, "y\n1\n3\n", "fit - -y y"))
+	tolerance{Rtol: 1e-15}.match(t, "", pluck(fromCSV(o.succeeded(t)), "prediction"), []any{2.0, 2.0})
+}
+
+func TestPredictRefusesBadRows(t *testing.T) {
+	for row, message := range map[string]string{"1,east,90,2024-01-01": `line 2, column "region"`, "-1,west,90,2024-01-01": `line 2, column "days"`} {
+		lsqdemo("days,region,area,opened\n"+row, "predict", "-", "-model", storedModel, "-weights", "days").failed(t, exitFailure, message)
+	}
+}
+
+func TestDamagedModels(t *testing.T) {
+	good, path := contents(storedModel), filepath.Join(t.TempDir(), "bad.json")
+	edit := func(from, to string) string { return strings.Replace(good, from, to, 1) }
+	for text, message := range map[string]string{
+		"":                                   "not a model",
+		contents(shops):                      "not a model",
+		good[:len(good)/2]:                   "cut short",
+		edit(`"version": 1`, `"version": 2`): "version 2",
+		edit(`"fit"`, `"other"`):             "no fit",
+		edit(`"date"`, `"colour"`):           "damaged",
+		edit(`"rank"`, `"other"`):            "damaged",
+		edit(`"north",`, `"north","east",`):  "damaged",
+		edit(`"area"`, `"days"`):             "damaged",
+	} {
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		lsqdemo("", "predict", newShops, "-model", path).failed(t, exitFailure, "bad.json: ", message)
+	}
+}
+
+func FuzzModel(f *testing.F) {
+	f.Add(contents(storedModel))
+	rows := contents(newShops)
+	f.Fuzz(func(t *testing.T, text string) {
+		m, err := readModel(strings.NewReader(text))
+		if err != nil {
+			return
+		}
+		j := &job{request: &request{level: 0.9}, progress: new(progress)}
+		j.file.Reader = strings.NewReader(rows)
+		if f, err := j.forecast(m); err == nil && len(f.predictions) != f.data.Rows {
+			t.Errorf("%d predictions for %d rows", len(f.predictions), f.data.Rows)
+		}
+	})
+}
