@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 )
 
 // describe returns the schema of the judged predictors, and notes what a user
@@ -104,13 +103,7 @@ func (r *reader) noteLevels(c Column) {
 		coding = "against the baseline " + quote(c.Levels[0])
 	}
 	r.notef("Column %s is a category of %s, %s.", quote(c.Name), count(len(c.Levels), "level"), coding)
-	spellings := map[string]string{}
-	for _, level := range c.Levels {
-		key := strings.ToLower(strings.Join(strings.Fields(strings.TrimRight(level, ".")), ""))
-		if other, ok := spellings[key]; ok {
-			r.notef("Column %s: %s and %s are nearly the same, but count as two levels.", quote(c.Name), quote(other), quote(level))
-			return
-		}
-		spellings[key] = level
+	if a, b, found := lookAlikes(c.Levels); found {
+		r.notef("Column %s: %s and %s are nearly the same, but count as two levels.", quote(c.Name), quote(a), quote(b))
 	}
 }
