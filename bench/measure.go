@@ -54,7 +54,8 @@ func script(label, program, file string) peer {
 		command.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "OPENBLAS_") })
 		command.Env = append(command.Env, fmt.Sprint("OPENBLAS_NUM_THREADS=", threads))
 		if asm.Kernels() == "avx2" {
-			command.Env = append(command.Env, "OPENBLAS_CORETYPE=Haswell")
+			// Those kernels can crash if they are left to find the size of a newer cache.
+			command.Env = append(command.Env, "OPENBLAS_CORETYPE=Haswell", "OPENBLAS_L2_SIZE=512")
 		}
 		command.Stderr = os.Stderr
 		var routes map[string]result

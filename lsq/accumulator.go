@@ -1,7 +1,6 @@
 package lsq
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/qrfit/qrfit/internal/solver"
@@ -29,7 +28,7 @@ func (a *Accumulator) Add(x *mat.Dense, y []float64, opts ...Option) error {
 	defer j.release()
 	rows, cols := x.Dims()
 	if j.minNorm {
-		return errors.New("the option MinNorm belongs to Solve, not to Add")
+		return fmt.Errorf("%w: MinNorm belongs to Solve, not to Add", mat.ErrOption)
 	}
 	if rows == 0 && len(y) == 0 && len(j.data.Weights) == 0 {
 		return nil
@@ -63,7 +62,7 @@ func (a *Accumulator) Solve(opts ...Option) (*Solution, error) {
 	j := newJob(opts)
 	defer j.release()
 	if j.data.Weights != nil {
-		return nil, errors.New("the option Weights belongs to Add, not to Solve")
+		return nil, fmt.Errorf("%w: Weights belongs to Add, not to Solve", mat.ErrOption)
 	}
 	if a.N() == 0 {
 		return nil, fmt.Errorf("%w: the accumulator is empty", mat.ErrTooFewRows)

@@ -13,6 +13,7 @@ var (
 	ErrNotFinite      = errors.New("value is not finite")
 	ErrNegativeWeight = errors.New("weight is negative")
 	ErrSingular       = errors.New("matrix is singular")
+	ErrOption         = errors.New("invalid option")
 	ErrFormat         = errors.New("stored data cannot be read")
 )
 

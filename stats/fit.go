@@ -93,7 +93,7 @@ func (f *Fit) ConfInt(level float64) (lower, upper []float64, err error) {
 // critical returns the half-width of an interval, in standard errors.
 func (f *Fit) critical(level float64) (float64, error) {
 	if !(0 < level && level < 1) {
-		return 0, fmt.Errorf("%w: a level must lie between 0 and 1, not at %v", ErrOption, level)
+		return 0, fmt.Errorf("%w: a level must lie between 0 and 1, not at %v", mat.ErrOption, level)
 	}
 	return dist.TQuantile((1-level)/2, float64(f.solution.noise.df)), nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/qrfit/qrfit/internal/dist"
 	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/mat"
 )
 
 // ErrNotNested is the cause of failure when two fits cannot be compared.
@@ -30,7 +31,7 @@ func (a *analysis) describeSample() sample {
 func Compare(small, large *Fit) (FTest, error) {
 	for _, f := range []*Fit{small, large} {
 		if f.CovType != covarianceNames[nonrobust] {
-			return FTest{}, fmt.Errorf("%w: Compare cannot heed the covariance %q; use the larger fit's Test", ErrOption, f.CovType)
+			return FTest{}, fmt.Errorf("%w: Compare cannot heed the covariance %q; use the larger fit's Test", mat.ErrOption, f.CovType)
 		}
 	}
 	if cause := differenceInData(small, large); cause != "" {

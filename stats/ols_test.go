@@ -213,7 +213,7 @@ func TestBadData(t *testing.T) {
 		{failure(stats.OLS(x, y, stats.Names("a"))), mat.ErrShape},
 		{failure(stats.OLS(x, y, stats.Weights([]float64{1, -1}))), mat.ErrNegativeWeight},
 		{failure(stats.OLS(nil, nil)), mat.ErrTooFewRows},
-		{failure(stats.Polynomial(y, y, -1)), stats.ErrOption},
+		{failure(stats.Polynomial(y, y, -1)), mat.ErrOption},
 		{failure(stats.Polynomial([]float64{1, math.Inf(1)}, y, 1)), mat.ErrNotFinite},
 	} {
 		if !errors.Is(c[0], c[1]) {

@@ -10,10 +10,6 @@ import (
 	"github.com/qrfit/qrfit/mat"
 )
 
-// ErrOption is the cause of failure when an option or a setting is out of
-// range, or is given to a function that does not take it.
-var ErrOption = errors.New("invalid option")
-
 // An Option adjusts one call.
 type Option struct {
 	name string
@@ -40,7 +36,7 @@ func configure(function string, opts []Option, takes ...string) (*config, error)
 			continue
 		}
 		if !slices.Contains(takes, o.name) && !slices.Contains([]string{"Names", "Response", "Threads"}, o.name) {
-			return nil, fmt.Errorf("%w: %s does not take %s", ErrOption, function, o.name)
+			return nil, fmt.Errorf("%w: %s does not take %s", mat.ErrOption, function, o.name)
 		}
 		o.set(c)
 	}

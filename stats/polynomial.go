@@ -22,7 +22,7 @@ func Polynomial(x, y []float64, degree int, opts ...Option) (*Fit, error) {
 		return nil, err
 	}
 	if degree < 0 || degree > maxDegree {
-		return nil, fmt.Errorf("%w: degree %d is not from 0 to %d", ErrOption, degree, maxDegree)
+		return nil, fmt.Errorf("%w: degree %d is not from 0 to %d", mat.ErrOption, degree, maxDegree)
 	}
 	if c.names == nil {
 		c.names = []string{"x"}

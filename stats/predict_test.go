@@ -138,7 +138,7 @@ func TestBadRowsToPredict(t *testing.T) {
 		{failure(f.Predict([]float64{math.NaN(), math.Inf(1)})), mat.ErrNotFinite},
 		{failure(f.PredictRows(x.T())), mat.ErrShape},
 		{failure(f.PredictRows(nil)), mat.ErrShape},
-		{failure(f.PredictInterval(x.Row(0), 95, 1)), stats.ErrOption},
+		{failure(f.PredictInterval(x.Row(0), 95, 1)), mat.ErrOption},
 		{failure(f.PredictInterval(x.Row(0), 0.95, -1)), mat.ErrNegativeWeight},
 		{failure(f.PredictIntervals(x, 0.95, stats.Weights([]float64{1}))), mat.ErrShape},
 		{failure(f.PredictIntervals(x, 0.95, stats.Weights([]float64{1, 1, 1, math.Inf(1)}))), mat.ErrNotFinite},

@@ -99,7 +99,7 @@ func TestCompareRefusesOtherModels(t *testing.T) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
-	if _, err := stats.Compare(fit(0, 1, y), fit(0, 3, y, stats.Covariance(stats.HC1))); !errors.Is(err, stats.ErrOption) {
+	if _, err := stats.Compare(fit(0, 1, y), fit(0, 3, y, stats.Covariance(stats.HC1))); !errors.Is(err, mat.ErrOption) {
 		t.Errorf("a robust fit gave %v", err)
 	}
 }

@@ -66,7 +66,7 @@ func (a *analysis) estimateNoise(f *Fit) error {
 		return nil
 	}
 	if a.data == nil {
-		return fmt.Errorf("%w: a robust covariance needs the residuals, which an accumulator does not keep", ErrOption)
+		return fmt.Errorf("%w: a robust covariance needs the residuals, which an accumulator does not keep", mat.ErrOption)
 	}
 	r := &sandwich{CovarianceType: a.covariance, e: a.basis.Weighted(f.Residuals), factor: 1}
 	if err := r.prepare(f); err != nil || a.perfect || f.Rank == 0 {
@@ -102,7 +102,7 @@ func (r *sandwich) prepare(f *Fit) error {
 	switch r.kind {
 	case neweyWest:
 		if r.lags < 0 || int64(r.lags) >= f.N {
-			return fmt.Errorf("%w: %s allow from 0 to %d lags, not %d", ErrOption, count(f.N, "observation"), f.N-1, r.lags)
+			return fmt.Errorf("%w: %s allow from 0 to %d lags, not %d", mat.ErrOption, count(f.N, "observation"), f.N-1, r.lags)
 		}
 		r.factor = 1 / float64(r.lags+1)
 		f.note("Standard errors are robust to heteroscedasticity and autocorrelation (Newey-West, %s).", count(r.lags, "lag"))

@@ -179,14 +179,14 @@ func TestBadCovariances(t *testing.T) {
 		covariance stats.CovarianceType
 		want       error
 	}{
-		{stats.NeweyWest(-1), stats.ErrOption}, {stats.NeweyWest(3), stats.ErrOption},
+		{stats.NeweyWest(-1), mat.ErrOption}, {stats.NeweyWest(3), mat.ErrOption},
 		{stats.Cluster(nil), mat.ErrShape}, {stats.Cluster([]int{5, 5, 5, 6}), mat.ErrTooFewRows},
 	} {
 		if _, err := stats.OLS(x, y, stats.Covariance(c.covariance)); !errors.Is(err, c.want) {
 			t.Errorf("case %d: got %v, want %v", i, err, c.want)
 		}
 	}
-	if _, err := snapshotOfRows(x, []float64{3, 1, 4, 1}).OLS(stats.Covariance(stats.HC1)); !errors.Is(err, stats.ErrOption) {
+	if _, err := snapshotOfRows(x, []float64{3, 1, 4, 1}).OLS(stats.Covariance(stats.HC1)); !errors.Is(err, mat.ErrOption) {
 		t.Errorf("a snapshot gave %v", err)
 	}
 }

@@ -42,7 +42,7 @@ func Rolling(x *mat.Dense, y []float64, window int, opts ...Option) (*RollingFit
 	case err != nil:
 		return nil, err
 	case window < 1:
-		return nil, fmt.Errorf("%w: a window must have at least 1 row, not %d", ErrOption, window)
+		return nil, fmt.Errorf("%w: a window must have at least 1 row, not %d", mat.ErrOption, window)
 	case window > len(y):
 		return nil, fmt.Errorf("%w: x has %d and the window has %d", mat.ErrTooFewRows, len(y), window)
 	}

@@ -184,7 +184,7 @@ func TestRollingNamesAndErrors(t *testing.T) {
 	failure := func(_ *stats.RollingFit, err error) error { return err }
 	tiny := mat.NewDense(4, 1, []float64{1, 2, 1e-300, 2e-300})
 	for name, c := range map[string][2]error{
-		"no window":       {failure(stats.Rolling(x, y, 0)), stats.ErrOption},
+		"no window":       {failure(stats.Rolling(x, y, 0)), mat.ErrOption},
 		"long window":     {failure(stats.Rolling(x, y, 5)), mat.ErrTooFewRows},
 		"short y":         {failure(stats.Rolling(x, y[:3], 2)), mat.ErrShape},
 		"no observations": {failure(stats.Rolling(x, y, 2, stats.Weights(make([]float64, 4)))), mat.ErrTooFewRows},

@@ -70,7 +70,7 @@ func Screen(x *mat.Dense, y []float64, opts ...Option) (*Screening, error) {
 	given := slices.Compact(slices.Sorted(slices.Values(c.screenGiven)))
 	for _, j := range given {
 		if j < 0 || j >= len(c.names) {
-			return nil, fmt.Errorf("%w: Given names column %d, but x has %s, counted from 0", ErrOption, j, count(len(c.names), "column"))
+			return nil, fmt.Errorf("%w: Given names column %d, but x has %s, counted from 0", mat.ErrOption, j, count(len(c.names), "column"))
 		}
 	}
 	results, err := screen.Run(data, y, given)

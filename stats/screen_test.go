@@ -264,7 +264,7 @@ func TestScreenRefusesBadArguments(t *testing.T) {
 	x, y := screenData(testkit.Random(4), 9, 2)
 	failure := func(_ *stats.Screening, err error) error { return err }
 	for want, errs := range map[error][]error{
-		stats.ErrOption: {
+		mat.ErrOption: {
 			failure(stats.Screen(x, y, stats.Given(2))), failure(stats.Screen(x, y, stats.Given(-1))), failure(stats.Screen(x, y, stats.NoIntercept())),
 		},
 		mat.ErrShape: {

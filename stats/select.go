@@ -102,7 +102,7 @@ func (s *Snapshot) selectTerms(direction search.Direction, opts []Option) (*Sele
 
 func (s *selector) stepwise(direction search.Direction) (*Selection, error) {
 	if rule := s.criterion.rule; direction == search.Both && rule.Enter > rule.Leave {
-		return nil, fmt.Errorf("%w: p to enter, %v, is above p to leave, %v, so a term could come and go for ever", ErrOption, rule.Enter, rule.Leave)
+		return nil, fmt.Errorf("%w: p to enter, %v, is above p to leave, %v, so a term could come and go for ever", mat.ErrOption, rule.Enter, rule.Leave)
 	}
 	path, err := s.search.Stepwise(direction)
 	if err != nil {

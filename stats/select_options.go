@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/qrfit/qrfit/internal/search"
+	"github.com/qrfit/qrfit/mat"
 )
 
 type searchConfig struct {
@@ -89,14 +90,14 @@ func (c *config) candidateTerms() ([]namedColumns, error) {
 	terms, owners := make([]namedColumns, 0, len(c.names)), make([]*namedColumns, len(c.names))
 	for i, g := range c.groups {
 		if len(g.columns) == 0 {
-			return nil, fmt.Errorf("%w: the group %q has no columns", ErrOption, g.name)
+			return nil, fmt.Errorf("%w: the group %q has no columns", mat.ErrOption, g.name)
 		}
 		if err := c.checkSelectable(fmt.Sprintf("the group %q", g.name), g.columns); err != nil {
 			return nil, err
 		}
 		for _, j := range g.columns {
 			if owners[j] != nil {
-				return nil, fmt.Errorf("%w: column %d (%q) is in the group %q and again in %q", ErrOption, j, c.names[j], owners[j].name, g.name)
+				return nil, fmt.Errorf("%w: column %d (%q) is in the group %q and again in %q", mat.ErrOption, j, c.names[j], owners[j].name, g.name)
 			}
 			owners[j] = &c.groups[i]
 		}
@@ -114,7 +115,7 @@ func (c *config) candidateTerms() ([]namedColumns, error) {
 func (c *config) checkSelectable(option string, columns []int) error {
 	for _, j := range columns {
 		if j < 0 || j >= len(c.names) {
-			return fmt.Errorf("%w: %s has column %d, and x has %s, counted from 0", ErrOption, option, j, count(len(c.names), "column"))
+			return fmt.Errorf("%w: %s has column %d, and x has %s, counted from 0", mat.ErrOption, option, j, count(len(c.names), "column"))
 		}
 	}
 	return nil
@@ -147,11 +148,11 @@ func (c *config) newSearch(terms []namedColumns) (*search.Search, error) {
 	}
 	switch rule := s.Criterion; {
 	case s.MaxTerms < 0:
-		return nil, fmt.Errorf("%w: MaxTerms is negative, %d", ErrOption, s.MaxTerms)
+		return nil, fmt.Errorf("%w: MaxTerms is negative, %d", mat.ErrOption, s.MaxTerms)
 	case s.MaxTerms < forced:
-		return nil, fmt.Errorf("%w: MaxTerms is %d, with %s forced in", ErrOption, s.MaxTerms, count(forced, "term"))
+		return nil, fmt.Errorf("%w: MaxTerms is %d, with %s forced in", mat.ErrOption, s.MaxTerms, count(forced, "term"))
 	case !(0 <= min(rule.Enter, rule.Leave) && max(rule.Enter, rule.Leave) <= 1):
-		return nil, fmt.Errorf("%w: p to enter and to leave must lie between 0 and 1, not at %v and %v", ErrOption, rule.Enter, rule.Leave)
+		return nil, fmt.Errorf("%w: p to enter and to leave must lie between 0 and 1, not at %v and %v", mat.ErrOption, rule.Enter, rule.Leave)
 	}
 	return s, nil
 }

@@ -170,7 +170,7 @@ func (s *selector) notes(f *Fit, last search.Figures, skipped []int) (notes []st
 		notes = append(notes, "R-squared is uncentered for each model that spans no constant.")
 	}
 	if int64(len(s.names)) >= f.N-1 {
-		notes = append(notes, fmt.Sprintf("With %s for %s, some model fits closely by chance alone. Keep MaxTerms well below the rows, and test on other data.", count(len(s.names), "column"), count(f.N, "row")))
+		notes = append(notes, fmt.Sprintf("With %s for %s, some model fits closely by chance alone. Limit the terms to far fewer than the rows, and test on other data.", count(len(s.names), "column"), count(f.N, "row")))
 	}
 	return notes
 }

@@ -122,7 +122,7 @@ func TestSnapshotMisuse(t *testing.T) {
 	_, empty := stats.FromAccumulator(lsq.NewAccumulator(2)).OLS()
 	_, weights := snapshot.OLS(stats.Weights([]float64{1, 1, 1}))
 	_, names := snapshot.OLS(stats.Names("a", "b"))
-	if !errors.Is(empty, mat.ErrTooFewRows) || !errors.Is(weights, stats.ErrOption) || !errors.Is(names, mat.ErrShape) {
+	if !errors.Is(empty, mat.ErrTooFewRows) || !errors.Is(weights, mat.ErrOption) || !errors.Is(names, mat.ErrShape) {
 		t.Errorf("got %v; %v; %v", empty, weights, names)
 	}
 }

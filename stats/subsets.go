@@ -59,7 +59,7 @@ func (s *Snapshot) BestSubsets(opts ...Option) (*Subsets, error) {
 
 func (s *selector) subsets() (*Subsets, error) {
 	if s.criterion.rule.Kind == search.PValues {
-		return nil, fmt.Errorf("%w: BestSubsets compares models that are not nested, which p-values cannot", ErrOption)
+		return nil, fmt.Errorf("%w: BestSubsets compares models that are not nested, which p-values cannot", mat.ErrOption)
 	}
 	ranking, err := s.search.Subsets()
 	if err != nil {

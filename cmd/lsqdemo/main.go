@@ -14,7 +14,7 @@ import (
 
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
 	"github.com/qrfit/qrfit/internal/plain"
-	"github.com/qrfit/qrfit/stats"
+	"github.com/qrfit/qrfit/mat"
 )
 
 // The exit statuses.
@@ -37,7 +37,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return exitOK
 	}
 	tell(stderr, err.Error())
-	if errors.As(err, new(misuse)) || errors.Is(err, table.ErrSpec) || errors.Is(err, stats.ErrOption) {
+	if errors.As(err, new(misuse)) || errors.Is(err, table.ErrSpec) || errors.Is(err, mat.ErrOption) {
 		return exitMisuse
 	}
 	return exitFailure

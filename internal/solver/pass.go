@@ -49,11 +49,14 @@ func (p *pass) anchoredShift() []float64 {
 	return shift
 }
 
-// leaves cuts the rows as the fold does, and says how many workers suit a pass
+// leaves cuts the rows by their shape alone, and says how many workers suit a pass
 // of so many flops for each element.
 func (p *pass) leaves(flops float64) (leaves parallel.Split, workers int) {
 	rows, cols := p.Dims()
-	return fold.Leaves(rows, min(cols, 64)), p.Threads.Workers(flops * float64(rows) * float64(cols))
+	if leaves = fold.Leaves(rows, min(cols, 64)); cols > 512 {
+		leaves = parallel.Chunks(rows, 128, asm.PanelRows)
+	}
+	return leaves, p.Threads.Workers(flops * float64(rows) * float64(cols))
 }
 
 // A block is a tile of a pass, with room for vectors of its height.
