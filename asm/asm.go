@@ -5,6 +5,9 @@
 // [Kernels] names it. Build with the tag purego to leave the assembly out, or
 // run with GODEBUG=cpu.avx512f=off or cpu.avx2=off to step down on amd64.
 //
+// Most programs need only Kernels. The kernels themselves follow the needs of
+// the other packages, and may change in any release.
+//
 // Matrices are column-major slices with a stride: element (i, j) of a is
 // a[i+j*lda]. No kernel needs alignment, though 64 bytes is fastest, and each
 // panics if a slice is too short. Outputs must not overlap inputs. Assembly

@@ -99,7 +99,7 @@ func (f *QR) Solve(b *mat.Dense) (*mat.Dense, error) {
 		return nil, err
 	}
 	_, cols := b.Dims()
-	return mat.SolveUpper(f.R(), rotated.Slice(0, f.r.Cols, 0, cols), f.threads)
+	return mat.SolveUpper(f.R(), rotated.Slice(0, f.r.Cols, 0, cols), mat.Threads(int(f.threads)))
 }
 
 // Inverse returns A⁻¹ = R⁻¹·Qᵀ, which for a tall A is the pseudo-inverse. It
@@ -108,7 +108,7 @@ func (f *QR) Inverse() (*mat.Dense, error) {
 	if err := f.checkRank(); err != nil {
 		return nil, err
 	}
-	return mat.SolveUpper(f.R(), f.Q().T(), f.threads)
+	return mat.SolveUpper(f.R(), f.Q().T(), mat.Threads(int(f.threads)))
 }
 
 func (f *QR) checkRank() error {

@@ -74,8 +74,8 @@ func scattered(t *testing.T, random *rand.Rand, p testkit.Problem) *lsq.Accumula
 func checkStream(t *testing.T, p testkit.Problem, acc *lsq.Accumulator) {
 	t.Helper()
 	got, want := testkit.Must(acc.Solve()), testkit.Exact(p.X, p.Y, p.Weights)
-	if !slices.Equal(got.Aliased, want.Aliased) || acc.N() != int64(want.N) {
-		t.Errorf("%s: aliased %v of %d rows, want %v of %d", p.Name, got.Aliased, acc.N(), want.Aliased, want.N)
+	if !slices.Equal(got.AliasedColumns, want.Aliased) || acc.N() != int64(want.N) {
+		t.Errorf("%s: aliased %v of %d rows, want %v of %d", p.Name, got.AliasedColumns, acc.N(), want.Aliased, want.N)
 		return
 	}
 	amplification, sigma := 1.0, want.ResidualNorm/math.Sqrt(float64(want.N-got.Rank))
@@ -96,7 +96,7 @@ func checkStream(t *testing.T, p testkit.Problem, acc *lsq.Accumulator) {
 		t.Fatalf("%s: the error bound overflows", p.Name)
 	}
 	testkit.CheckCoef(t, p.Name, got.Coef, want, 4e-15*amplification)
-	for _, j := range got.Aliased {
+	for _, j := range got.AliasedColumns {
 		testkit.Close(t, "aliased coefficient", got.Coef[j], 0, 0)
 	}
 	testkit.Close(t, p.Name+": residual norm", got.ResidualNorm, want.ResidualNorm, 4e-15*amplification)
@@ -189,8 +189,8 @@ func TestAccumulatorMergesWithItself(t *testing.T) {
 		accepted(t, acc.Merge(acc))
 		accepted(t, acc.UnmarshalBinary(stored(acc)))
 		got := testkit.Must(acc.Solve())
-		if acc.N() != 30<<doublings || !slices.Equal(got.Aliased, want.Aliased) {
-			t.Fatalf("after %d doublings: %d rows, aliased %v", doublings, acc.N(), got.Aliased)
+		if acc.N() != 30<<doublings || !slices.Equal(got.AliasedColumns, want.Aliased) {
+			t.Fatalf("after %d doublings: %d rows, aliased %v", doublings, acc.N(), got.AliasedColumns)
 		}
 		testkit.CheckCoef(t, "doubled", got.Coef, want, 1e-12)
 		testkit.Close(t, "residual norm", got.ResidualNorm, want.ResidualNorm*math.Sqrt(math.Ldexp(1, doublings)), 1e-12)
@@ -368,8 +368,8 @@ func TestAccumulatorOnLongStreams(t *testing.T) {
 			got := testkit.Must(acc.Solve())
 			t.Logf("%d rows as %s: slope off by %.1g; both hold %d kB", rows, name, got.Coef[4]/0.05-1, held/1000)
 			testkit.AllClose(t, name, got.Coef, []float64{2e6 - start/20, -2e6, -1e6, 0, 0.05}, 1e-11)
-			if !slices.Equal(got.Aliased, []int{3}) || acc.N() != int64(rows) || held > 1e6 {
-				t.Errorf("%s: aliased %v, %d rows, %d bytes", name, got.Aliased, acc.N(), held)
+			if !slices.Equal(got.AliasedColumns, []int{3}) || acc.N() != int64(rows) || held > 1e6 {
+				t.Errorf("%s: aliased %v, %d rows, %d bytes", name, got.AliasedColumns, acc.N(), held)
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/qrfit/qrfit/householder"
 	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/solver"
 	"github.com/qrfit/qrfit/mat"
 )
@@ -17,7 +18,7 @@ type rowSpace struct {
 	order []int // columns of X, largest first, which keeps the small ones' digits
 }
 
-func newRowSpace(m *solver.Model, threads mat.Option) (*rowSpace, error) {
+func newRowSpace(m *solver.Model, threads parallel.Limit) (*rowSpace, error) {
 	order := make([]int, m.Response-1)
 	for k := range order {
 		order[k] = k + 1
@@ -32,7 +33,7 @@ func newRowSpace(m *solver.Model, threads mat.Option) (*rowSpace, error) {
 			transposed.Set(k, i, fold.Ldexp(row[j], m.Unit(j)))
 		}
 	}
-	qr, err := householder.Factor(transposed, threads)
+	qr, err := householder.Factor(transposed, mat.Threads(int(threads)))
 	return &rowSpace{qr, order}, err
 }
 

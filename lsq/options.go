@@ -1,17 +1,17 @@
 package lsq
 
-import "github.com/qrfit/qrfit/mat"
+import "github.com/qrfit/qrfit/internal/parallel"
 
-// An Option adjusts one call.
+// An Option adjusts one call. The zero Option does nothing.
 type Option func(*job)
 
 // Weights minimizes Σ w[i]·(y[i] − x[i]·b)². A row of weight 0 is no
 // observation, and a negative weight is an error.
 func Weights(w []float64) Option { return func(j *job) { j.data.Weights = w } }
 
-// Threads limits a call to n threads; the default is GOMAXPROCS. Results do not
-// depend on it.
-func Threads(n int) Option { return func(j *job) { j.data.Threads = mat.Threads(n) } }
+// Threads limits a call to n threads. By default, or if n < 1, the limit is
+// GOMAXPROCS. Results do not depend on it.
+func Threads(n int) Option { return func(j *job) { j.data.Threads = parallel.Limit(n) } }
 
 // MinNorm picks the shortest of the solutions when there are many, because
 // columns are aliased or outnumber the rows. It is the answer of the

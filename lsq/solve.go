@@ -24,8 +24,8 @@ type Solution struct {
 	// Coef has a coefficient for each column of X. Those of aliased columns
 	// are 0, except under [MinNorm].
 	Coef []float64
-	// Aliased lists the columns that depend on those before them.
-	Aliased []int
+	// AliasedColumns lists the columns that depend on those before them.
+	AliasedColumns []int
 	// Rank is the number of the other columns.
 	Rank int
 	// ResidualNorm is ‖y − X·Coef‖, each row times the square root of its weight.
@@ -90,7 +90,9 @@ var idleJobs scratch.Pool[job]
 func newJob(opts []Option) *job {
 	j := idleJobs.Get()
 	for _, set := range opts {
-		set(j)
+		if set != nil {
+			set(j)
+		}
 	}
 	return j
 }
@@ -127,7 +129,7 @@ func (j *job) solve(s *Solution, k int, data *solver.Problem) error {
 	if !fold.Finite(j.coef) {
 		return fmt.Errorf("%w: a coefficient overflows; change the units of x or y", mat.ErrNotFinite)
 	}
-	s.Coef, s.Aliased = append(s.Coef[:0], j.coef...), m.AppendAliased(s.Aliased[:0], 1)
+	s.Coef, s.AliasedColumns = append(s.Coef[:0], j.coef...), m.AppendAliased(s.AliasedColumns[:0], 1)
 	s.Rank, s.ResidualNorm = len(m.Kept), fold.Ldexp(e.Residual, m.Exponent(e.Column))
 	return nil
 }

@@ -21,12 +21,12 @@ func TestAgainstExactArithmetic(t *testing.T) {
 		}
 		before := slices.Concat(testkit.Elements(p.X), p.Y, p.Weights)
 		got, want := testkit.Must(lsq.Solve(p.X, p.Y, lsq.Weights(p.Weights))), testkit.Exact(p.X, p.Y, p.Weights)
-		if !slices.Equal(got.Aliased, want.Aliased) || got.Rank != len(want.Coef)-len(want.Aliased) {
-			t.Errorf("%s: aliased %v, want %v", p.Name, got.Aliased, want.Aliased)
+		if !slices.Equal(got.AliasedColumns, want.Aliased) || got.Rank != len(want.Coef)-len(want.Aliased) {
+			t.Errorf("%s: aliased %v, want %v", p.Name, got.AliasedColumns, want.Aliased)
 			continue
 		}
 		testkit.CheckCoef(t, p.Name, got.Coef, want, 1e-13)
-		for _, j := range got.Aliased {
+		for _, j := range got.AliasedColumns {
 			testkit.Close(t, "aliased coefficient", got.Coef[j], 0, 0)
 		}
 		if !slices.Equal(before, slices.Concat(testkit.Elements(p.X), p.Y, p.Weights)) {
@@ -114,8 +114,8 @@ func TestDummyTrapAtAnySize(t *testing.T) {
 		got := testkit.Must(lsq.Solve(x, y))
 		runtime.ReadMemStats(&after)
 		testkit.AllClose(t, "coefficients", got.Coef, []float64{2 - 1.79e12/20000, -2, -1, 0, 1.0 / 20000}, 1e-13)
-		if bytes := after.TotalAlloc - before.TotalAlloc; !slices.Equal(got.Aliased, []int{3}) || bytes > 5e6 && !testkit.Race {
-			t.Errorf("%d rows: aliased %v, allocated %d bytes", n, got.Aliased, bytes)
+		if bytes := after.TotalAlloc - before.TotalAlloc; !slices.Equal(got.AliasedColumns, []int{3}) || bytes > 5e6 && !testkit.Race {
+			t.Errorf("%d rows: aliased %v, allocated %d bytes", n, got.AliasedColumns, bytes)
 		}
 	}
 }

@@ -6,12 +6,12 @@ import (
 	"github.com/qrfit/qrfit/internal/parallel"
 )
 
-// An Option adjusts a product or a solve.
-type Option = parallel.Limit
+// An Option adjusts one call, here or in package householder.
+type Option parallel.Option
 
-// Threads limits a call to n threads; the default is GOMAXPROCS. Results do not
-// depend on it.
-func Threads(n int) Option { return Option(n) }
+// Threads limits a call to n threads. By default, or if n < 1, the limit is
+// GOMAXPROCS. Results do not depend on it.
+func Threads(n int) Option { return Option(parallel.Limit(n).Option()) }
 
 // Mul returns the product a·b. If a is b.T() it takes half the work.
 func Mul(a, b *Dense, opts ...Option) *Dense {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/qrfit/qrfit/internal/dist"
 	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/solver"
 	"github.com/qrfit/qrfit/mat"
 )
@@ -20,13 +21,13 @@ type noise struct {
 }
 
 // along returns the products of each row of coordinates with each of the vectors.
-func along(coordinates *mat.Dense, vectors []float64, threads mat.Option) *mat.Dense {
+func along(coordinates *mat.Dense, vectors []float64, threads parallel.Limit) *mat.Dense {
 	_, rank := coordinates.Dims()
-	return mat.Mul(coordinates, mat.NewDenseColMajor(rank, len(vectors)/max(rank, 1), vectors), threads)
+	return mat.Mul(coordinates, mat.NewDenseColMajor(rank, len(vectors)/max(rank, 1), vectors), mat.Threads(int(threads)))
 }
 
 // spread returns a square root of the covariance of some combinations.
-func (n *noise) spread(coordinates *mat.Dense, threads mat.Option) *mat.Dense {
+func (n *noise) spread(coordinates *mat.Dense, threads parallel.Limit) *mat.Dense {
 	if n.meat != nil {
 		return along(coordinates, n.meat, threads)
 	}
@@ -39,7 +40,7 @@ func (n *noise) spread(coordinates *mat.Dense, threads mat.Option) *mat.Dense {
 }
 
 // stdErrs returns the standard error of each of some combinations.
-func (n *noise) stdErrs(coordinates *mat.Dense, threads mat.Option) []float64 {
+func (n *noise) stdErrs(coordinates *mat.Dense, threads parallel.Limit) []float64 {
 	se, spread, blind := rowNorms(coordinates), []float64(nil), []float64(nil)
 	if n.meat != nil {
 		spread, blind = rowNorms(along(coordinates, n.meat, threads)), rowNorms(along(coordinates, n.blind, threads))
@@ -71,7 +72,7 @@ func (n *noise) blindSpot() string {
 
 // wald tests that some combinations, whose coordinates are close to orthonormal,
 // miss their targets by chance. It gives NaN if their covariance is singular.
-func (n *noise) wald(coordinates *mat.Dense, misses []float64, threads mat.Option) (f, p float64) {
+func (n *noise) wald(coordinates *mat.Dense, misses []float64, threads parallel.Limit) (f, p float64) {
 	q := float64(len(misses))
 	if norm(elements(along(coordinates, n.blind, threads))) > solver.Orthogonal {
 		return math.NaN(), math.NaN()
@@ -84,7 +85,7 @@ func (n *noise) wald(coordinates *mat.Dense, misses []float64, threads mat.Optio
 	if err != nil || !(norm(elements(inverse))*n.floor < 1) {
 		return math.NaN(), math.NaN()
 	}
-	size := norm(mat.MulVec(inverse.T(), misses, threads))
+	size := norm(mat.MulVec(inverse.T(), misses, mat.Threads(int(threads))))
 	f = size * size / q
 	return f, dist.FTail(f, q, float64(n.df))
 }

@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/solver"
 	"github.com/qrfit/qrfit/mat"
 )
 
-// An Option adjusts one call.
+// An Option adjusts one call. The zero Option does nothing.
 type Option struct {
 	name string
 	set  func(*config)
@@ -21,7 +22,7 @@ type config struct {
 	response    string
 	weights     []float64
 	noIntercept bool
-	threads     mat.Option
+	threads     parallel.Limit
 	screenConfig
 	searchConfig
 	robustConfig
@@ -32,7 +33,7 @@ type config struct {
 func configure(function string, opts []Option, takes ...string) (*config, error) {
 	c := &config{response: "y"}
 	for _, o := range opts {
-		if o.set == nil { // the zero Option, handy for one that is not always wanted
+		if o.set == nil {
 			continue
 		}
 		if !slices.Contains(takes, o.name) && !slices.Contains([]string{"Names", "Response", "Threads"}, o.name) {
@@ -57,9 +58,11 @@ func Weights(w []float64) Option { return Option{"Weights", func(c *config) { c.
 // NoIntercept fits the columns of x alone.
 func NoIntercept() Option { return Option{"NoIntercept", func(c *config) { c.noIntercept = true }} }
 
-// Threads limits a call to n threads; the default is GOMAXPROCS. Results do not
-// depend on it.
-func Threads(n int) Option { return Option{"Threads", func(c *config) { c.threads = mat.Threads(n) }} }
+// Threads limits a call to n threads. By default, or if n < 1, the limit is
+// GOMAXPROCS. Results do not depend on it.
+func Threads(n int) Option {
+	return Option{"Threads", func(c *config) { c.threads = parallel.Limit(n) }}
+}
 
 // nameColumns leaves c.names a slice of its own with a name for each column.
 func (c *config) nameColumns(cols int) error {

@@ -83,7 +83,7 @@ func (f *Fit) PredictIntervals(x *mat.Dense, level float64, opts ...Option) ([]P
 
 // predictEach calls predict, which costs about so many passes over a row, for
 // each row that has a prediction. The others get none.
-func predictEach[T any](f *Fit, x *mat.Dense, threads mat.Option, passes int, none T, predict func(p *point, row int) T) ([]T, error) {
+func predictEach[T any](f *Fit, x *mat.Dense, threads parallel.Limit, passes int, none T, predict func(p *point, row int) T) ([]T, error) {
 	const scalarCost = 60 // of an element, in the flops of a vector kernel
 	rows, cols := x.Dims()
 	if err := f.checkWidth(cols); err != nil || rows == 0 {

@@ -34,6 +34,9 @@ const (
 
 var covarianceNames = [...]string{"nonrobust", "HC0", "HC1", "HC2", "HC3", "HAC", "cluster"}
 
+// String returns the name that [Fit.CovType] has.
+func (t CovarianceType) String() string { return covarianceNames[t.kind] }
+
 // The covariances for independent errors of unknown, unequal variance. They
 // differ in what they take for the variance of a row of residual e and leverage h.
 var (
@@ -189,7 +192,7 @@ func (a *analysis) testRobustly(f *Fit) {
 		tested.Set(i, axis, 1+tested.At(i, axis))
 	}
 	n := &f.solution.noise
-	if f.F, f.FP = n.wald(tested, mat.MulVec(tested, response, a.threads), a.threads); math.IsNaN(f.F) {
+	if f.F, f.FP = n.wald(tested, mat.MulVec(tested, response, mat.Threads(int(a.threads))), a.threads); math.IsNaN(f.F) {
 		f.note("F is undefined: %s.", n.blindSpot())
 	}
 }

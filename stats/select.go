@@ -67,17 +67,17 @@ func Stepwise(x *mat.Dense, y []float64, opts ...Option) (*Selection, error) {
 	return selectFromData(search.Both, x, y, opts)
 }
 
-// Forward is [Forward], without [Weights] and [Covariance].
+// Forward is like the function [Forward], without [Weights] and [Covariance].
 func (s *Snapshot) Forward(opts ...Option) (*Selection, error) {
 	return s.selectTerms(search.Forward, opts)
 }
 
-// Backward is [Backward], without [Weights] and [Covariance].
+// Backward is like the function [Backward], without [Weights] and [Covariance].
 func (s *Snapshot) Backward(opts ...Option) (*Selection, error) {
 	return s.selectTerms(search.Backward, opts)
 }
 
-// Stepwise is [Stepwise], without [Weights] and [Covariance].
+// Stepwise is like the function [Stepwise], without [Weights] and [Covariance].
 func (s *Snapshot) Stepwise(opts ...Option) (*Selection, error) {
 	return s.selectTerms(search.Both, opts)
 }

@@ -131,7 +131,7 @@ func (s *selector) fitData(c *config, columns []int) (*Fit, error) {
 }
 
 // copySelected copies columns of x into room, in x's own storage order.
-func copySelected(room *[]float64, x *mat.Dense, columns []int, threads mat.Option) *mat.Dense {
+func copySelected(room *[]float64, x *mat.Dense, columns []int, threads parallel.Limit) *mat.Dense {
 	rows, _ := x.Dims()
 	*room = scratch.Aligned(*room, rows*len(columns))
 	from, rowStride, colStride := x.Raw()

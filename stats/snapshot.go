@@ -41,7 +41,7 @@ func (s *Snapshot) configure(method string, opts []Option, takes ...string) (*co
 	return c, c.nameColumns(s.totals.Cols - 2)
 }
 
-// OLS is [OLS], with NaN for the tests of the residuals. It takes [Names],
+// OLS is like the function [OLS], with NaN for the tests of the residuals. It takes [Names],
 // [Response], [NoIntercept] and [Threads].
 func (s *Snapshot) OLS(opts ...Option) (*Fit, error) {
 	c, err := s.configure("OLS", opts, "NoIntercept")

@@ -3,6 +3,7 @@ package stats
 import (
 	"slices"
 
+	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/wide"
 	"github.com/qrfit/qrfit/mat"
 )
@@ -104,7 +105,7 @@ func (s *solution) expanded(coef []wide.Float) []wide.Float {
 
 // root returns a square root of (XᵀWX)⁻¹. Its rows are the coordinates of the
 // coefficients, and zero for those aliased.
-func (s *solution) root(threads mat.Option) *mat.Dense {
+func (s *solution) root(threads parallel.Limit) *mat.Dense {
 	root := mat.NewDense(len(s.place), s.rank(), nil)
 	for k := range s.coef {
 		column := s.expanded(s.column(k))
@@ -118,11 +119,11 @@ func (s *solution) root(threads mat.Option) *mat.Dense {
 }
 
 // corrected turns rows that have been multiplied by R⁻¹ into coordinates.
-func (s *solution) corrected(rows *mat.Dense, threads mat.Option) *mat.Dense {
+func (s *solution) corrected(rows *mat.Dense, threads parallel.Limit) *mat.Dense {
 	if s.correction == nil {
 		return rows
 	}
-	return mat.Mul(rows, mat.NewDenseColMajor(s.rank(), s.rank(), s.correction), threads)
+	return mat.Mul(rows, mat.NewDenseColMajor(s.rank(), s.rank(), s.correction), mat.Threads(int(threads)))
 }
 
 // elements returns a copy of a's elements, row by row.

@@ -48,7 +48,7 @@ func BestSubsets(x *mat.Dense, y []float64, opts ...Option) (*Subsets, error) {
 	return s.subsets()
 }
 
-// BestSubsets is [BestSubsets], without [Weights] and [Covariance].
+// BestSubsets is like the function [BestSubsets], without [Weights] and [Covariance].
 func (s *Snapshot) BestSubsets(opts ...Option) (*Subsets, error) {
 	selector, err := s.newSelector("BestSubsets", opts)
 	if err != nil {

@@ -11,12 +11,18 @@ import (
 // A Limit is the most threads that a caller allows. Zero or less is no limit.
 type Limit int
 
-// Last returns the last of limits, if any.
-func Last(limits []Limit) Limit {
-	if len(limits) == 0 {
+// An Option carries a Limit through a public API without showing it.
+type Option struct{ limit Limit }
+
+// Option wraps l.
+func (l Limit) Option() Option { return Option{l} }
+
+// Last returns the limit in the last of opts, if any.
+func Last[O ~struct{ limit Limit }](opts []O) Limit {
+	if len(opts) == 0 {
 		return 0
 	}
-	return limits[len(limits)-1]
+	return Option(opts[len(opts)-1]).limit
 }
 
 // worthAThread is the least work, in flops, that repays waking a thread.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/wide"
 	"github.com/qrfit/qrfit/mat"
 )
@@ -40,16 +41,16 @@ func (m *Model) R() *mat.Dense {
 }
 
 // Invert returns the inverse of an upper triangle.
-func Invert(r *mat.Dense, threads mat.Option) (*mat.Dense, error) {
+func Invert(r *mat.Dense, threads parallel.Limit) (*mat.Dense, error) {
 	n, _ := r.Dims()
 	identity := mat.NewDense(n, n, nil)
 	for i := range n {
 		identity.Set(i, i, 1)
 	}
-	return mat.SolveUpper(r, identity, threads)
+	return mat.SolveUpper(r, identity, mat.Threads(int(threads)))
 }
 
-func invert(r *mat.Dense, threads mat.Option) *mat.Dense {
+func invert(r *mat.Dense, threads parallel.Limit) *mat.Dense {
 	inverse, err := Invert(r, threads)
 	if err != nil {
 		panic(err) // the rank test admits no zero to the diagonal
@@ -59,7 +60,7 @@ func invert(r *mat.Dense, threads mat.Option) *mat.Dense {
 
 // Basis inverts the triangle. Without data it cannot correct the inverse, and
 // is no source of rows.
-func (m *Model) Basis(data *Problem, threads mat.Option) *Basis {
+func (m *Model) Basis(data *Problem, threads parallel.Limit) *Basis {
 	b := &Basis{Inverse: invert(m.R(), threads)}
 	if data == nil {
 		return b

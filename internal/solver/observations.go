@@ -20,7 +20,7 @@ type Observations struct {
 func (p *Problem) Observe() (*Observations, error) {
 	rows, cols := p.Dims()
 	row, valid := heaviest(p.Weights)
-	roots := mat.MulVec(&p.X, make([]float64, cols-2), p.Threads) // 0·x is NaN unless x is finite
+	roots := mat.MulVec(&p.X, make([]float64, cols-2), mat.Threads(int(p.Threads))) // 0·x is NaN unless x is finite
 	asm.Axpy(0, p.Y.Col(0), roots)
 	if !valid || !fold.Finite(roots) && (holdsInf(&p.X) || holdsInf(&p.Y)) {
 		return nil, p.FirstBadValue()

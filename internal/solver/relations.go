@@ -4,13 +4,14 @@ import (
 	"math"
 
 	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/mat"
 )
 
 // Relations writes each of the given columns, which were not kept, as a
 // combination of the kept ones as given. It returns the combinations end to
 // end, and the bulk ‖xⱼ‖ + Σ |cₖ|·‖xₖ‖ against which the rank test measured each.
-func (m *Model) Relations(aliased []int, threads mat.Option) (combinations, bulk []float64) {
+func (m *Model) Relations(aliased []int, threads parallel.Limit) (combinations, bulk []float64) {
 	rank := len(m.Kept)
 	columns, origin := mat.NewDense(rank, len(aliased), nil), make([]float64, rank)
 	for i, kept := range m.Kept {
@@ -19,7 +20,7 @@ func (m *Model) Relations(aliased []int, threads mat.Option) (combinations, bulk
 			columns.Set(i, k, m.Row(i)[j])
 		}
 	}
-	solved, err := mat.SolveUpper(m.R(), columns, threads)
+	solved, err := mat.SolveUpper(m.R(), columns, mat.Threads(int(threads)))
 	if err != nil {
 		panic(err) // the rank test admits no zero to the diagonal
 	}
