@@ -11,9 +11,11 @@
 package lsq
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/scratch"
 	"github.com/qrfit/qrfit/internal/solver"
 	"github.com/qrfit/qrfit/mat"
@@ -28,7 +30,8 @@ type Solution struct {
 	AliasedColumns []int
 	// Rank is the number of the other columns.
 	Rank int
-	// ResidualNorm is ‖y − X·Coef‖, each row times the square root of its weight.
+	// ResidualNorm is the least ‖y − X·b‖, each row times the square root of its
+	// weight. Rounding b to Coef can add to it if the columns are nearly collinear.
 	ResidualNorm float64
 }
 
@@ -55,34 +58,55 @@ func SolveInto(s *Solution, x *mat.Dense, y []float64, opts ...Option) error {
 	return j.solve(s, 0, &j.data)
 }
 
-// SolveMany returns a solution for each column of y, and factors x only once.
+// SolveMany returns a solution for each column of y. It is faster than a call of
+// [Solve] for each, since one factorization of x serves many of them.
 func SolveMany(x, y *mat.Dense, opts ...Option) ([]*Solution, error) {
 	j := newJob(opts)
 	defer j.release()
-	if err := j.data.SetMany(x, y); err != nil {
-		return nil, err
-	}
-	_, responses := y.Dims()
-	if err := j.decide(responses); err != nil {
-		return nil, err
+	_, cols := x.Dims()
+	rows, responses := y.Dims()
+	if responses == 0 {
+		return nil, fmt.Errorf("%w: y has no columns", mat.ErrShape)
 	}
 	solutions := make([]*Solution, responses)
-	for k := range solutions {
-		solutions[k] = new(Solution)
-		if err := j.solve(solutions[k], k, &j.data); err != nil {
+	// The fold also reduces the responses against each other, which must not dominate.
+	batches := parallel.Chunks(responses, max(2*cols, 32), 1)
+	for batch := range batches.Parts {
+		lo, hi := batches.Part(batch)
+		if err := j.solveAll(solutions[lo:hi], x, y.Slice(0, rows, lo, hi)); err != nil {
+			var bad *mat.ValueError
+			if errors.As(err, &bad) && bad.Input == "y" {
+				bad.Column = max(bad.Column, 0) + lo
+			}
 			return nil, err
 		}
 	}
 	return solutions, nil
 }
 
+func (j *job) solveAll(solutions []*Solution, x, y *mat.Dense) error {
+	if err := j.data.SetMany(x, y); err != nil {
+		return err
+	}
+	if err := j.decide(len(solutions)); err != nil {
+		return err
+	}
+	for k := range solutions {
+		solutions[k] = new(Solution)
+		if err := j.solve(solutions[k], k, &j.data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // A job is the working memory of one call.
 type job struct {
-	data     solver.Problem
-	model    solver.Model
-	coef     []float64
-	minNorm  bool
-	rowSpace *rowSpace
+	data        solver.Problem
+	model       solver.Model
+	coef        []float64
+	minNorm     bool
+	constraints *constraints // for minNorm
 }
 
 var idleJobs scratch.Pool[job]
@@ -98,7 +122,7 @@ func newJob(opts []Option) *job {
 }
 
 func (j *job) release() {
-	j.data, j.minNorm, j.rowSpace = solver.Problem{}, false, nil
+	j.data, j.minNorm, j.constraints = solver.Problem{}, false, nil
 	idleJobs.Put(j)
 }
 
@@ -110,6 +134,7 @@ func (j *job) decide(responses int) error {
 		return fmt.Errorf("%w: every weight is 0", mat.ErrTooFewRows)
 	}
 	j.model.Decide(responses, false)
+	j.constraints = nil
 	return nil
 }
 
@@ -132,4 +157,13 @@ func (j *job) solve(s *Solution, k int, data *solver.Problem) error {
 	s.Coef, s.AliasedColumns = append(s.Coef[:0], j.coef...), m.AppendAliased(s.AliasedColumns[:0], 1)
 	s.Rank, s.ResidualNorm = len(m.Kept), fold.Ldexp(e.Residual, m.Exponent(e.Column))
 	return nil
+}
+
+func (j *job) shorten(response int) (err error) {
+	if j.constraints == nil {
+		if j.constraints, err = newConstraints(&j.model, mat.Threads(int(j.data.Threads))); err != nil {
+			return err
+		}
+	}
+	return j.constraints.shorten(j.coef, &j.model, response)
 }

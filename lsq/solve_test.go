@@ -219,3 +219,50 @@ func TestSmallFitsDoNotAllocate(t *testing.T) {
 }
 
 func TestUnderLesserKernels(t *testing.T) { testkit.UnderLesserKernels(t, "Exact|Width") }
+
+// The first columns of a smooth basis are nearly collinear, though the whole of
+// it is well conditioned.
+func TestMinNormOfSmoothBases(t *testing.T) {
+	for _, shape := range [][2]int{{9, 45}, {26, 104}} {
+		n, p := shape[0], shape[1]
+		x := testkit.Build(n, p, func(i, j int) float64 { return math.Exp(-math.Pow(float64(i)-float64(j*n)/float64(p), 2) / 2) })
+		y := testkit.Normals(testkit.Random(n), n)
+		want := mat.MulVec(x.T(), testkit.Exact(mat.Mul(x, x.T()), y, nil).Coef)
+		testkit.AllClose(t, "shortest", testkit.Must(lsq.Solve(x, y, lsq.MinNorm())).Coef, want, 1e-9)
+	}
+}
+
+func TestMinNormSharesTheSlopeOfTimestamps(t *testing.T) {
+	for seed, start := range []float64{1.8e9, 1.8e12} {
+		noise := testkit.Normals(testkit.Random(seed), 150)
+		x := testkit.Build(150, 3, func(i, j int) float64 { return []float64{1, start + 70*float64(i), 2*start + 140*float64(i)}[j] })
+		y := testkit.Build(150, 1, func(i, _ int) float64 { return float64(i) + noise[i] }).Col(0)
+		line := testkit.Exact(x, y, nil).Coef
+		testkit.AllClose(t, "shortest", testkit.Must(lsq.Solve(x, y, lsq.MinNorm())).Coef, []float64{line[0], line[1] / 5, line[1] * 2 / 5}, 1e-13)
+	}
+}
+
+// A column that is 1 in just the rows from which shifts are taken gets the worst shift.
+func TestDependenceSurvivesAnUnluckyShift(t *testing.T) {
+	const n = 400_000
+	x, y := mat.NewDense(n, 2, nil), testkit.Normals(testkit.Random(6), n)
+	for _, share := range []float64{0, 0.2917, 0.7071} {
+		x.Set(int(share*n), 0, 1)
+		x.Set(int(share*n), 1, 3)
+	}
+	if got := testkit.Must(lsq.Solve(x, y)); got.Rank != 1 {
+		t.Errorf("rank %d, coefficients %v", got.Rank, got.Coef)
+	}
+}
+
+func TestManyResponsesInBatches(t *testing.T) {
+	random := testkit.Random(7)
+	x, y := testkit.Matrix(random, 40, 3), testkit.Matrix(random, 40, 101)
+	for k, got := range testkit.Must(lsq.SolveMany(x, y)) {
+		testkit.CheckCoef(t, "response", got.Coef, testkit.Exact(x, y.Col(k), nil), 1e-13)
+	}
+	y.Set(5, 77, math.NaN())
+	if _, err := lsq.SolveMany(x, y); err == nil || err.Error() != "y, row 5, column 77: value is not finite: NaN" {
+		t.Errorf("got %v", err)
+	}
+}

@@ -315,3 +315,37 @@ func TestOLSKeepsTwoVectors(t *testing.T) {
 		t.Errorf("allocated %.2f vectors", vectors)
 	}
 }
+
+func TestOneHeavyRowMakesNoFitPerfect(t *testing.T) {
+	noise, w := testkit.Normals(testkit.Random(7), 90), slices.Repeat([]float64{1}, 90)
+	w[3] = 1e12
+	x := testkit.Build(90, 1, func(i, _ int) float64 { return 1.8e9 + float64(i) })
+	for _, size := range []float64{0.01, 0} {
+		y := testkit.Build(90, 1, func(i, _ int) float64 { return float64(i)/3 + size*noise[i] }).Col(0)
+		want := testkit.Exact(testkit.WithOnes(x), y, w).StdErr
+		if size == 0 {
+			clear(want)
+		}
+		testkit.AllClose(t, "StdErr", testkit.Must(stats.OLS(x, y, stats.Weights(w))).StdErr, want, 1e-9)
+	}
+}
+
+func TestPolynomialIsPerfectToTheRoundingOfX(t *testing.T) {
+	for degree, start := range []float64{1: 2000, 2: 10, 3: -300} {
+		x, y := make([]float64, 30), make([]float64, 30)
+		for i := range x {
+			x[i], y[i] = start+float64(i)/10, math.Pow(float64(i)/10, float64(degree))
+		}
+		wantNote(t, testkit.Must(stats.Polynomial(x, y, degree)).Notes, "perfect")
+	}
+}
+
+func TestTinyWeightsOnTinyData(t *testing.T) {
+	random := testkit.Random(8)
+	x, y := testkit.Matrix(random, 25, 1), testkit.Normals(random, 25)
+	tiny := testkit.Build(25, 1, func(i, _ int) float64 { return 1e-290 * x.At(i, 0) })
+	for _, w := range []float64{1e-15, 1e-30, 1e-44, 1e-60} {
+		got := testkit.Must(stats.OLS(tiny, y, stats.Weights(slices.Repeat([]float64{w}, 25))))
+		testkit.AllClose(t, "T", got.T, testkit.Must(stats.OLS(x, y)).T, 1e-12)
+	}
+}

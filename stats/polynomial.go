@@ -53,6 +53,10 @@ func Polynomial(x, y []float64, degree int, opts ...Option) (*Fit, error) {
 		}
 	}
 	p.units, a.powers = a.units(), p
+	a.model.Inherited = make([]float64, degree+1)
+	for k := range degree { // a rounding of x moves t^(k+1) by (k+1)·t^k times as much
+		a.model.Inherited[k+1] = float64(k+1) * math.Abs(p.shift(k)) * a.model.Raw[k]
+	}
 	return a.fit()
 }
 

@@ -79,7 +79,7 @@ func (m *Model) Basis(data *Problem, threads parallel.Limit) *Basis {
 			b.columns[k] = m.Column(b.Inverse, k, nil)
 		}
 	}
-	if len(m.Kept) > 0 && (data.Low != nil || m.condition > m.tolerance()) {
+	if len(m.Kept) > 0 && (data.Low != nil || m.Condition > m.tolerance()) {
 		second := fold.NewTriangle(len(m.Kept))
 		second.Fold(b, threads)
 		b.Correction = invert(second.R(), threads)

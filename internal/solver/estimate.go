@@ -23,6 +23,7 @@ type Estimate struct {
 	Residual float64      // √RSS
 	Refined  bool
 
+	noisy       bool    // the fit is not perfect, though its weighted residual suggests so
 	bulk        float64 // the size of the terms that cancel to leave the residual
 	step, slope []float64
 }
@@ -40,7 +41,7 @@ const (
 // if it needs to. The next call overwrites the result.
 func (m *Model) Estimate(k int, data *Problem, goal Goal) *Estimate {
 	e := &m.estimate
-	e.Column, e.Refined = m.Response+k, false
+	e.Column, e.Refined, e.noisy = m.Response+k, false, false
 	e.Residual = m.remainder(e.Column)
 	e.Anchored, e.step = scratch.Zeros(e.Anchored, m.Cols), scratch.Zeros(e.step, m.Cols)
 	e.Anchored[e.Column].Hi = -1
@@ -50,6 +51,9 @@ func (m *Model) Estimate(k int, data *Problem, goal Goal) *Estimate {
 	m.advance(e)
 	if data != nil && (data.Low != nil || m.losesDigits(e, goal)) {
 		m.refine(e, data, goal)
+	}
+	if goal == Residuals && data != nil && data.Weights != nil && m.Inherited == nil && e.Residual > 0 && m.Perfect(e) {
+		e.noisy = m.noisyWithoutWeights(e, data)
 	}
 	return e
 }
@@ -74,7 +78,7 @@ func (m *Model) losesDigits(e *Estimate, goal Goal) bool {
 	if goal == Residuals && e.bulk > m.tolerance()*e.Residual {
 		return true
 	}
-	return !m.harmless(e, (e.bulk+m.condition*e.Residual)/m.tolerance())
+	return !m.harmless(e, (e.bulk+m.Condition*e.Residual)/m.tolerance())
 }
 
 // harmless reports whether moving the fitted values by ε·size would leave each
@@ -116,7 +120,7 @@ func (m *Model) refine(e *Estimate, data *Problem, goal Goal) {
 		}
 		previous = gain
 		m.advance(e)
-		left := 16 * m.condition * math.Sqrt(gain) // in roundoffs
+		left := 16 * m.Condition * math.Sqrt(gain) // in roundoffs
 		if left < Roundoff*e.bulk || data.Low == nil && m.harmless(e, left) && (goal == Coefficients || left < e.Residual) {
 			break
 		}

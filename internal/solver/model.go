@@ -23,14 +23,15 @@ type Model struct {
 	Origin      []float64 // all 0 without an anchor
 	HasConstant bool      // the kept columns span one
 	Raw         []float64 // the norm of each column as given
-	Centred     []float64 // the norm of each column of Y about its mean
+	Centred     []float64 // the norm of each column about its mean
+	Condition   float64   // roughly that of the kept columns, less their origin and scaled alike
+	Inherited   []float64 // if not nil, a further size for each column, whose rounding it carries
 
-	norms     []float64 // the size that each column's rounding errors scale with
-	spread    []float64 // roughly √ of the diagonal of (XᵀX)⁻¹
-	condition float64   // roughly that of the design, once its columns are scaled
-	lead      []float64
-	probes    []float64 // four vectors, one after another
-	estimate  Estimate
+	norms        []float64 // the size that each column's rounding errors scale with
+	spread       []float64 // roughly √ of the diagonal of (XᵀX)⁻¹
+	lead, larger []float64
+	probes       []float64 // four vectors, one after another
+	estimate     Estimate
 }
 
 // Decide turns the reduction into a model of its last columns on those before
@@ -46,11 +47,12 @@ func (m *Model) Decide(responses int, intercept bool) {
 	if first < m.Response && (intercept || m.norms[first] == 0 && m.Shift[first] == 1 && m.Unit(first) == 0) {
 		m.Anchor = first
 	}
-	m.RankTest.Reset(&m.Triangle, m.Raw)
+	m.RankTest.Reset(&m.Triangle, m.larger)
+	firstAliased := m.Response
 	for j := first; j < m.Response && int64(len(m.Kept)) < min(m.N, int64(m.Height)); j++ {
-		m.gather(j)
+		m.gather(j, min(firstAliased, j))
 		if !m.Admit(j) {
-			m.Row(len(m.Kept))[j] = 0
+			firstAliased = min(firstAliased, j)
 		}
 	}
 	m.HasConstant = m.Anchor >= 0 || m.spansOnes()
@@ -68,22 +70,24 @@ func (m *Model) unshift() {
 	m.lead = append(m.lead[:0], top...)
 	clear(top)
 	m.Centred = m.Norms(m.Centred)
-	m.norms, m.Raw = scratch.Zeros(m.norms, m.Cols), scratch.Zeros(m.Raw, m.Cols)
+	m.norms, m.Raw, m.larger = scratch.Zeros(m.norms, m.Cols), scratch.Zeros(m.Raw, m.Cols), m.larger[:0]
 	for j, rest := range m.Centred {
 		top[j] = m.lead[j] + m.lead[0]*m.Origin[j]
 		m.norms[j] = math.Sqrt(m.lead[j]*m.lead[j] + rest*rest)
 		m.Raw[j] = math.Sqrt(top[j]*top[j] + rest*rest)
+		m.larger = append(m.larger, max(m.norms[j], m.Raw[j])) // an unlucky shift adds to the rounding
 	}
 }
 
 // gather rotates what is new in column j into the next free row. Each column
-// that has been passed over has left a row to gather from.
-func (m *Model) gather(j int) {
+// that has been passed over has left a row to gather from, and turns along.
+func (m *Model) gather(j, firstAliased int) {
 	free := m.Row(len(m.Kept))
 	for i := len(m.Kept) + 1; i < min(j+1, m.Height); i++ {
 		if row := m.Row(i); row[j] != 0 {
 			rotation := fold.Givens(&free[j], &row[j])
 			rotation.Apply(free[j+1:], row[j+1:])
+			rotation.Apply(free[firstAliased:j], row[firstAliased:])
 			rotation.Apply(free[:1], row[:1])
 		}
 	}
@@ -112,9 +116,7 @@ func (m *Model) spansOnes() bool {
 func (m *Model) settleOrigin() {
 	if m.Anchor < 0 {
 		clear(m.Origin)
-		for j, raw := range m.Raw {
-			m.norms[j] = max(m.norms[j], raw)
-		}
+		copy(m.norms, m.larger)
 		return
 	}
 	copy(m.Row(0)[m.Anchor+1:], m.lead[m.Anchor+1:])

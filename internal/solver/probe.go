@@ -13,7 +13,7 @@ var signs = [4][4]float64{{1, 1, 1, 1}, {1, -1, 1, -1}, {1, 1, -1, -1}, {1, -1, 
 // probe estimates the norms of the rows of R⁻¹ in O(p²), from four right sides
 // of ±1. They are orthogonal over any four successive rows.
 func (m *Model) probe() {
-	m.probes, m.spread, m.condition = scratch.Zeros(m.probes, 4*m.Cols), scratch.Zeros(m.spread, m.Cols), 1
+	m.probes, m.spread, m.Condition = scratch.Zeros(m.probes, 4*m.Cols), scratch.Zeros(m.spread, m.Cols), 1
 	for i := len(m.Kept) - 1; i >= 0; i-- {
 		j, row := m.Kept[i], m.Row(i)
 		sign, reciprocal := math.Copysign(1, fold.Noise(i)), 1/row[j]
@@ -23,7 +23,7 @@ func (m *Model) probe() {
 			m.probes[k*m.Cols+j] = v[k]
 		}
 		m.spread[j] = rootMeanSquare(&v)
-		m.condition = max(m.condition, m.spread[j]*m.norms[j])
+		m.Condition = max(m.Condition, m.spread[j]*m.norms[j])
 	}
 	if m.Anchor >= 0 {
 		v := m.dotProbes(m.Origin, 0)

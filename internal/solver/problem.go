@@ -141,7 +141,8 @@ func (p *Problem) chooseShift(shift []float64, heaviest int) {
 		shift[j] = math.Inf(1)
 	}
 	rows, predictors := p.X.Dims()
-	spans := [][2]int{{0, rows / 3}, {rows / 3, rows - rows/3}, {rows - rows/3, rows}, {heaviest, heaviest + 1}}
+	a, b := int(0.2917*float64(rows)), int(0.7071*float64(rows)) // out of step with any blocks in the data
+	spans := [][2]int{{0, a}, {a, b}, {b, rows}, {heaviest, heaviest + 1}}
 	if p.Weights == nil {
 		spans = spans[:3]
 	}

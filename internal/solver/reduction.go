@@ -33,7 +33,9 @@ func (r *Reduction) Reduce(p *Problem) error {
 	p.chooseShift(r.Shift, row)
 	weightExp := 0
 	if p.Weights != nil {
-		weightExp = (fold.Exponent(p.Weights[row]) + 1) >> 1
+		if _, e := math.Frexp(p.Weights[row]); e < -60 || e > 150 {
+			weightExp = (e + 1) >> 1
+		}
 	}
 	if r.foldIn(p, weightExp) {
 		return nil

@@ -9,6 +9,9 @@ func (m *Model) Perfect(e *Estimate) bool {
 		return true
 	}
 	rounding := 0.0
+	for j, size := range m.Inherited {
+		rounding += 2 * math.Abs(e.Coef[j].Hi) * size
+	}
 	for j, c := range e.Coef {
 		if j != m.Anchor { // ones are exact
 			rounding += 2 * math.Abs(c.Hi) * m.Raw[j]
@@ -17,7 +20,27 @@ func (m *Model) Perfect(e *Estimate) bool {
 	if !e.Refined {
 		rounding += 32 * e.bulk
 	}
-	return e.Residual <= Roundoff*rounding
+	return e.Residual <= Roundoff*rounding && !e.noisy
+}
+
+// noisyWithoutWeights checks a fit that looks perfect. The rounding of one heavy
+// row can outweigh real residuals in all the others.
+func (m *Model) noisyWithoutWeights(e *Estimate, data *Problem) bool {
+	residuals, _ := m.Residuals(e, data)
+	var miss, terms float64
+	for i, r := range residuals {
+		if !data.Usable(i) {
+			continue
+		}
+		miss += math.Abs(r)
+		terms += math.Abs(data.at(i, e.Column))
+		for _, j := range m.Kept {
+			if j > 0 {
+				terms += math.Abs(m.Unscaled(e, j) * data.at(i, j))
+			}
+		}
+	}
+	return miss > 64*Roundoff*terms
 }
 
 // Constant reports whether column j varies by no more than its rounding.
@@ -36,7 +59,7 @@ func (m *Model) SumsOfSquares(e *Estimate) (explained, residual float64) {
 	switch {
 	case terms == 0:
 		return 0, residual
-	case residual < total/2 || m.condition > m.tolerance() || m.norms[e.Column] > m.tolerance()*math.Sqrt(total):
+	case residual < total/2 || m.Condition > m.tolerance() || m.norms[e.Column] > m.tolerance()*math.Sqrt(total):
 		return max(total-residual, 0), residual
 	}
 	// Subtraction would cancel. Take the fitted values in the triangle's
