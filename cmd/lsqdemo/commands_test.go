@@ -58,10 +58,19 @@ func TestForcedCategoryJoinsThePredictorsWhole(t *testing.T) {
 	exactly.match(t, "names", pluck(report["fit"].(object)["coefficients"], "name"), []any{"const", "area", "region[south]", "region[west]"})
 }
 
-func TestSelectionWarnsOfALostBaseline(t *testing.T) {
-	const text = "y,a,b\n0.1,p,u\n5,p,v\n-0.1,q,u\n5.1,q,v\n0,p,u\n4.9,q,v\n"
-	report := lsqdemo(text, "select", "-", "-y", "y", "-no-intercept", "-json").decoded(t)
-	holds(t, fmt.Sprint(report["notes"]), "baseline of b")
+func TestSelectionWithoutInterceptFavoursNoCategory(t *testing.T) {
+	const text = "y,noise,g\n9.1,p,u\n-5,p,v\n8.9,q,u\n-5.1,q,v\n9,p,u\n-4.9,q,v\n"
+	for _, flags := range []string{"-x noise,g", "-x g,noise", "-direction backward", "-force noise"} {
+		line, want := "select - -y y -no-intercept "+flags, []any{"g"}
+		if flags == "-force noise" {
+			want = []any{"noise", "g"}
+		}
+		exactly.match(t, flags, lsqdemo(text, strings.Fields(line+" -json")...).decoded(t)["selected"], want)
+		o := lsqdemo("noise,g\np,u\nq,v\n", "predict", "-", "-model", saved(t, text, line))
+		// Forced, noise has the slope 0.075, and each row is a third of a level from its mean in g.
+		shift := float64(len(want)-1) / 40
+		tolerance{Rtol: 1e-12}.match(t, flags, pluck(fromCSV(o.succeeded(t)), "prediction"), []any{9 + shift, -5 - shift})
+	}
 }
 
 func TestGivenMakesRSquaredPartial(t *testing.T) {
@@ -103,6 +112,7 @@ func TestStreamAgreesWithMemory(t *testing.T) {
 			for _, key := range strings.Fields("n dropped df_resid coef se r2 f llf bic selected r2_path") {
 				tolerance{Rtol: 1e-9}.match(t, key, got[key], want[key])
 			}
+			holds(t, fmt.Sprint(lsqdemo(text, append(args, "-stream")...).decoded(t)["notes"]), "with missing values")
 			for _, note := range want["notes"].([]any) {
 				if !slices.Contains(got["notes"].([]any), note) {
 					t.Errorf("no note %q", note)

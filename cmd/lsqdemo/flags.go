@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,6 +20,9 @@ type flagSpec struct {
 	purpose string
 	set     func(r *request, value string) error
 }
+
+// single reports whether the flag takes one value, being neither a switch nor a list.
+func (f flagSpec) single() bool { return f.value != "" && f.value != "A,B" }
 
 var flagTable = map[string]flagSpec{
 	"y": {"NAME", "the response",
@@ -53,12 +57,12 @@ var flagTable = map[string]flagSpec{
 		func(r *request, s string) error { return setCount(&r.top, s) }},
 	"stream": {"", "read numbers and dates in constant memory",
 		func(r *request, s string) error { return setSwitch(&r.stream, s) }},
-	"save": {"MODEL", "write the model to this JSON file, for predict",
-		func(r *request, s string) error { return setPath(&r.savePath, s) }},
+	"save": {"OUT.json", "write the model to this JSON file, for predict",
+		func(r *request, s string) error { return setOutput(&r.savePath, s, ".json") }},
 	"model": {"MODEL", "the file that fit or select wrote with -save",
 		func(r *request, s string) error { return setPath(&r.modelPath, s) }},
 	"plot": {"OUT.svg", "draw the result in this SVG file",
-		func(r *request, s string) error { return setPath(&r.plotPath, s) }},
+		func(r *request, s string) error { return setOutput(&r.plotPath, s, ".svg") }},
 	"decimal": {"MARK", "point or comma, where 1.234 or 1,234 is ambiguous",
 		func(r *request, s string) error { return choose(&r.decimal, s, decimalMarks) }},
 	"json": {"", "print JSON, in full precision",
@@ -87,6 +91,15 @@ func setPath(to *string, s string) error {
 		return errors.New("want the name of a file")
 	}
 	return setText(to, s)
+}
+
+// setOutput insists on the extension, so that a slip cannot replace a file of data.
+func setOutput(to *string, s, extension string) error {
+	err := setPath(to, s)
+	if err == nil && !strings.EqualFold(filepath.Ext(s), extension) {
+		return fmt.Errorf("want a name that ends in %s", extension)
+	}
+	return err
 }
 
 // addNames reads s as a line of CSV, so that a name may hold a comma.

@@ -131,6 +131,9 @@ func TestMisuse(t *testing.T) {
 		"fit - -y sales -lags -1":                 "whole number",
 		"fit - -y sales -lags 50":                 "standard input: invalid option",
 		"fit - -y sales -plot -json":              "name of a file",
+		"fit - -y sales -plot data.csv":           "ends in .svg",
+		"fit - -y sales -save data.csv":           "ends in .json",
+		"fit - -y sales -y area":                  "given twice",
 		"fit - -y sales -force area":              "fit does not take -force",
 		"screen - -y sales -no-intercept":         "screen does not take",
 		"predict - -model m -y sales":             "predict does not take -y",
@@ -152,6 +155,7 @@ func TestMisuse(t *testing.T) {
 
 func TestBadData(t *testing.T) {
 	lsqdemo("", "fit", "absent\x1b.csv", "-y", "y").failed(t, exitFailure, `absent\x1b.csv: `)
+	lsqdemo("", "fit", shops, "-y", "sales", "-weights", "region").failed(t, exitFailure, "the weights must be numeric")
 	lsqdemo("", "fit", "testdata", "-y", "y").failed(t, exitFailure, "testdata: ")
 	lsqdemo("", "fit", shops, "-y", "sales", "-stream").failed(t, exitFailure, shops+`: line 2, column "region"`)
 	lsqdemo("y,x\n1,2\n2,?\n3,5\n", "screen", "-", "-y", "y").failed(t, exitFailure, `standard input: line 3, column "x"`)
@@ -160,6 +164,9 @@ func TestBadData(t *testing.T) {
 	}
 	for _, stream := range []string{"-stream=true", "-stream=false"} {
 		lsqdemo("y,x\n1,\n,2\n", "fit", "-", "-y", "y", stream).failed(t, exitFailure, "standard input: too few rows")
+		const named = "y,const\n1,1\n3,2\n2,4\n"
+		lsqdemo(named, "fit", "-", "-y", "y", stream).failed(t, exitFailure, "name of the intercept")
+		lsqdemo(named, "fit", "-", "-y", "y", stream, "-no-intercept").succeeded(t)
 	}
 }
 

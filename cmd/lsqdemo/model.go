@@ -48,7 +48,8 @@ func loadModel(path string) (*model, error) {
 func readModel(r io.Reader) (*model, error) {
 	var text json.RawMessage
 	var header modelHeader
-	err := json.NewDecoder(r).Decode(&text) // which stops at once on a file of data
+	decoder := json.NewDecoder(r)
+	err := decoder.Decode(&text) // which stops at once on a file of data
 	if err == nil {
 		err = json.Unmarshal(text, &header)
 	}
@@ -61,6 +62,9 @@ func readModel(r io.Reader) (*model, error) {
 		return nil, errors.New("this is not a model; write one with fit -save or select -save")
 	case header != currentModel:
 		return nil, fmt.Errorf("the model has version %d, and this program reads version %d", header.Version, currentModel.Version)
+	}
+	if _, err := decoder.Token(); err != io.EOF {
+		return nil, errors.New("the model is damaged: other content follows its end")
 	}
 	m := new(model)
 	if err = json.Unmarshal(text, m); err == nil {

@@ -14,9 +14,9 @@ import (
 )
 
 // existing creates a file in a folder of its own.
-func existing(t *testing.T, text string) string {
+func existing(t *testing.T, name, text string) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "file")
+	path := filepath.Join(t.TempDir(), name)
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -34,7 +34,7 @@ func untouched(t *testing.T, path, text string) {
 func TestPlots(t *testing.T) {
 	text := strings.NewReplacer("sales", "<y>", "area", "a&b").Replace(contents(shops))
 	for command, label := range map[string]string{"fit": "line ", "screen": "a&amp;b", "select": "a&amp;b"} {
-		path := existing(t, "old")
+		path := existing(t, "plot.SVG", "old")
 		got := lsqdemo(text, command, "-", "-y", "<y>", "-plot", path).succeeded(t)
 		if want := lsqdemo(text, command, "-", "-y", "<y>").stdout; got != want {
 			t.Errorf("-plot changes the result to\n%s\nfrom\n%s", got, want)
@@ -47,7 +47,7 @@ func TestPlots(t *testing.T) {
 }
 
 func TestFailureKeepsTheOldFile(t *testing.T) {
-	path := existing(t, "old")
+	path := existing(t, "model.json", "old")
 	lsqdemo("y,x\n1,inf\n", "fit", "-", "-y", "y", "-save", path).failed(t, exitFailure)
 	err := testkit.Must(newOutput(path, nil)).replace(func(w io.Writer) error {
 		io.WriteString(w, strings.Repeat("half", 5000))
@@ -60,15 +60,19 @@ func TestFailureKeepsTheOldFile(t *testing.T) {
 }
 
 func TestOutputsAreCheckedBeforeReading(t *testing.T) {
-	path := existing(t, contents(shops))
+	path := existing(t, "file.json", contents(shops))
 	folder := filepath.Dir(path)
 	fit := func(flags ...string) outcome {
 		return lsqdemo("", append([]string{"fit", path, "-y", "absent"}, flags...)...)
 	}
-	fit("-plot", folder+"/./file").failed(t, exitMisuse, "never overwritten")
-	fit("-plot", folder).failed(t, exitMisuse, "ordinary file")
-	fit("-plot", folder+"/new", "-save", folder+"/./new").failed(t, exitMisuse, "same file")
-	fit("-save", folder+"/absent/new").failed(t, exitFailure, "absent/new: cannot write")
+	fit("-save", folder+"/./file.json").failed(t, exitMisuse, "never overwritten")
+	fit("-save", folder+"/absent/new.json").failed(t, exitFailure, "absent/new.json: cannot write")
+	if _, err := newOutput(folder, nil); !errors.As(err, new(misuse)) {
+		t.Errorf("writing over a folder gives %v", err)
+	}
+	if _, _, err := (&request{plotPath: folder + "/new", savePath: folder + "/./new"}).outputs(nil); !errors.As(err, new(misuse)) {
+		t.Errorf("writing one file twice gives %v", err)
+	}
 
 	stdin := testkit.Must(os.Open(path))
 	defer stdin.Close()
@@ -82,7 +86,7 @@ func TestReplacingKeepsLinksAndPermissions(t *testing.T) {
 	if runtime.GOOS == "windows" || runtime.GOOS == "wasip1" {
 		t.Skip("needs Unix permissions")
 	}
-	path, link := existing(t, "old"), filepath.Join(t.TempDir(), "link")
+	path, link := existing(t, "model.json", "old"), filepath.Join(t.TempDir(), "link.json")
 	if err := errors.Join(os.Chmod(path, 0o664), os.Symlink(path, link)); err != nil {
 		t.Fatal(err)
 	}

@@ -74,6 +74,14 @@ func TestModelOfTheMeanAlone(t *testing.T) {
 	tolerance{Rtol: 1e-15}.match(t, "", pluck(fromCSV(o.succeeded(t)), "prediction"), []any{2.0, 2.0})
 }
 
+func TestEmptyRowsKeepTheirPlace(t *testing.T) {
+	model := saved(t, "y,x\n2,1\n4,2\n6,3\n", "fit - -y y")
+	want := []any{object{"line": 2.0, "prediction": 2.0}, object{"line": 3.0, "prediction": nil}, object{"line": 4.0, "prediction": 6.0}}
+	for _, text := range []string{"g,x\na,1\n,\nb,3\n,\n", "x\n1\n\"\"\n3\n\"\"\n", "x\n1\n\n3\n\n", "x\r\n\"1\"\r\n\r\n3\r\n\r\n"} {
+		tolerance{Rtol: 1e-12}.match(t, text, fromCSV(lsqdemo(text, "predict", "-", "-model", model).succeeded(t)), want)
+	}
+}
+
 func TestPredictRefusesBadRows(t *testing.T) {
 	for row, message := range map[string]string{"1,east,90,2024-01-01": `line 2, column "region"`, "-1,west,90,2024-01-01": `line 2, column "days"`} {
 		lsqdemo("days,region,area,opened\n"+row, "predict", "-", "-model", storedModel, "-weights", "days").failed(t, exitFailure, message)
@@ -86,6 +94,8 @@ func TestDamagedModels(t *testing.T) {
 	for text, message := range map[string]string{
 		"":                                   "not a model",
 		contents(shops):                      "not a model",
+		good + good:                          "follows its end",
+		good + "}":                           "follows its end",
 		good[:len(good)/2]:                   "cut short",
 		edit(`"version": 1`, `"version": 2`): "version 2",
 		edit(`"fit"`, `"other"`):             "no fit",

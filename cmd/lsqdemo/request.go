@@ -95,7 +95,14 @@ func (r *request) flagSet() *flag.FlagSet {
 		if spec.value == "" {
 			define = flags.BoolFunc
 		}
-		define(name, spec.purpose, func(value string) error { return spec.set(r, value) })
+		given := false
+		define(name, spec.purpose, func(value string) error {
+			if given && spec.single() {
+				return errors.New("the flag is given twice, but takes one value")
+			}
+			given = true
+			return spec.set(r, value)
+		})
 	}
 	return flags
 }

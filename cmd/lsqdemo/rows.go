@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -22,11 +23,17 @@ type rows struct {
 func (j *job) readRows() (r rows, err error) {
 	if !j.stream {
 		r.Table, err = table.Read(j.file, j.spec)
-		return r, err
+		if err != nil {
+			return r, err
+		}
+		return r, j.checkNames(r.Names)
 	}
 	var sum *lsq.Accumulator
 	r.Table, err = table.Stream(j.file, j.spec, func(batch *table.Table) error {
 		if sum == nil {
+			if err := j.checkNames(batch.Names); err != nil {
+				return err
+			}
 			sum = lsq.NewAccumulator(len(batch.Names))
 		}
 		if err := r.add(sum, batch); err != nil {
@@ -42,6 +49,14 @@ func (j *job) readRows() (r rows, err error) {
 	}
 	r.snapshot = stats.FromAccumulator(sum)
 	return r, nil
+}
+
+// checkNames refuses a predictor that has the intercept's name.
+func (j *job) checkNames(names []string) error {
+	if j.spec.NoIntercept || !slices.Contains(names, "const") {
+		return nil
+	}
+	return j.named(errors.New(`column "const" has the name of the intercept; rename it, name the other predictors with -x, or pass -no-intercept if it is the constant`))
 }
 
 // add moves the observations of a batch to its front, counts the other rows,
@@ -75,12 +90,16 @@ func (r *rows) add(sum *lsq.Accumulator, batch *table.Table) error {
 
 // account tells a fit of the rows that the stream kept from it.
 func (r *rows) account(fit *stats.Fit) {
-	var notes []string
+	fit.Dropped, fit.Notes = fit.Dropped+r.dropped, append(r.omissions(), fit.Notes...)
+}
+
+// omissions returns the notes on those rows.
+func (r *rows) omissions() (notes []string) {
 	if r.dropped > 0 {
 		notes = append(notes, fmt.Sprintf("Dropped %s with missing values.", count(r.dropped, "row")))
 	}
 	if r.weightless > 0 {
 		notes = append(notes, fmt.Sprintf("Left out %s of weight 0.", count(r.weightless, "row")))
 	}
-	fit.Dropped, fit.Notes = fit.Dropped+r.dropped, append(notes, fit.Notes...)
+	return notes
 }

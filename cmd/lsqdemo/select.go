@@ -25,6 +25,8 @@ var directions = map[string]direction{
 var errNoCandidates = errors.New("there is no column to choose from, once the response, row labels and those with another use are set aside")
 
 func (j *job) selectTerms() (*result, error) {
+	// Any category may be the only one selected, so none can count on another for its baseline.
+	j.spec.AllLevels = j.spec.NoIntercept
 	data, err := j.readRows()
 	if err != nil {
 		return nil, err
@@ -35,7 +37,7 @@ func (j *job) selectTerms() (*result, error) {
 		return nil, j.named(err)
 	}
 	data.account(s.Fit)
-	s.Notes = slices.Concat(data.Notes, s.Notes, j.baselineNote(data, s))
+	s.Notes = slices.Concat(data.Notes, data.omissions(), s.Notes)
 	return &result{
 		text:   printing(func() string { return s.Summary() + "\n" + summary(s.Fit, j.level) }),
 		report: func() any { return reportSelection(s, j.level) },
@@ -57,19 +59,6 @@ func (j *job) search(data rows) (*stats.Selection, error) {
 		return j.direction.onSnapshot(data.snapshot, opts...)
 	}
 	return j.direction.onRows(design(data.Table), data.Y, opts...)
-}
-
-// baselineNote warns of a category that counted on the first one, which keeps
-// all its levels under -no-intercept, to stand in for its baseline.
-func (j *job) baselineNote(data rows, s *stats.Selection) []string {
-	if j.spec.NoIntercept && !s.Fit.HasConstant {
-		for i, category := range data.Groups {
-			if i > 0 && slices.Contains(s.Terms, category.Name) {
-				return []string{"The model spans no constant, so the baseline of " + category.Name + " has no effect of its own. Name that column first in -x to give it one."}
-			}
-		}
-	}
-	return nil
 }
 
 func drawPath(w io.Writer, s *stats.Selection) error {

@@ -28,6 +28,9 @@ type block struct {
 	sightings []sighting
 	seen      []formSet // by column, over all uses of the block
 	quoted    bool
+	filled    int           // rows, less the empty ones at the end
+	starts    [tailRows]int // in data, of the last rows, by row modulo tailRows
+	tail      tail
 }
 
 // A layout says what to do with each field. It does not change during parsing.
@@ -37,6 +40,7 @@ type layout struct {
 	columns   []*column
 	columnsOf [][]int // by field; the weights or the cluster may also be a predictor
 	direct    []int   // by field: its one column if that takes numbers, or else -1
+	keepEmpty bool    // rows of empty cells, so that predictions line up with the file
 }
 
 // A textCell is a cell that holds text. The string may point into the block.
@@ -53,8 +57,8 @@ type sighting struct {
 	text   string
 }
 
-func newLayout(f *File, h *header, columns []*column) *layout {
-	l := &layout{f, h, columns, make([][]int, len(h.names)), slices.Repeat([]int{-1}, len(h.names))}
+func newLayout(f *File, h *header, columns []*column, keepEmpty bool) *layout {
+	l := &layout{f, h, columns, make([][]int, len(h.names)), slices.Repeat([]int{-1}, len(h.names)), keepEmpty}
 	for j, c := range columns {
 		l.columnsOf[c.field] = append(l.columnsOf[c.field], j)
 	}
@@ -68,7 +72,7 @@ func newLayout(f *File, h *header, columns []*column) *layout {
 
 // parse splits plain lines itself, and leaves quoting to encoding/csv.
 func (b *block) parse(alwaysCSV bool) error {
-	b.rows, b.lines, b.texts, b.sightings = 0, b.lines[:0], b.texts[:0], b.sightings[:0]
+	b.rows, b.filled, b.lines, b.texts, b.sightings = 0, 0, b.lines[:0], b.texts[:0], b.sightings[:0]
 	// A row takes a byte for each field, but the last may prove too short.
 	n := min(b.maxRows, len(b.data)/len(b.names)+1) * len(b.columns)
 	if cap(b.values) < n {
@@ -83,8 +87,14 @@ func (b *block) parse(alwaysCSV bool) error {
 }
 
 func (b *block) parseCSV() error {
+	quotePadding(b.data, b.separator)
 	r := newCSVReader(b.data, b.separator)
-	for {
+	for counted, nextLine := 0, b.firstLine; ; {
+		start := int(r.InputOffset())
+		if b.keepEmpty && len(b.names) == 1 {
+			counted, nextLine = start, nextLine+bytes.Count(b.data[counted:start], newline)
+			b.emptyLines(b.data[start:], nextLine)
+		}
 		cells, err := r.Read()
 		if err == io.EOF {
 			return nil
@@ -92,11 +102,13 @@ func (b *block) parseCSV() error {
 		if err != nil {
 			return b.quotingError(err)
 		}
-		if allBlank(cells) {
-			continue
-		}
 		line, _ := r.FieldPos(0)
 		line += b.firstLine - 1
+		if allBlank(cells) {
+			b.emptyRow(len(cells), line)
+			continue
+		}
+		b.starts[b.rows%tailRows] = start
 		row, used := b.values[b.rows*len(b.columns):], len(trimBlank(cells))
 		for field, cell := range cells[:min(len(cells), len(b.names))] {
 			b.store(row, field, cell, line)
@@ -107,13 +119,24 @@ func (b *block) parseCSV() error {
 	}
 }
 
+// emptyLines adds the empty lines at the start of data, which encoding/csv passes over.
+func (b *block) emptyLines(data []byte, line int) {
+	for text := range bytes.Lines(data) {
+		if string(text) != "\n" && string(text) != "\r\n" {
+			return
+		}
+		b.emptyRow(1, line)
+		line++
+	}
+}
+
 func (b *block) quotingError(err error) error {
 	var bad *csv.ParseError
 	if !errors.As(err, &bad) {
 		return b.errorf(b.firstLine, "%w", err)
 	}
 	return b.errorf(b.firstLine+bad.StartLine-1,
-		`a quotation mark is left open or is not at the edge of its cell; quote the whole cell, with no space after it, and double the marks inside it, as in "5"" pipe"`)
+		`a quotation mark is left open or is not at the edge of its cell; quote the whole cell, and double the marks inside it, as in "5"" pipe"`)
 }
 
 // parsePlain parses lines without quotes. A cell that is just a number is
@@ -125,9 +148,11 @@ func (b *block) parsePlain(s string) error {
 	}
 	for at, line := 0, b.firstLine; at < len(s); line++ {
 		if n := blankLine(s[at:], separator); n > 0 {
+			b.emptyRow(1+strings.Count(s[at:at+n], string(separator)), line)
 			at += n
 			continue
 		}
+		b.starts[b.rows%tailRows] = at
 		row, fields, used := b.values[b.rows*len(b.columns):], 0, 0
 		for last := false; !last; fields++ {
 			end := at
@@ -205,5 +230,19 @@ func (b *block) endRow(fields, used, line int) error {
 	}
 	b.lines.add(b.rows, line)
 	b.rows++
+	b.filled = b.rows
 	return nil
+}
+
+// emptyRow takes a line of so many empty cells for a row of missing values, if
+// such rows are kept and it has a cell for each column.
+func (b *block) emptyRow(fields, line int) {
+	if !b.keepEmpty || fields < len(b.names) {
+		return
+	}
+	for field := range b.names {
+		b.store(b.values[b.rows*len(b.columns):], field, "", line)
+	}
+	b.lines.add(b.rows, line)
+	b.rows++
 }

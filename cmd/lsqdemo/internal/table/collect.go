@@ -57,7 +57,16 @@ func (r *reader) collect() (*cells, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.rows = r.filled
+	all.truncate(r.rows, len(r.columns))
 	return all, r.judgeAll()
+}
+
+// truncate keeps the first rows.
+func (all *cells) truncate(rows, width int) {
+	all.chunks = slices.DeleteFunc(all.chunks, func(c chunk) bool { return c.firstRow >= rows })
+	last := &all.chunks[len(all.chunks)-1]
+	last.values = last.values[:(rows-last.firstRow)*width]
 }
 
 // assemble moves the cells into a table, and gives back their memory as it goes.

@@ -32,9 +32,10 @@ type column struct {
 	sightings []sighting // the first cell of each form, in the order of the file
 	texts     int
 	codes     map[string]int
-	levels    []string // by code
-	repeats   bool     // some text occurs twice
-	changed   bool     // forms or repeats, since the column was last judged
+	levels    []string        // by code
+	byValue   map[float64]int // codes, once all levels are known to be numbers
+	repeats   bool            // some text occurs twice
+	changed   bool            // forms or repeats, since the column was last judged
 
 	kind Kind
 }

@@ -45,6 +45,9 @@ func (d *design) addCategory(c *column, dummies []string) {
 		group.Columns = append(group.Columns, len(t.Names))
 		t.Names = append(t.Names, group.Name+"["+printable(level)+"]")
 	}
+	for code := range c.levels {
+		category.dummyOf[code] = category.dummyOf[d.header.mainCode(c, code)]
+	}
 	d.terms, t.Groups = append(d.terms, category), append(t.Groups, group)
 }
 

@@ -13,10 +13,10 @@ type header struct {
 	separator byte
 	names     []string // one for each field of a row
 	line      int
-	unnamed   bool    // rows start with a label that the header has no field for
-	titles    int     // records above the header
-	forms     formSet // of all cells in the first rows
-	totals    int     // of the first rows, those labelled like a row of totals
+	unnamed   bool           // rows start with a label that the header has no field for
+	titles    int            // records above the header
+	forms     formSet        // of all cells in the first rows
+	totals    map[string]int // how often each word for a total labels one of the first rows
 }
 
 // A record is one of the file's first records, as split at some separator.
@@ -84,13 +84,18 @@ func newCandidate(sample []byte, separator byte, wanted map[string]bool) *candid
 			c.width, c.agreeing = n, widths[n]
 		}
 	}
+	firstNumbers := slices.IndexFunc(c.records, func(r record) bool { return r.numbers > 0 && len(r.cells) >= c.width })
 	// The header has a wanted name and, of such records, most text. It may
 	// have numbers for names, but then no data and no better names precede it.
-	merit := func(r record) []int { return []int{oneIf(r.wanted), oneIf(len(r.cells) >= c.width-1), r.texts} }
+	// A title can match it in all that, but does not stand just above the numbers.
+	merit := func(i int) []int {
+		r := c.records[i]
+		return []int{oneIf(r.wanted), oneIf(len(r.cells) >= c.width-1), min(r.texts, c.width), oneIf(r.wanted && i+1 == firstNumbers)}
+	}
 	inData, mostTexts := false, 0
 	for i, r := range c.records {
 		eligible := r.numbers == 0 && (r.wanted || !inData) || !inData && r.texts >= mostTexts
-		if eligible && slices.Compare(merit(r), merit(c.records[c.at])) > 0 {
+		if eligible && slices.Compare(merit(i), merit(c.at)) > 0 {
 			c.at = i
 		}
 		if len(r.cells) >= c.width {
@@ -120,6 +125,8 @@ func splitSample(sample []byte, separator byte, wanted map[string]bool) (records
 			split := newCSVReader(rest, separator)
 			cells, err := split.Read()
 			if err != nil {
+				first = bytes.Clone(first)
+				quotePadding(first, separator)
 				split = newCSVReader(first, separator)
 				split.LazyQuotes = true
 				cells, _ = split.Read()
@@ -167,11 +174,11 @@ func cleanName(name string) string {
 
 func (c *candidate) header(sample []byte) *header {
 	names, rows := c.records[c.at], c.records[c.at+1:]
-	h := &header{separator: c.separator, names: names.cells, line: names.line, titles: c.at}
+	h := &header{separator: c.separator, names: names.cells, line: names.line, titles: c.at, totals: map[string]int{}}
 	used := 0 // fields, less the empty ones that a spreadsheet leaves at the end
 	for _, r := range rows {
 		h.forms |= r.forms
-		h.totals += oneIf(isTotal(lastLabel(sample[r.start:r.end], c.separator)))
+		h.totals[totalLabel(sample[r.start:r.end], c.separator)]++
 		used = max(used, len(trimBlank(r.cells)))
 	}
 	if used == len(h.names)+1 && startWithLabels(rows, used, sample) {

@@ -71,6 +71,13 @@ func (r *reader) judgeText(c *column) error {
 
 // strayError reports the first text of a column that should have none.
 func (r *reader) strayError(c *column, cause string) error {
+	if cause == "" && c.role == measure && c.forms&(anyNumber|1<<date) == 0 {
+		use := "response"
+		if c == r.weights {
+			use = "weights"
+		}
+		cause = "is not a number; the " + use + " must be numeric, and this column is text"
+	}
 	if cause == "" {
 		cause = "is not a number"
 		if c.forms.has(date) || c.saved == Date {

@@ -24,9 +24,10 @@ func (r *reader) describe(spec Spec, cells *cells) Schema {
 			if observed == nil {
 				observed = r.observedLevels(cells, spec.Pairwise)
 			}
+			c.byValue = r.header.indexByValue(c.levels)
 			described.Levels = r.keptLevels(c, observed[c.index])
 			// A lone level keeps its dummy, for the fit to find it constant.
-			described.AllLevels, keepBaseline = keepBaseline || len(described.Levels) == 1, false
+			described.AllLevels, keepBaseline = keepBaseline || spec.AllLevels || len(described.Levels) == 1, false
 			r.noteLevels(described)
 		}
 		s.Columns = append(s.Columns, described)
@@ -65,7 +66,15 @@ func (r *reader) observedLevels(cells *cells, pairwise bool) [][]bool {
 // is possible, and it keeps them all for the fit to say why.
 func (r *reader) keptLevels(c *column, observed []bool) []string {
 	var kept, dropped []string
+	for code, seen := range observed {
+		if seen {
+			observed[r.header.mainCode(c, code)] = true
+		}
+	}
 	for code, level := range c.levels {
+		if r.header.mainCode(c, code) != code {
+			continue
+		}
 		if observed[code] {
 			kept = append(kept, level)
 		} else {
@@ -98,6 +107,10 @@ func sortLevels(levels []string) {
 }
 
 func (r *reader) noteLevels(c Column) {
+	if len(c.Levels) == 1 {
+		r.notef("Column %s is a category with only 1 level, %s, so its dummy is constant.", quote(c.Name), quote(c.Levels[0]))
+		return
+	}
 	coding := "each with its dummy"
 	if !c.AllLevels {
 		coding = "against the baseline " + quote(c.Levels[0])

@@ -12,6 +12,7 @@ type reader struct {
 	header  *header
 	columns []*column // the predictors in order, then those below
 	rows    int
+	filled  int // rows, less the empty ones at the end
 	notes   []string
 
 	predictors                 []*column
@@ -45,8 +46,7 @@ func (r *reader) start(wanted []string) (err error) {
 
 // eachBlock hands the rest of the file's rows to use, in order.
 func (r *reader) eachBlock(use func(*block) error) error {
-	var label string // of the last row
-	var line int
+	var last tail
 	for b, err := range r.parsedBlocks {
 		if err != nil {
 			return err
@@ -54,7 +54,7 @@ func (r *reader) eachBlock(use func(*block) error) error {
 		if b.rows == 0 {
 			continue
 		}
-		label, line = lastLabel(b.data, b.separator), b.lines.line(b.rows-1)
+		last.extend(&b.tail)
 		if err := r.absorb(b); err != nil {
 			return err
 		}
@@ -62,16 +62,16 @@ func (r *reader) eachBlock(use func(*block) error) error {
 			return err
 		}
 	}
-	if line == 0 {
+	if r.filled == 0 {
 		return r.errorf(0, "there are no rows below the header on line %d", r.header.line)
 	}
-	return r.checkTotals(label, line)
+	return r.checkTotals(&last)
 }
 
 // parsedBlocks yields blocks in order, while the next few are parsed on all
 // cores. Only parsing leaves the caller's goroutine.
 func (r *reader) parsedBlocks(yield func(*block, error) bool) {
-	l := newLayout(r.File, r.header, r.columns)
+	l := newLayout(r.File, r.header, r.columns, r.response == nil)
 	depth := min(4*runtime.GOMAXPROCS(0), 32)
 	var queue []*block
 	var readErr error // reported after the faults of earlier lines
@@ -103,12 +103,21 @@ func (r *reader) launch(b *block) (err error) {
 		return err
 	}
 	b.maxRows = r.line - b.firstLine
-	go func() { b.parsed <- b.parse(r.alwaysCSV) }()
+	go func() {
+		err := b.parse(r.alwaysCSV)
+		if r.response != nil {
+			b.findTail()
+		}
+		b.parsed <- err
+	}()
 	return nil
 }
 
 // absorb adds a parsed block to what the columns know, and numbers its text.
 func (r *reader) absorb(b *block) error {
+	if b.filled > 0 {
+		r.filled = r.rows + b.filled
+	}
 	r.rows += b.rows
 	for _, s := range b.sightings {
 		r.columns[s.column].sight(s)
@@ -120,6 +129,9 @@ func (r *reader) absorb(b *block) error {
 			c.sight(sighting{form: text, line: b.lines.line(cell.row), text: strings.Clone(cell.text)})
 		}
 		code, ok := c.code(cell.text)
+		if !ok {
+			code, ok = r.header.codeByValue(c, cell.text)
+		}
 		if !ok {
 			return r.levelError(c, b.lines.line(cell.row), cell.text)
 		}

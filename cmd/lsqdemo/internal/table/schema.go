@@ -83,7 +83,8 @@ func (s Schema) Subset(columns []int) (subset Schema) {
 }
 
 // Read reads the schema's columns from another file, which may have them in
-// any order and among others. The table has no response.
+// any order and among others. The table has no response, and keeps the rows
+// of empty cells above the last row of data.
 func (s Schema) Read(f File) (*Table, error) {
 	if err := s.Validate(); err != nil {
 		return nil, fmt.Errorf("the saved description of the columns is damaged: %w", err)
@@ -104,6 +105,7 @@ func (s Schema) Read(f File) (*Table, error) {
 		}
 		c := r.addColumn(field, predictor)
 		c.saved, c.literal, c.levels, c.codes = saved.Kind, saved.Kind == Category, saved.Levels, indexOf(saved.Levels)
+		c.byValue = r.header.indexByValue(c.levels)
 	}
 	r.predictors = r.columns
 	cells, err := r.collect()

@@ -45,6 +45,9 @@ type Spec struct {
 	// NoIntercept gives the first category a dummy for each of its levels.
 	NoIntercept bool
 
+	// AllLevels does so for every category.
+	AllLevels bool
+
 	// Pairwise is for screening, where a gap in one predictor does not cost
 	// the others the row. A level is then kept if any of its rows has a
 	// response; otherwise it needs a complete row.

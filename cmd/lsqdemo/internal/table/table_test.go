@@ -54,31 +54,34 @@ func TestSavedFormsGiveTheCleanResult(t *testing.T) {
 	const want = "[x g[b]] [1.5 2.25 3] [-2 1 NaN 0 1000 1]"
 	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(clean) }
 	forms := map[string]string{
-		"clean":               clean,
-		"semicolons":          with(",", ";"),
-		"tabs":                with(",", "\t"),
-		"decimal commas":      with(",", ";", ".", ","),
-		"tabs and commas":     with(",", "\t", ".", ","),
-		"quoted commas":       with("1.5", `"1,5"`, "2.25", `"2,25"`),
-		"BOM":                 "\ufeff" + with("y", `"y"`),
-		"CRLF":                with("\n", "\r\n"),
-		"CR":                  with("\n", "\r"),
-		"no last line end":    strings.TrimSpace(clean),
-		"spaces":              with(",", " , ", "\n", "\u00a0\n "),
-		"space before quote":  with("b", ` "b"`),
-		"quotes and tabs":     with(",", "\t", "b", `"b"`),
-		"blank lines":         "\n" + with("\n", "\n\n \n,,\n"),
-		"trailing separators": with("\n", ",,\n"),
-		"only rows trail":     with("a\n", "a,\n", "b\n", "b,\n"),
-		"titles":              "Survey, 2024; final\nThe 5\" pipes\n\n" + clean,
-		"open quote in title": "\"Survey\n" + clean,
-		"padded titles":       "Survey,,\nYear,2024,\nResponse,y,\n,,\n" + clean,
-		"separator line":      "sep=;\n" + with(",", ";"),
-		"other spellings":     with("-2", "\u22122", "1000", "+1E3", "1.5", ".15e1", "3,", "3.,"),
-		"text labels":         "id,y,x,g\nu,1.5,-2,b\nv,2.25,,a\nw,3,1000,b\n",
-		"write.csv":           "\"\",y,x,g\n\"1\",1.5,-2,b\n\"2\",2.25,NA,a\n\"3\",3,1000,b\n",
-		"write.table":         "y\tx\tg\n\"4\"\t1.5\t-2\tb\n\"2\"\t2.25\tNA\ta\n\"9\"\t3\t1000\tb\n",
-		"pandas":              ",Unnamed: 0,y,x,g\n0,0,1.5,-2,b\n1,1,2.25,,a\n2,2,3,1000,b\n",
+		"clean":                clean,
+		"semicolons":           with(",", ";"),
+		"tabs":                 with(",", "\t"),
+		"decimal commas":       with(",", ";", ".", ","),
+		"tabs and commas":      with(",", "\t", ".", ","),
+		"quoted commas":        with("1.5", `"1,5"`, "2.25", `"2,25"`),
+		"BOM":                  "\ufeff" + with("y", `"y"`),
+		"CRLF":                 with("\n", "\r\n"),
+		"CR":                   with("\n", "\r"),
+		"no last line end":     strings.TrimSpace(clean),
+		"spaces":               with(",", " , ", "\n", "\u00a0\n "),
+		"space before quote":   with("b", ` "b"`),
+		"spaces around quotes": with("y,x,g", `"y" , "x" , "g" `, "b", ` "b"  `, "-2", `"-2" `),
+		"tabs, spaces, quotes": with(",", " \t ", "b", `"b"`, "y", `"y"`),
+		"title with response":  "Regression,of,y\n" + clean,
+		"quotes and tabs":      with(",", "\t", "b", `"b"`),
+		"blank lines":          "\n" + with("\n", "\n\n \n,,\n"),
+		"trailing separators":  with("\n", ",,\n"),
+		"only rows trail":      with("a\n", "a,\n", "b\n", "b,\n"),
+		"titles":               "Survey, 2024; final\nThe 5\" pipes\n\n" + clean,
+		"open quote in title":  "\"Survey\n" + clean,
+		"padded titles":        "Survey,,\nYear,2024,\nResponse,y,\n,,\n" + clean,
+		"separator line":       "sep=;\n" + with(",", ";"),
+		"other spellings":      with("-2", "\u22122", "1000", "+1E3", "1.5", ".15e1", "3,", "3.,"),
+		"text labels":          "id,y,x,g\nu,1.5,-2,b\nv,2.25,,a\nw,3,1000,b\n",
+		"write.csv":            "\"\",y,x,g\n\"1\",1.5,-2,b\n\"2\",2.25,NA,a\n\"3\",3,1000,b\n",
+		"write.table":          "y\tx\tg\n\"4\"\t1.5\t-2\tb\n\"2\"\t2.25\tNA\ta\n\"9\"\t3\t1000\tb\n",
+		"pandas":               ",Unnamed: 0,y,x,g\n0,0,1.5,-2,b\n1,1,2.25,,a\n2,2,3,1000,b\n",
 	}
 	for _, word := range []string{"NA", "N/A", "NaN", "null", "#N/A", ".", `""`, " "} {
 		forms["missing as "+word] = with(",,", ","+word+",")
@@ -103,7 +106,10 @@ func TestDesigns(t *testing.T) {
 		{"pairwise", gappy, Spec{Response: "y", Pairwise: true}, "[x g[b] g[c]] [1 2 3 4 5] [NaN 0 0 5 0 1 6 1 0 7 NaN NaN 8 0 1]", `baseline "a"`},
 		{"baseline of no weight", "y,w,g\n1,0,a\n2,1,b\n3,1,c\n4,1,c\n", Spec{Response: "y", Weights: "w"}, "[g[c]] [1 2 3 4] [0 0 1 1]", `baseline "b"`},
 		{"no intercept", "y,g,h\n1,a,u\n2,b,v\n3,a,v\n", Spec{Response: "y", NoIntercept: true}, "[g[a] g[b] h[v]] [1 2 3] [1 0 0 0 1 1 1 0 1]", "each with its dummy"},
-		{"one level", "y,g\n1,a\n2,a\n", justY, "[g[a]] [1 2] [1 1]", "1 level"},
+		{"one level", "y,g\n1,a\n2,a\n", justY, "[g[a]] [1 2] [1 1]", "only 1 level"},
+		{"spellings of a number", "y,n\n1,1.0\n2,2.0\n3,1\n4,2\n", Spec{Response: "y", Factors: []string{"n"}}, "[n[2]] [1 2 3 4] [0 1 0 1]", `baseline "1"`},
+		{"numbers in doubt", "y;n\n1;1\n2;1.000\n3;9007199254740992\n4;9007199254740993\n", Spec{Response: "y", Factors: []string{"n"}},
+			"[n[1.000] n[9007199254740992] n[9007199254740993]] [1 2 3 4] [0 0 0 1 0 0 0 1 0 0 0 1]", "4 levels"},
 		{"factor", "y,n\n1,10\n2,9\n", Spec{Response: "y", Factors: []string{"n"}}, "[n[10]] [1 2] [1 0]", `baseline "9"`},
 		{"near levels", "y,g\n1,a\n2,A\n3,a\n", justY, "[g[a]] [1 2 3] [1 0 1]", "nearly the same"},
 		{"doses", "y,g\n1,5 mg\n2,7 mg\n3,7 mg\n", justY, "[g[7 mg]] [1 2 3] [0 1 1]", ""},
@@ -144,7 +150,7 @@ func TestRefusals(t *testing.T) {
 		"y,x\n1,2\n1,0x10\n":                `line 3, column "x": "0x10" is not a number`,
 		"y,x\n1,2\n1,1_0\n":                 "is not a number",
 		"y,x\n1,?\n2,?\n3,?\n4,7\n":         `line 2, column "x": "?" is not a number, unlike "7" on line 5`,
-		"y,x\nyes,1\nno,2\n":                `"yes" is not a number`,
+		"y,x\nyes,1\nno,2\n":                `"yes" is not a number; the response must be numeric`,
 		"y,x\n1,2\ny,x\n3,4\n":              `line 3, column "x"`,
 		"y,x\n1,\"1,234\"\n2,567\n":         `"1,234" is ambiguous`,
 		"y;x\n1,5;1.234\n":                  "-decimal point",
@@ -166,10 +172,42 @@ func TestRefusals(t *testing.T) {
 		"y,g\n1,\xe9\n2,\xe9\n":             "UTF-8",
 		"\xff\xfey\x00,\x00":                "UTF-16",
 		"y x\n1 2\n":                        "separate the columns",
-		"id,y\na,1\nb,2\nTotal,3\n,\n":      `line 4: the last row, "Total"`,
+		"id,y\na,1\nb,2\nTotal,3\n,\n":      `line 4: the row "Total"`,
 	} {
 		_, err := Read(file(text), justY)
 		wantError(t, err, want)
+	}
+}
+
+func TestTotals(t *testing.T) {
+	data := "id,x,y\n" + rows(300, "r%[1]d,%[1]d,1.5")
+	for text, want := range map[string]string{
+		data + "Total,1,1\nSource: office,,\n":          `line 302: the row "Total"`,
+		data + "\"Sum:\",1,1\nCount,300,300\n":          `line 302: the row "Sum:"`,
+		data + ",44850,450\n":                           "line 302: the row holds the sums",
+		data + "All,,450.01\nSource: office,,\n":        "line 302: the row holds the sums",
+		"id,y\na,1\nb,2\nTotal,3\nMean,1.5\n":           `line 4: the row "Total"`,
+		data + "r,,2\nr,1,\nr,1,1\nr,1,1\n,44853,454\n": "line 306: the row holds the sums",
+		data + ",7,450\n":                               "",
+		data + "average,1,1\naverage,2,2\n":             "",
+		"x,y\n1,1\n-1,2\n2,-1\n-1,-1\n1,1\n2,2\n":       "",
+	} {
+		for _, size := range []int{1, 1 << 16} {
+			r := newReader(file(text))
+			r.blockSize = size
+			if _, err := r.read(justY); want != "" {
+				wantError(t, err, want)
+			} else if err != nil {
+				t.Error(err)
+			}
+		}
+	}
+}
+
+func TestSavedLevelsMatchByValue(t *testing.T) {
+	s := Schema{[]Column{{Name: "g", Kind: Category, Levels: []string{"1", "2.0"}}}}
+	if table, err := s.Read(file("g,x\n1.0,\n2,\n")); err != nil || !slices.Equal(table.X, []float64{0, 1}) {
+		t.Errorf("got %v, %v", table, err)
 	}
 }
 
