@@ -52,7 +52,7 @@ func (a *Accumulator) Merge(other *Accumulator) error {
 	if err := a.stream.Accepts(other.N(), other.stream.Cols); err != nil || other.N() == 0 {
 		return err
 	}
-	a.stream.Push(other.stream.Totals(0), 0)
+	a.stream.Merge(&other.stream, 0)
 	return nil
 }
 
@@ -77,22 +77,22 @@ func (a *Accumulator) Solve(opts ...Option) (*Solution, error) {
 }
 
 // MarshalBinary returns a versioned form that is the same on every
-// architecture. It takes about 4·cols² bytes, whatever the number of rows.
+// architecture. It holds a few triangles of 4·cols² bytes, six at most for a
+// billion rows.
 func (a *Accumulator) MarshalBinary() ([]byte, error) {
 	if err := a.stream.Accepts(0, max(a.stream.Cols, 0)); err != nil {
 		return nil, err
 	}
-	return a.stream.Totals(0).Encode(), nil
+	return a.stream.Encode(), nil
 }
 
 // UnmarshalBinary replaces a with a stored accumulator, of any number of
 // columns. Damaged data is [mat.ErrFormat].
 func (a *Accumulator) UnmarshalBinary(data []byte) error {
-	totals, err := solver.Decode(data)
+	stream, err := solver.Decode(data)
 	if err != nil {
 		return err
 	}
-	a.stream = solver.Stream{Cols: totals.Cols - 2}
-	a.stream.Push(totals, 0)
+	a.stream = *stream
 	return nil
 }

@@ -70,13 +70,15 @@ func TestAccumulatorRefusesDamage(t *testing.T) {
 		return signed(data)
 	}
 	refuses("a later version", with(8, uint32(2)), mat.ErrFormat)
-	refuses("too many columns", with(16, uint32(1<<31)), mat.ErrTooLarge)
-	refuses("more columns than bytes", with(16, [2]uint32{8000, 8000}), mat.ErrFormat)
-	refuses("a negative count", with(24, int64(-1)), mat.ErrFormat)
-	refuses("a count near overflow", with(24, int64(math.MaxInt64)), mat.ErrFormat)
-	refuses("impossible weights", with(32, 1e300), mat.ErrFormat)
-	refuses("an infinite shift", with(48, math.Inf(1)), mat.ErrFormat)
-	refuses("a wild exponent", with(84, int32(1<<30)), mat.ErrFormat)
+	refuses("too many columns", with(12, uint32(1<<31)), mat.ErrTooLarge)
+	refuses("more columns than bytes", with(12, [4]uint32{8000, 1, 1, 8000}), mat.ErrFormat)
+	refuses("a level too many", with(16, uint32(2)), mat.ErrFormat)
+	refuses("a level too few", with(16, uint32(0)), mat.ErrFormat)
+	refuses("a negative count", with(28, int64(-1)), mat.ErrFormat)
+	refuses("a count near overflow", with(28, int64(math.MaxInt64)), mat.ErrFormat)
+	refuses("impossible weights", with(36, 1e300), mat.ErrFormat)
+	refuses("an infinite shift", with(52, math.Inf(1)), mat.ErrFormat)
+	refuses("a wild exponent", with(88, int32(1<<30)), mat.ErrFormat)
 	refuses("NaN in the triangle", with(len(good)-12, math.NaN()), mat.ErrFormat)
 }
 
@@ -87,11 +89,14 @@ func FuzzAccumulatorBinary(f *testing.F) {
 	f.Add(stored(accumulated(f, mat.NewDense(2, 4, []float64{1, 2, 3, 4, 1, 0, 3, 5}), []float64{1, 2})))
 	x, y := dummyTrap(0, 9, 9)
 	f.Add(stored(accumulated(f, x, y)))
+	twoLevels := accumulated(f, x, y)
+	accepted(f, twoLevels.Add(dummyTrap(0, 300, 300)))
+	f.Add(stored(twoLevels))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for _, data := range [][]byte{data, signed(data)} {
 			var acc lsq.Accumulator
 			if err := acc.UnmarshalBinary(data); err == nil {
-				exerciseDecoded(t, &acc, int(binary.LittleEndian.Uint32(data[16:]))-2)
+				exerciseDecoded(t, &acc, int(binary.LittleEndian.Uint32(data[12:]))-2)
 			} else if !errors.Is(err, mat.ErrFormat) && !errors.Is(err, mat.ErrTooLarge) {
 				t.Fatal(err)
 			}
@@ -123,4 +128,20 @@ func exerciseDecoded(t *testing.T, acc *lsq.Accumulator, cols int) {
 			}
 		}
 	}
+}
+
+// One running total, merged into again and again, would pile up rounding errors.
+func TestCheckpointsKeepTheDummyTrap(t *testing.T) {
+	x := testkit.Build(9, 4, func(i, j int) float64 { return map[bool]float64{true: 1}[j == 0 || j == 1+i%3] })
+	y, acc := testkit.Normals(testkit.Random(2), 9), lsq.NewAccumulator(4)
+	for cycle := range testkit.Trials(40_000) {
+		next := lsq.NewAccumulator(4)
+		if accepted(t, acc.Add(x, y)); cycle%2 == 0 {
+			accepted(t, next.UnmarshalBinary(stored(acc)))
+		} else {
+			accepted(t, next.Merge(acc))
+		}
+		acc = next
+	}
+	testkit.AllClose(t, "coefficients", testkit.Must(acc.Solve()).Coef, append(testkit.Exact(x, y, nil).Coef[:3], 0), 1e-13)
 }

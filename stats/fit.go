@@ -57,8 +57,9 @@ type Fit struct {
 
 	Notes []string
 
-	solution solution
-	sample   sample
+	solution   solution
+	sample     sample
+	weightless []byte // a bit for each row, set if its weight is 0
 }
 
 // Cov returns the covariance matrix of the coefficients.

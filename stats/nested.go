@@ -42,6 +42,7 @@ func Compare(small, large *Fit) (FTest, error) {
 	ratio := fold.Ldexp(s.noise.sigma/l.noise.sigma, s.responseUnit+s.weightUnit-l.responseUnit-l.weightUnit)
 	gain := ratio*ratio*float64(small.DFResid) - float64(large.DFResid) // the fall in RSS, over σ²
 	slack := 1e-4 + 1e-9*(gain+float64(large.DFResid))
+	overlap, known := overlapOfResiduals(small, large)
 	switch {
 	case t.DF <= 0:
 		return FTest{}, fmt.Errorf("%w: the first has rank %d, and must be smaller than the second, of rank %d", ErrNotNested, small.Rank, large.Rank)
@@ -49,8 +50,11 @@ func Compare(small, large *Fit) (FTest, error) {
 		return FTest{}, fmt.Errorf("%w: only the smaller has a constant", ErrNotNested)
 	case !(l.noise.sigma > 0):
 		return t.undefined(leavesNoNoise), nil
-	case gain < -slack || math.Abs(overlapOfResiduals(small, large)) > slack:
+	case gain < -slack || math.Abs(overlap) > slack:
 		return FTest{}, fmt.Errorf("%w: the smaller explains something that the larger does not", ErrNotNested)
+	}
+	if !known {
+		t.Notes = append(t.Notes, "The test assumes that the larger model contains the smaller, which weighted fits and those without residuals cannot confirm.")
 	}
 	t.F = max(gain, 0) / float64(t.DF)
 	t.P = dist.FTail(t.F, float64(t.DF), float64(t.DFResid))
@@ -62,14 +66,12 @@ func differenceInData(a, b *Fit) string {
 	if a.N != b.N {
 		return fmt.Sprintf("rows: %d and %d observations", a.N, b.N)
 	}
-	// Rows of weight 0 may have a residual in one fit alone.
-	allWeighed := a.N+a.Dropped == int64(len(a.Residuals))
 	for i := 0; i < len(a.Residuals) && len(a.Residuals) == len(b.Residuals); i++ {
 		ea, eb, fa, fb := a.Residuals[i], b.Residuals[i], a.Fitted[i], b.Fitted[i]
-		if allWeighed && math.IsNaN(ea) != math.IsNaN(eb) {
+		if a.uses(i) != b.uses(i) {
 			return fmt.Sprintf("rows: only one has row %d", i)
 		}
-		if math.Abs((fa+ea)-(fb+eb)) > 1e-15*(math.Abs(fa)+math.Abs(ea)+math.Abs(fb)+math.Abs(eb)) {
+		if a.uses(i) && math.Abs((fa+ea)-(fb+eb)) > 1e-15*(math.Abs(fa)+math.Abs(ea)+math.Abs(fb)+math.Abs(eb)) {
 			return fmt.Sprintf("responses in row %d", i)
 		}
 	}
@@ -81,17 +83,22 @@ func differenceInData(a, b *Fit) string {
 	return ""
 }
 
+// uses reports whether a row was an observation.
+func (f *Fit) uses(row int) bool {
+	return !math.IsNaN(f.Residuals[row]) && (f.weightless == nil || f.weightless[row/8]>>(row%8)&1 == 0)
+}
+
 // overlapOfResiduals returns the product of the larger fit's residuals with the
-// change in the fitted values, over σ². It is 0 if the models are nested, and
-// also where it cannot be known, since a fit keeps no weights.
-func overlapOfResiduals(small, large *Fit) (sum float64) {
-	if large.Weighted || len(small.Residuals) != len(large.Residuals) {
-		return 0
+// change in the fitted values, over σ². It is 0 if the models are nested. It
+// cannot always be known, since a fit keeps no weights.
+func overlapOfResiduals(small, large *Fit) (sum float64, known bool) {
+	if large.Weighted || len(small.Residuals) != len(large.Residuals) || large.Residuals == nil {
+		return 0, false
 	}
 	for i, e := range large.Residuals {
 		if term := e / large.Sigma * ((small.Residuals[i] - e) / large.Sigma); !math.IsNaN(term) {
 			sum += term
 		}
 	}
-	return sum
+	return sum, true
 }

@@ -17,7 +17,7 @@ type noise struct {
 	df    int64 // for t and F
 	meat  []float64
 	floor float64   // what rounding may leave of the meat along a direction that has none
-	blind []float64 // the rows of leverage 1, where their share of the meat is 0/0
+	blind []float64 // the rows of leverage 1, whose residuals say nothing of their noise
 }
 
 // along returns the products of each row of coordinates with each of the vectors.
@@ -67,7 +67,7 @@ func (n *noise) blindSpot() string {
 	if n.blind != nil {
 		return "a row of leverage 1 has no residual to show its noise"
 	}
-	return "the robust covariance is singular, from too few clusters, a row of leverage 1 or a group of rows that is fitted exactly"
+	return "the robust covariance is singular, from too few clusters or a group of rows that is fitted exactly"
 }
 
 // wald tests that some combinations, whose coordinates are close to orthonormal,

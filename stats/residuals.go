@@ -18,7 +18,7 @@ func (a *analysis) examineResiduals(f *Fit) {
 	}
 	f.Residuals, f.Fitted = a.model.Residuals(a.estimate, a.data)
 	s := a.sumResiduals(f.Residuals, 0)
-	a.logWeights = s.logWeights
+	a.logWeights, f.weightless = s.logWeights, s.marks
 	if f.Dropped = int64(len(f.Residuals)) - f.N - s.weightless; f.Dropped > 0 {
 		f.note("Dropped %s with missing values.", count(f.Dropped, "row"))
 	}
@@ -58,7 +58,8 @@ type residualSums struct {
 	powers     [4]float64 // of their distances from a centre
 	changes    float64    // squared, from each to the next
 	logWeights float64
-	weightless int64 // rows
+	weightless int64  // rows
+	marks      []byte // a bit for each row, set for those; nil if there is none
 }
 
 func (a *analysis) sumResiduals(residuals []float64, centre float64) (s residualSums) {
@@ -71,7 +72,7 @@ func (a *analysis) sumResiduals(residuals []float64, centre float64) (s residual
 		copy(e, residuals[first:])
 		fold.Rescale(e, -m.Unit(m.Response))
 		if a.weights != nil {
-			s.weigh(e, roots[:rows], a.weights[first:][:rows], m.Exponent(0))
+			s.weigh(e, roots[:rows], a.weights, first, m.Exponent(0))
 		}
 		if m.N < int64(len(residuals)) {
 			e = present(e)
@@ -96,7 +97,8 @@ func (a *analysis) sumResiduals(residuals []float64, centre float64) (s residual
 }
 
 // weigh multiplies e by √w/2^exp, and leaves NaN in rows that are no observations.
-func (s *residualSums) weigh(e, roots, weights []float64, exp int) {
+func (s *residualSums) weigh(e, roots, allWeights []float64, first, exp int) {
+	weights := allWeights[first:][:len(e)]
 	clear(roots)
 	asm.Axpy(0, e, roots) // NaN where e is
 	used := asm.Roots(roots, weights)
@@ -106,10 +108,17 @@ func (s *residualSums) weigh(e, roots, weights []float64, exp int) {
 	for i := 0; used < len(e) && i < len(e); i++ {
 		if roots[i] == 0 {
 			if e[i] = math.NaN(); weights[i] == 0 {
-				s.weightless++
+				s.markWeightless(first+i, len(allWeights))
 			}
 		}
 	}
+}
+
+func (s *residualSums) markWeightless(row, rows int) {
+	if s.weightless++; s.marks == nil {
+		s.marks = make([]byte, rows/8+1)
+	}
+	s.marks[row/8] |= 1 << (row % 8)
 }
 
 // present moves the elements that are not NaN to the front, and returns them.

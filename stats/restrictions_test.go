@@ -70,6 +70,7 @@ func TestCompareAcceptsNestedModels(t *testing.T) {
 	want := fTestFigures(stats.Compare(small, testkit.Must(stats.OLS(x, y))))
 	streamed := testkit.Must(snapshotOfRows(x, y).OLS())
 	testkit.AllClose(t, "a snapshot", fTestFigures(stats.Compare(small, streamed)), want, 1e-11)
+	wantNote(t, testkit.Must(stats.Compare(small, streamed)).Notes, "cannot confirm")
 	testkit.AllClose(t, "its test", fTestFigures(streamed.Test(mat.NewDense(2, 4, []float64{0, 0, 1, 0, 0, 0, 0, 1}), nil)), want, 1e-11)
 }
 
@@ -85,15 +86,16 @@ func TestCompareRefusesOtherModels(t *testing.T) {
 	}
 	ones := slices.Repeat([]float64{1}, n)
 	for name, pair := range map[string][2]*stats.Fit{
-		"fewer rows":        {fit(0, 1, y), fit(0, 3, with(y, 2, math.NaN()))},
-		"other rows":        {fit(0, 1, with(y, 4, math.NaN())), fit(0, 3, with(y, 2, math.NaN()))},
-		"permuted response": {fit(0, 1, y), fit(0, 3, with(with(y, 0, 1), 1, 0))},
-		"streamed response": {fit(0, 1, y), testkit.Must(snapshotOfRows(x, with(y, 0, 0.001)).OLS())},
-		"weights":           {fit(0, 1, y), fit(0, 3, y, stats.Weights(with(ones, 0, 2)))},
-		"permuted weights":  {fit(0, 1, y, stats.Weights(with(ones, 1, 2))), fit(0, 3, y, stats.Weights(with(ones, 0, 2)))},
-		"wrong order":       {fit(0, 3, y), fit(0, 1, y)},
-		"other columns":     {fit(0, 1, y), fit(1, 4, y)},
-		"lost constant":     {fit(0, 1, y), fit(0, 4, y, stats.NoIntercept())},
+		"fewer rows":            {fit(0, 1, y), fit(0, 3, with(y, 2, math.NaN()))},
+		"other rows":            {fit(0, 1, with(y, 4, math.NaN())), fit(0, 3, with(y, 2, math.NaN()))},
+		"permuted response":     {fit(0, 1, y), fit(0, 3, with(with(y, 0, 1), 1, 0))},
+		"streamed response":     {fit(0, 1, y), testkit.Must(snapshotOfRows(x, with(y, 0, 0.001)).OLS())},
+		"weights":               {fit(0, 1, y), fit(0, 3, y, stats.Weights(with(ones, 0, 2)))},
+		"permuted weights":      {fit(0, 1, y, stats.Weights(with(ones, 1, 2))), fit(0, 3, y, stats.Weights(with(ones, 0, 2)))},
+		"other weightless rows": {fit(0, 1, y, stats.Weights(with(ones, 1, 0))), fit(0, 3, y, stats.Weights(with(ones, 3, 0)))},
+		"wrong order":           {fit(0, 3, y), fit(0, 1, y)},
+		"other columns":         {fit(0, 1, y), fit(1, 4, y)},
+		"lost constant":         {fit(0, 1, y), fit(0, 4, y, stats.NoIntercept())},
 	} {
 		if _, err := stats.Compare(pair[0], pair[1]); !errors.Is(err, stats.ErrNotNested) {
 			t.Errorf("%s: got %v", name, err)

@@ -75,6 +75,9 @@ func (a *analysis) estimateNoise(f *Fit) error {
 	if err := r.prepare(f); err != nil || a.perfect || f.Rank == 0 {
 		return err
 	}
+	if r.kind != hc2 && r.kind != hc3 && nearlyZero(r.e, 1e-12*math.Sqrt(a.rss)+1e-9*n.sigma) {
+		n.blind = a.basis.Leverages(r.e).Blind
+	}
 	root := r.meat(a.basis, n)
 	if root == nil {
 		return fmt.Errorf("%w: a residual overflows; change the units of %q", mat.ErrNotFinite, f.Response)
@@ -88,6 +91,11 @@ func (a *analysis) estimateNoise(f *Fit) error {
 		a.testRobustly(f)
 	}
 	return nil
+}
+
+// nearlyZero reports whether some residual is small enough for its row to have leverage 1.
+func nearlyZero(residuals []float64, size float64) bool {
+	return slices.ContainsFunc(residuals, func(e float64) bool { return math.Abs(e) <= size })
 }
 
 // A sandwich is a robust covariance in the making.
@@ -128,7 +136,8 @@ func (r *sandwich) prepare(f *Fit) error {
 	return nil
 }
 
-// meat returns a square root of the meat without its factor, and sets n.blind.
+// meat returns a square root of the meat without its factor, and sets
+// n.blind if it needs the leverages.
 func (r *sandwich) meat(basis *solver.Basis, n *noise) *mat.Dense {
 	switch r.kind {
 	case neweyWest:

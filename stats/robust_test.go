@@ -51,9 +51,13 @@ func TestLeverageOneSpoilsOnlyItsOwnError(t *testing.T) {
 			testkit.AllClose(t, "its undefined figures", []float64{p.StdErr, d.Studentized[i], d.Cook[i], d.PRESS}, slices.Repeat([]float64{math.NaN()}, 4), 0)
 			wantNote(t, d.Notes, "leverage 1")
 		}
-		hc1 := testkit.Must(stats.OLS(x, y, stats.Covariance(stats.HC1)))
-		wantUndefined(t, hc1, "F")
-		wantNote(t, hc1.Notes, "singular")
+		hc0 := stats.Covariance(stats.HC0)
+		testkit.AllClose(t, "HC0", testkit.Must(stats.OLS(x, y, hc0)).StdErr, testkit.Must(stats.OLS(x, rest, hc0)).StdErr, 1e-11)
+		for _, covariance := range []stats.CovarianceType{stats.HC1, stats.NeweyWest(2), stats.Cluster(random.Perm(n))} {
+			got := testkit.Must(stats.OLS(x, y, stats.Weights(w), stats.Covariance(covariance)))
+			wantUndefined(t, got, "F")
+			wantNote(t, got.Notes, `for "x2", "x4": a row of leverage 1`)
+		}
 	}
 }
 

@@ -25,8 +25,11 @@ func FromAccumulator(acc *lsq.Accumulator) *Snapshot {
 	if err != nil {
 		return &Snapshot{err: err}
 	}
-	totals, err := solver.Decode(stored)
-	return &Snapshot{totals, err}
+	stream, err := solver.Decode(stored)
+	if err != nil {
+		return &Snapshot{err: err}
+	}
+	return &Snapshot{totals: stream.Totals(0)}
 }
 
 // configure is the function of that name, for a method of s.

@@ -1,17 +1,20 @@
 package solver
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
 	"math"
+	"slices"
 
 	"github.com/qrfit/qrfit/mat"
 )
 
-// The binary form of Totals is little-endian: a header; the shift (float64) and
-// then the exponent (int32) of each column; the triangle by rows, each from its
-// diagonal; and the CRC-32 (IEEE) of all that.
+// The binary form of a Stream is little-endian: a header, each level, and the
+// CRC-32 (IEEE) of all that. A level is a header of its own; the shift (float64)
+// and then the exponent (int32) of each column; and the triangle by rows, each
+// from its diagonal.
 const (
 	magic   = "qrfitacc"
 	version = 1
@@ -20,59 +23,93 @@ const (
 type header struct {
 	Magic        [len(magic)]byte
 	Version      uint32
-	Weighted     uint32
-	Cols, Height uint32 // of the triangle
-	N            int64
-	LogWeights   float64
+	Cols, Levels uint32 // Cols is that of a triangle
+}
+
+type levelHeader struct {
+	Weighted, Height uint32
+	N                int64
+	LogWeights       float64
 }
 
 var order = binary.LittleEndian
 
 // Encode returns the binary form.
-func (t *Totals) Encode() []byte {
-	h := header{[len(magic)]byte([]byte(magic)), version, 0, uint32(t.Cols), uint32(t.Height), t.N, t.LogWeights}
-	if t.Weighted {
-		h.Weighted = 1
-	}
-	exp := make([]int32, t.Cols)
-	for j := range exp {
-		exp[j] = int32(t.Exponent(j))
-	}
-	parts := []any{h, t.Shift, exp}
-	for i := range t.Height {
-		parts = append(parts, t.Row(i)[i:])
+func (s *Stream) Encode() []byte {
+	parts := s.parts(0)
+	fields := []any{header{[len(magic)]byte([]byte(magic)), version, uint32(s.Cols + 2), uint32(len(parts))}}
+	for _, t := range parts {
+		h, exp := levelHeader{0, uint32(t.Height), t.N, t.LogWeights}, make([]int32, t.Cols)
+		if t.Weighted {
+			h.Weighted = 1
+		}
+		for j := range exp {
+			exp[j] = int32(t.Exponent(j))
+		}
+		fields = append(fields, h, t.Shift, exp)
+		for i := range t.Height {
+			fields = append(fields, t.Row(i)[i:])
+		}
 	}
 	var data []byte
-	for _, part := range parts {
-		data, _ = binary.Append(data, order, part) // fails only for types of no fixed size
+	for _, field := range fields {
+		data, _ = binary.Append(data, order, field) // fails only for types of no fixed size
 	}
 	return order.AppendUint32(data, crc32.ChecksumIEEE(data))
 }
 
+func damaged(format string, args ...any) error {
+	return fmt.Errorf("%w: "+format, append([]any{mat.ErrFormat}, args...)...)
+}
+
+var (
+	errSize    = damaged("the accumulator's length does not match its sizes")
+	errNumbers = damaged("the accumulator holds numbers that no data gives")
+)
+
 // Decode is the inverse of Encode. It allocates in proportion to data.
-func Decode(data []byte) (*Totals, error) {
-	damaged := func(format string, args ...any) (*Totals, error) {
-		return nil, fmt.Errorf("%w: "+format, append([]any{mat.ErrFormat}, args...)...)
-	}
+func Decode(data []byte) (*Stream, error) {
 	var h header
 	used, err := binary.Decode(data, order, &h)
-	cols, height := int64(h.Cols), int64(h.Height)
+	end := len(data) - 4
 	switch {
 	case err != nil || string(h.Magic[:]) != magic:
-		return damaged("this is no accumulator")
+		return nil, damaged("this is no accumulator")
 	case h.Version != version:
-		return damaged("accumulator format %d, where this qrfit reads format %d", h.Version, version)
-	case crc32.ChecksumIEEE(data[:len(data)-4]) != order.Uint32(data[len(data)-4:]):
-		return damaged("the accumulator is cut short or damaged: its checksum is wrong")
-	case cols > MaxCols+2:
-		return nil, fmt.Errorf("%w: %d columns, and the limit is %d", mat.ErrTooLarge, cols-2, MaxCols)
-	case cols < 2 || height > cols || int64(len(data)) != int64(used)+12*cols+4*height*(2*cols-height+1)+4:
-		return damaged("%d bytes do not match the accumulator's size", len(data))
+		return nil, damaged("accumulator format %d, where this qrfit reads format %d", h.Version, version)
+	case end < used || crc32.ChecksumIEEE(data[:end]) != order.Uint32(data[end:]):
+		return nil, damaged("the accumulator is cut short or damaged: its checksum is wrong")
+	case h.Cols > MaxCols+2:
+		return nil, fmt.Errorf("%w: %d columns, and the limit is %d", mat.ErrTooLarge, h.Cols-2, MaxCols)
 	}
-	read := func(into any) {
-		n, _ := binary.Decode(data[used:], order, into) // the length is checked above
-		used += n
+	s, rest := &Stream{Cols: int(h.Cols) - 2}, bytes.NewReader(data[used:end])
+	if s.Cols < 0 || h.Levels > uint32(len(s.levels)) {
+		return nil, errNumbers
 	}
+	for range h.Levels {
+		level, err := decodeLevel(rest, int64(h.Cols))
+		if err != nil {
+			return nil, err
+		}
+		if s.folded+level.N >= 2*MaxRows {
+			return nil, errNumbers
+		}
+		s.push(level, 0)
+	}
+	if rest.Len() > 0 {
+		return nil, errSize
+	}
+	return s, nil
+}
+
+func decodeLevel(from *bytes.Reader, cols int64) (*Totals, error) {
+	var h levelHeader
+	err := binary.Read(from, order, &h)
+	height := int64(h.Height)
+	if err != nil || height > cols || int64(from.Len()) < 12*cols+4*height*(2*cols-height+1) {
+		return nil, errSize
+	}
+	read := func(into any) { _ = binary.Read(from, order, into) } // the length is checked above
 	t, exp := &Totals{Weighted: h.Weighted != 0, LogWeights: h.LogWeights}, make([]int32, cols)
 	t.Reset(int(cols))
 	t.Grow(int(height))
@@ -82,16 +119,13 @@ func Decode(data []byte) (*Totals, error) {
 	for i := range t.Height {
 		read(t.Row(i)[i:])
 	}
-	for j, e := range exp {
-		if e != 0 && t.Exp == nil {
-			t.Exp = make([]int, cols)
-		}
-		if e != 0 {
-			t.Exp[j] = int(e)
+	if slices.Min(exp) != 0 || slices.Max(exp) != 0 {
+		for _, e := range exp {
+			t.Exp = append(t.Exp, int(e))
 		}
 	}
 	if h.Weighted > 1 || !t.plausible() {
-		return damaged("the accumulator holds numbers that no data gives")
+		return nil, errNumbers
 	}
 	return t, nil
 }
@@ -100,11 +134,11 @@ func Decode(data []byte) (*Totals, error) {
 func (t *Totals) plausible() bool {
 	const largestLog = 745 // in size, of a positive float64
 	switch {
-	case t.N < 0 || t.N >= 2*MaxRows || t.Shift[0] != 0:
+	case t.N < 1 || t.N >= 2*MaxRows || t.Shift[0] != 0:
 		return false
 	case !(math.Abs(t.LogWeights) <= largestLog*float64(t.N)):
 		return false
-	case t.N > 0 && (t.Height == 0 || t.Data[0] == 0):
+	case t.Height == 0 || t.Data[0] == 0:
 		return false
 	}
 	for j, size := range t.Sizes(nil) {

@@ -2,23 +2,24 @@ package solver
 
 import (
 	"fmt"
-	"math"
+	"math/bits"
+	"slices"
 
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/parallel"
-	"github.com/qrfit/qrfit/internal/scratch"
 	"github.com/qrfit/qrfit/mat"
 )
 
-// A Stream reduces rows as they come. Its partial reductions merge like the
-// digits of a binary counter, so that rounding errors and memory both grow with
-// the logarithm of the rows.
+// A Stream reduces rows as they come. A partial reduction merges only with
+// one of about its own size, like the digits of a counter, so that rounding
+// errors and memory both grow with the logarithm of the rows. Merging and
+// storing streams keep those levels apart.
 type Stream struct {
 	Cols int // of X
 
-	levels []*Totals // level k is nil or stands for 2^k batches
-	folded int64     // their observations
+	levels [64/levelBits + 1]*Totals // level k is nil or has from 32^k observations on
+	folded int64                     // their observations
 
 	// Rows too few to be worth a fold wait here, checked already.
 	x, y, w []float64
@@ -26,36 +27,14 @@ type Stream struct {
 	enough  int // to fold them; set with the first
 }
 
+const levelBits = 5
+
 // MaxRows keeps counts of observations from overflowing. The few single rows
 // that fit where others wait are not held to it.
 const MaxRows = 1 << 61
 
 // worthAFold is the number of rows from which a batch does not wait.
 const worthAFold = 256
-
-// Totals are a reduction and what the likelihood needs of its weights.
-type Totals struct {
-	Reduction
-	Weighted   bool    // some observation's weight is not 1
-	LogWeights float64 // Σ ln w
-}
-
-var idleTotals scratch.Pool[Totals]
-
-func (t *Totals) reduce(p *Problem) error {
-	if err := t.Reduce(p); err != nil {
-		return err
-	}
-	_, largest := asm.Extremes(p.Weights)
-	t.LogWeights = SumOfLogs(p.Weights)
-	t.Weighted = t.LogWeights != 0 || largest > 1
-	return nil
-}
-
-func (t *Totals) merge(other *Totals, threads parallel.Limit) {
-	t.Merge(&other.Reduction, threads)
-	t.Weighted, t.LogWeights = t.Weighted || other.Weighted, t.LogWeights+other.LogWeights
-}
 
 // N returns the number of observations.
 func (s *Stream) N() int64 { return s.folded + int64(s.waiting) }
@@ -90,20 +69,17 @@ func (s *Stream) fold(p *Problem) error {
 	if err := batch.reduce(p); err != nil {
 		return err
 	}
-	s.Push(batch, p.Threads)
+	s.push(batch, p.Threads)
 	return nil
 }
 
-// continueLatest folds a small batch straight into the one before, if it can. A
+// continueLatest folds a small batch straight into the latest rows, if it can. A
 // merge would add a fifth to its cost.
 func (s *Stream) continueLatest(p *Problem) bool {
-	const smallBatch, longestChain = 1 << 15, 1 << 14 // elements and rows
+	const smallBatch, level = 1 << 15, 2 // in elements; and that of 1,024 to 32,767 rows
 	rows, cols := p.Dims()
-	if len(s.levels) == 0 || p.Weights != nil || rows > smallBatch/cols {
-		return false
-	}
-	latest := s.levels[0]
-	if latest == nil || latest.Weighted || latest.N < worthAFold || latest.N > longestChain {
+	latest := s.levels[level]
+	if latest == nil || latest.Weighted || p.Weights != nil || rows > smallBatch/cols {
 		return false
 	}
 	src := newReader(p, latest.Shift, 0)
@@ -111,7 +87,9 @@ func (s *Stream) continueLatest(p *Problem) bool {
 	if !latest.Continue(src) {
 		return false
 	}
-	s.folded += int64(rows)
+	s.folded += int64(rows) - latest.N
+	s.levels[level] = nil
+	s.push(latest, p.Threads) // which may have outgrown its level
 	return true
 }
 
@@ -220,59 +198,55 @@ func mustBeValid(err error) {
 	}
 }
 
-// Push adds a batch, and takes it over.
-func (s *Stream) Push(batch *Totals, threads parallel.Limit) {
-	s.folded += batch.N
-	for k, level := range s.levels {
+// push adds a part, and takes it over.
+func (s *Stream) push(part *Totals, threads parallel.Limit) {
+	s.folded += part.N
+	for part.N > 0 {
+		k := (bits.Len64(uint64(part.N)) - 1) / levelBits
+		level := s.levels[k]
 		if level == nil {
-			s.levels[k] = batch
+			s.levels[k] = part
 			return
 		}
-		level.merge(batch, threads)
-		idleTotals.Put(batch)
-		batch, s.levels[k] = level, nil
+		level.merge(part, threads)
+		idleTotals.Put(part)
+		part, s.levels[k] = level, nil
 	}
-	s.levels = append(s.levels, batch)
+}
+
+// Merge adds the rows of other, level by level, and only reads it.
+func (s *Stream) Merge(other *Stream, threads parallel.Limit) {
+	var parts []*Totals // all of them first, in case other is s
+	if other.waiting > 0 {
+		p := other.waitingRows(threads)
+		parts = append(parts, new(Totals))
+		mustBeValid(parts[0].reduce(&p))
+	}
+	for _, level := range other.levels {
+		if level != nil {
+			part := &Totals{Weighted: level.Weighted, LogWeights: level.LogWeights}
+			part.Copy(&level.Reduction)
+			parts = append(parts, part)
+		}
+	}
+	for _, part := range parts {
+		s.push(part, threads)
+	}
+}
+
+// parts returns copies of the levels, smallest first, with no rows left waiting.
+func (s *Stream) parts(threads parallel.Limit) []*Totals {
+	settled := Stream{Cols: s.Cols}
+	settled.Merge(s, threads)
+	return slices.DeleteFunc(settled.levels[:], func(level *Totals) bool { return level == nil })
 }
 
 // Totals returns the totals of all the rows, and changes nothing.
 func (s *Stream) Totals(threads parallel.Limit) *Totals {
-	all, part := new(Totals), idleTotals.Get()
-	defer idleTotals.Put(part)
+	all := new(Totals)
 	all.Reset(s.Cols + 2)
-	if s.waiting > 0 {
-		p := s.waitingRows(threads)
-		mustBeValid(all.reduce(&p))
-	}
-	for _, level := range s.levels {
-		if level != nil {
-			part.Copy(&level.Reduction)
-			part.Weighted, part.LogWeights = level.Weighted, level.LogWeights
-			all.merge(part, threads)
-		}
+	for _, part := range s.parts(threads) {
+		all.merge(part, threads)
 	}
 	return all
-}
-
-// SumOfLogs returns Σ ln x over the positive x, which are finite. It multiplies
-// mantissas and adds exponents, and takes one logarithm for a run of them.
-func SumOfLogs(x []float64) (sum float64) {
-	const mantissa, one, run = 1<<52 - 1, 0x3ff << 52, 512
-	for lo := 0; lo < len(x); lo += run {
-		product, exponent := 1.0, 0
-		for _, v := range x[lo:min(lo+run, len(x))] {
-			if v < 0x1p-1022 {
-				if v <= 0 {
-					continue
-				}
-				v, exponent = v*0x1p64, exponent-64
-			}
-			bits := math.Float64bits(v)
-			product *= math.Float64frombits(bits&mantissa | one)
-			exponent += int(bits>>52) - 0x3ff
-		}
-		fraction, e := math.Frexp(product)
-		sum += math.Log(2*fraction) + float64(exponent+e-1)*math.Ln2
-	}
-	return sum
 }
