@@ -265,6 +265,7 @@ func (b *selectBrute) checkPath(t *testing.T, direction string, criterion stats.
 func (b *selectBrute) checkSubsets(t *testing.T) {
 	s := testkit.Must(stats.BestSubsets(b.x, b.y, b.opts...))
 	best := map[int]uint{}
+	bic := func(set uint) float64 { return b.criterion("BIC", b.fit(set)) }
 	for set := uint(0); set < 1<<len(b.terms); set++ {
 		size := bits.OnesCount(set &^ b.forced)
 		if set&b.forced != b.forced || bits.OnesCount(set) > b.most || float64(b.fit(set).rank) >= b.n || b.hasIdleTerm(set) {
@@ -272,7 +273,7 @@ func (b *selectBrute) checkSubsets(t *testing.T) {
 		}
 		old, ok := best[size]
 		differ := set ^ old
-		if !ok || b.fit(set).residual < b.fit(old).residual || b.fit(set).residual == b.fit(old).residual && set&differ&-differ != 0 {
+		if !ok || bic(set) < bic(old) || bic(set) == bic(old) && set&differ&-differ != 0 {
 			best[size] = set
 		}
 	}
@@ -281,7 +282,9 @@ func (b *selectBrute) checkSubsets(t *testing.T) {
 			t.Fatalf("%v\nwant the sets %b", s, best)
 		}
 		testkit.Close(t, "residual", math.Sqrt(m.RSS), b.fit(best[size]).residual, 1e-10)
-		if b.criterion("BIC", b.fit(best[size])) < b.criterion("BIC", b.fit(best[s.Best])) {
+	}
+	for size, set := range best {
+		if bic(set) < bic(best[s.Best]) {
 			t.Errorf("%v\nwant the star on model %d", s, size)
 		}
 	}

@@ -26,7 +26,8 @@ type Subsets struct {
 	Notes []string
 }
 
-// A Subset is the model that has the least RSS for its number of terms.
+// A Subset is the model that has the lowest criterion for its number of terms.
+// Without groups, that is the one with the least RSS.
 type Subset struct {
 	Terms     []string // forced ones included, in the order of x
 	Columns   []int    // their columns of x, in rising order

@@ -72,8 +72,8 @@ func (n *node) clear(k, lowest int) {
 	}
 }
 
-// losses sets, for each term, the most that dropping one of its columns adds to
-// the RSS. It reports whether the triangle is conditioned well enough to trust them.
+// losses sets, for each term, what dropping it adds to the RSS.
+// It reports whether the triangle is conditioned well enough to trust them.
 func (n *node) losses(losses []float64, room *[]float64) (accurate bool) {
 	y, stride := n.side-1, (n.side+asm.Lanes-1)&^(asm.Lanes-1)
 	*room = scratch.Aligned(*room, n.side*stride)
@@ -100,5 +100,24 @@ func (n *node) losses(losses []float64, room *[]float64) (accurate bool) {
 			}
 		}
 	}
+	for term := range n.terms {
+		if lo, hi := n.starts[term], n.starts[term+1]; hi > lo+1 && accurate {
+			losses[term] = jointLoss(inverse[lo*stride:hi*stride], stride, y)
+		}
+	}
 	return accurate
+}
+
+// jointLoss returns what dropping several columns adds to the RSS. Each has a row
+// of R⁻¹ of the given length, followed by its coefficient. The rows are spoilt.
+func jointLoss(rows []float64, stride, length int) (loss float64) {
+	for ; len(rows) > 0; rows = rows[stride:] {
+		row := rows[:length+1]
+		square := asm.Dot(row[:length], row[:length])
+		loss += row[length] * row[length] / square
+		for rest := rows[stride:]; len(rest) > 0; rest = rest[stride:] {
+			asm.Axpy(-asm.Dot(row[:length], rest[:length])/square, row, rest[:length+1])
+		}
+	}
+	return loss
 }

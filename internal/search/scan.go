@@ -36,7 +36,11 @@ func (t *tree) scan(l *level) {
 			l.include(n, k)
 		}
 		size, tail := len(t.settled)+i+1, l.squares[y]
-		for j, bound := i, n.rss(); j < len(n.terms) && t.hopeful(bound, size, size); j++ {
+		if size >= len(t.records) {
+			continue
+		}
+		surplus := t.surplus(t.settled) + t.surplus(n.terms[:i])
+		for j, bound := i, n.rss(); j < len(n.terms) && bound <= t.limit(size, surplus); j++ {
 			rss := tail
 			if first := n.starts[j]; n.starts[j+1] > first+1 {
 				t.single.arrange(n, i, []int{j})
@@ -44,7 +48,7 @@ func (t *tree) scan(l *level) {
 			} else if l.squares[first] > 0 {
 				rss -= (1 + scanMargin) * l.dots[first] * (l.dots[first] / l.squares[first])
 			}
-			if rss <= t.limits[size] {
+			if rss <= t.limit(size, surplus+t.surplus(n.terms[j:j+1])) {
 				t.challenge(slices.Concat(t.settled, n.terms[:i], n.terms[j:j+1]))
 			}
 			bound = n.rss() + l.losses[i] // the rest lack term i
@@ -63,7 +67,7 @@ func (t *tree) scanPairs(l *level) {
 	}
 	l.room = scratch.Aligned(l.room, 2*y)
 	q, along := l.room[:y], l.room[y:]
-	for j := 1; j < y && size < len(t.limits); j++ {
+	for j := 1; j < y && size < len(t.records); j++ {
 		scale := 0.0
 		if l.squares[j] > 0 {
 			scale = 1 / math.Sqrt(l.squares[j])
@@ -74,7 +78,7 @@ func (t *tree) scanPairs(l *level) {
 		clear(along)
 		asm.Product(min((j+asm.Lanes-1)&^(asm.Lanes-1), y), 1, j, 1, n.data, n.side, q, 0, along, 0)
 		first := scale * l.dots[j]
-		needed := (1-scanMargin)*l.squares[y] - first*first - t.limits[size]
+		needed := (1-scanMargin)*l.squares[y] - first*first - t.limit(size, t.surplus(t.settled))
 		for i, c := range along[:j] {
 			square, dot := (1-scanMargin)*l.squares[i]-c*c, l.dots[i]-c*first
 			if square <= 0 || dot*(dot/square) >= needed {

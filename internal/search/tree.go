@@ -1,0 +1,129 @@
+package search
+
+import (
+	"math"
+
+	"github.com/qrfit/qrfit/internal/scratch"
+)
+
+// A tree is a branch and bound over subsets. A node with open terms t₁ … tₘ has a
+// branch for each i, in which t₁ … tᵢ₋₁ are in the model and tᵢ is not. No model
+// there fits better than the one of all terms but tᵢ. With the terms sorted by
+// how much they are missed, the largest branches have the worst bounds.
+type tree struct {
+	*Search
+	columns [][]int  // of each term, less those that add nothing to it
+	records []record // by the number of terms that are not forced
+
+	grouped    bool // some term has several columns
+	deficiency int  // how far the columns together fall short of full rank
+
+	widths  []int
+	settled []int
+	levels  []*level
+	single  node
+	visits  int
+	work    int // since progress was last reported
+	err     error
+}
+
+// A level is the memory for one depth of the tree.
+type level struct {
+	given, sorted         node
+	order                 []int
+	losses, squares, dots []float64
+	room                  []float64
+}
+
+// root returns the node in which all terms are open.
+func (t *tree) root(open []int) node {
+	n := node{terms: open, starts: []int{0}}
+	for i, term := range open {
+		n.starts = append(n.starts, n.starts[i]+len(t.columns[term]))
+	}
+	columns, free := append(t.columnsOf(open), len(t.model.label)-1), t.model.rows[t.model.rank:]
+	n.side = len(columns)
+	n.data = make([]float64, max(len(free), n.side)*n.side)
+	n.squares = make([]float64, n.side)
+	for i, row := range free {
+		for k, column := range columns {
+			n.row(i)[k] = row[t.model.place(column)]
+		}
+		addSquares(n.squares, n.row(i))
+	}
+	for k := range n.side {
+		n.clear(k, len(free)-1)
+	}
+	return n
+}
+
+func (t *tree) level(depth int) *level {
+	if depth == len(t.levels) {
+		t.levels = append(t.levels, new(level))
+	}
+	return t.levels[depth]
+}
+
+// visit searches the models of the settled terms and some of a level's open ones.
+func (t *tree) visit(depth int) {
+	l, settled := t.level(depth), len(t.settled)
+	if t.tick(l.given.side); t.err != nil {
+		return
+	}
+	n := l.sort()
+	m := len(n.terms)
+	t.scan(l)
+	for i := m - 3; i >= 0 && t.err == nil; i-- { // small branches first, as they set good records
+		// The scan has dealt with the smallest size of each branch.
+		t.settled = append(t.settled[:settled], n.terms[:i]...)
+		if !t.hopeful(n.rss()+l.losses[i], n.terms[i+1:], 2) {
+			continue
+		}
+		l.order = l.order[:0]
+		for j := i + 1; j < m; j++ {
+			l.order = append(l.order, j)
+		}
+		next := t.level(depth + 1)
+		child := &next.given
+		child.arrange(n, i, l.order)
+		switch {
+		case !t.hopeful(child.rss(), child.terms, 2):
+		case t.hopeful(child.rss(), child.terms, 3) || child.side > len(child.terms)+1:
+			t.visit(depth + 1)
+		default:
+			t.scanPairs(next)
+		}
+	}
+}
+
+// tick counts a visit to a node, and reports after about a millisecond's work.
+func (t *tree) tick(side int) {
+	t.visits++
+	if t.work += side*side*side + 1000; t.work > 1<<22 {
+		t.work, t.err = 0, t.report("branches", t.visits, 0)
+	}
+}
+
+// sort puts the open terms in falling order of their losses, and leaves lower
+// bounds on those in l.losses.
+func (l *level) sort() *node {
+	n := &l.given
+	l.squares, l.dots = scratch.Zeros(l.squares, n.side), scratch.Zeros(l.dots, n.side)
+	losses := l.squares[:len(n.terms)]
+	trust := 0.0
+	if n.losses(losses, &l.room) {
+		trust = 1 - 1e-6
+	}
+	l.order, l.losses = l.order[:0], l.losses[:0]
+	for i, loss := range losses { // by insertion, since the parent's order is nearly right
+		k := len(l.order)
+		for l.order = append(l.order, i); k > 0 && losses[l.order[k-1]] < loss; k-- {
+			l.order[k], l.order[k-1] = l.order[k-1], i
+		}
+	}
+	for _, i := range l.order {
+		l.losses = append(l.losses, trust*min(losses[i], math.MaxFloat64))
+	}
+	l.sorted.arrange(n, 0, l.order)
+	return &l.sorted
+}
