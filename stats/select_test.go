@@ -171,6 +171,28 @@ func TestSelectionTiesGoToTheEarlierColumn(t *testing.T) {
 	}
 }
 
+// The worst that rounding could do to either residual exceeds the gap between them.
+func TestSelectionTellsModelsApartBesideAHugeTerm(t *testing.T) {
+	for seed := range testkit.Trials(8) {
+		x, y := selectHarmonic(10_000+seed, 5, 0, 0)
+		for i := range y {
+			row := x.Row(i)
+			row[0], row[3], row[4] = 3e12*row[0], row[2], row[2]/3
+			y[i] += row[0] + 0.04*row[1] + 0.14*row[2]
+		}
+		for _, criterion := range []stats.CriterionType{stats.BIC, stats.PValues(0.05, 0.1)} {
+			for direction, method := range selectMethods {
+				if s := testkit.Must(method(x, y, stats.MaxTerms(2), stats.Criterion(criterion))); !slices.Equal(s.Columns, []int{0, 2}) {
+					t.Errorf("seed %d: %s by %v selected %v", seed, direction, criterion, s.Columns)
+				}
+			}
+		}
+		if s := testkit.Must(stats.BestSubsets(x, y, stats.MaxTerms(2))); !slices.Equal(s.Models[s.Best].Columns, []int{0, 2}) {
+			t.Errorf("seed %d:\n%v", seed, s)
+		}
+	}
+}
+
 func TestSelectionRanksPValuesThatUnderflow(t *testing.T) {
 	x, y := selectHarmonic(5000, 4, 0, 0)
 	for i := range y {

@@ -60,6 +60,18 @@ func (c Criterion) score(from, to fit, n float64) float64 {
 	return -logP(to, from, n)
 }
 
+// lower reports whether the move to a scores below that to b, even with doubt
+// added to the residual of a.
+func (c Criterion) lower(from, a, b fit, doubt, n float64) bool {
+	if a.residual > 0 {
+		a.residual += doubt
+	}
+	if a.rank == b.rank {
+		return a.residual < b.residual
+	}
+	return c.score(from, a, n) < c.score(from, b, n)
+}
+
 // bar returns the score that a move must be below.
 func (c Criterion) bar(from fit, n float64, drop bool) float64 {
 	switch {

@@ -12,7 +12,7 @@ import (
 	"github.com/qrfit/qrfit/internal/solver"
 )
 
-// A move has been tried. Rounding leaves its score between low and high.
+// A move has been tried. At worst, rounding leaves its score between low and high.
 type move struct {
 	term      int
 	drop      bool
@@ -83,12 +83,38 @@ func (c *contest) outcome(columns []int) fit {
 }
 
 func (c *contest) winner() (best *move, err error) {
-	for i, m := range c.moves {
-		if m.low <= c.ceiling && (best == nil || c.prefers(m.term, best.term)) {
+	slices.SortFunc(c.moves, func(a, b move) int { return cmp.Compare(a.term, b.term) })
+	if c.drop {
+		slices.Reverse(c.moves)
+	}
+	for i, m := range c.moves { // in order of preference
+		if m.low <= c.ceiling && (best == nil || c.beats(m, *best)) {
 			best = &c.moves[i]
 		}
 	}
 	return best, c.Context.Err()
+}
+
+// beats reports whether move a is better than b by more than rounding.
+func (s *Search) beats(a, b move) bool {
+	if a.high < b.low || b.high <= a.low || s.Context.Err() != nil {
+		return a.high < b.low
+	}
+	var only [2][]int // the columns that a leaves in the model and b does not, and the reverse
+	var added, dropped []int
+	for side, m := range []move{a, b} {
+		columns := s.Terms[m.term].Columns
+		if m.drop {
+			side, dropped = 1-side, append(dropped, columns...)
+		} else {
+			added = append(added, columns...)
+		}
+		only[side] = append(only[side], columns...)
+	}
+	base := s.model.trial(added)
+	base.drop(dropped)
+	toA, toB, doubt := base.contrast(only[0], only[1])
+	return s.Criterion.lower(s.model.fit(), toA, toB, doubt, float64(s.N))
 }
 
 // An offer is a move that leaves at least the bound, be it a residual or a score.

@@ -134,15 +134,26 @@ func (t *tree) challenge(terms []int) {
 }
 
 // beats reports whether a is better than b by more than rounding.
-func (t *tree) beats(a, b record) bool { return t.lower(a.fit, b.fit, a.slack+b.slack) }
+func (t *tree) beats(a, b record) bool {
+	lower := func(a, b fit, doubt float64) bool { return t.Criterion.lower(b, a, b, doubt, float64(t.N)) }
+	if worst := a.floor + b.floor; a.residual == 0 || b.residual == 0 || lower(a.fit, b.fit, worst) || lower(b.fit, a.fit, worst) {
+		return lower(a.fit, b.fit, 0)
+	}
+	shared, onlyB := part(b.terms, a.terms)
+	_, onlyA := part(a.terms, b.terms)
+	base := t.model.trial(t.columnsOf(slices.Concat(a.terms, onlyB)))
+	base.add(t.columnsOf(shared))
+	return lower(base.contrast(t.columnsOf(onlyA), t.columnsOf(onlyB)))
+}
 
-// lower reports whether a has the lower criterion even with doubt added to its residual.
-func (t *tree) lower(a, b fit, doubt float64) bool {
-	if a.residual > 0 {
-		a.residual += doubt
+// part divides terms into those that are among the others and those that are not.
+func part(terms, others []int) (among, rest []int) {
+	for _, term := range terms {
+		if slices.Contains(others, term) {
+			among = append(among, term)
+		} else {
+			rest = append(rest, term)
+		}
 	}
-	if a.rank == b.rank {
-		return a.residual < b.residual
-	}
-	return t.Criterion.score(a, a, float64(t.N)) < t.Criterion.score(b, b, float64(t.N))
+	return among, rest
 }

@@ -113,7 +113,7 @@ func (s *Search) bestMove(direction Direction) (*move, error) {
 		}
 	}
 	add, err := s.bestAddition()
-	if add == nil || drop != nil && drop.low <= add.high {
+	if add == nil || drop != nil && !s.beats(*add, *drop) {
 		return drop, err
 	}
 	return add, err

@@ -8,7 +8,6 @@ import (
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/scratch"
-	"github.com/qrfit/qrfit/internal/solver"
 )
 
 // A tableau is the coordinates of some columns in an orthonormal basis. The
@@ -169,31 +168,6 @@ func (t *tableau) dependent(j int) bool {
 func (t *tableau) spansOnes() bool {
 	j := t.place(0)
 	return t.remainder(j) < 1e-8*t.raw[0] && t.dependent(j)
-}
-
-// A fit is what a search needs to know of a model.
-type fit struct {
-	rank     int
-	residual float64 // √RSS, and 0 for a perfect fit
-	slack    float64 // how far the arithmetic's rounding may have moved it
-	floor    float64 // the largest residual of a perfect fit, as in [solver.Model.Perfect]
-}
-
-// fit measures the model, and leaves its coefficients in t.coef.
-func (t *tableau) fit() fit {
-	y := t.label[t.response()]
-	squares, given := t.size[y]*t.size[y], t.raw[y]
-	for i, c := range t.regress(t.response(), t.rank) {
-		if column := t.label[i]; column != 0 { // ones are exact
-			squares += c * t.size[column] * c * t.size[column]
-			given += math.Abs(c) * t.raw[column]
-		}
-	}
-	f := fit{rank: t.rank, residual: t.remainder(t.response()), slack: 32 * solver.Roundoff * math.Sqrt(squares)}
-	if f.floor = f.slack + 2*solver.Roundoff*given; f.residual <= f.floor {
-		f.residual = 0
-	}
-	return f
 }
 
 // eachStrip visits the places from first on in strips that stay in the cache,
