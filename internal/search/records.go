@@ -50,6 +50,9 @@ func (t *tree) seed(open []int) {
 
 func (t *tree) setRecord(terms []int, f fit) {
 	limit := f.residual + 2*f.slack
+	if t.deficiency > 0 { // deflating moves a column by the rounding of its data
+		limit = f.residual + 2*f.floor
+	}
 	if f.residual == 0 { // only a lower rank could do better
 		sizes := len(terms) + 1
 		for sizes < len(t.records) && t.model.rank+sizes < f.rank {
@@ -121,7 +124,7 @@ func (t *tree) challenge(terms []int) {
 	slices.Sort(terms)
 	old := t.records[len(terms)]
 	order := slices.Compare(terms, old.terms)
-	if order == 0 || t.Context.Err() != nil {
+	if order == 0 || t.redundant(terms) || t.Context.Err() != nil {
 		return
 	}
 	m := t.try(terms)

@@ -92,6 +92,9 @@ func (t *tree) survey(open []int) {
 	m := t.model.trial(columns)
 	m.add(columns)
 	t.grouped, t.deficiency = len(columns) > len(open), t.model.rank+len(columns)-m.rank
+	if t.deficiency > 0 {
+		t.findCircuits(open)
+	}
 }
 
 // narrowFirst orders terms so that a group is not hidden by a wider one that spans it.

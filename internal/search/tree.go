@@ -1,11 +1,5 @@
 package search
 
-import (
-	"math"
-
-	"github.com/qrfit/qrfit/internal/scratch"
-)
-
 // A tree is a branch and bound over subsets. A node with open terms t₁ … tₘ has a
 // branch for each i, in which t₁ … tᵢ₋₁ are in the model and tᵢ is not. No model
 // there fits better than the one of all terms but tᵢ. With the terms sorted by
@@ -17,6 +11,8 @@ type tree struct {
 
 	grouped    bool // some term has several columns
 	deficiency int  // how far the columns together fall short of full rank
+	circuits   []circuit
+	bit        []int // of each term in a termSet
 
 	widths  []int
 	settled []int
@@ -30,7 +26,7 @@ type tree struct {
 // A level is the memory for one depth of the tree.
 type level struct {
 	given, sorted         node
-	order                 []int
+	order, dependent      []int
 	losses, squares, dots []float64
 	room                  []float64
 }
@@ -54,6 +50,12 @@ func (t *tree) root(open []int) node {
 	for k := range n.side {
 		n.clear(k, len(free)-1)
 	}
+	if t.deficiency > 0 {
+		for _, column := range columns {
+			n.noise = append(n.noise, 2*arithmeticError*t.model.raw[column])
+		}
+		n.deflate()
+	}
 	return n
 }
 
@@ -76,7 +78,7 @@ func (t *tree) visit(depth int) {
 	for i := m - 3; i >= 0 && t.err == nil; i-- { // small branches first, as they set good records
 		// The scan has dealt with the smallest size of each branch.
 		t.settled = append(t.settled[:settled], n.terms[:i]...)
-		if !t.hopeful(n.rss()+l.losses[i], n.terms[i+1:], 2) {
+		if !t.hopeful(n.rss()+l.losses[i], n.terms[i+1:], 2) || t.redundant(t.settled) {
 			continue
 		}
 		l.order = l.order[:0]
@@ -102,28 +104,4 @@ func (t *tree) tick(side int) {
 	if t.work += side*side*side + 1000; t.work > 1<<22 {
 		t.work, t.err = 0, t.report("branches", t.visits, 0)
 	}
-}
-
-// sort puts the open terms in falling order of their losses, and leaves lower
-// bounds on those in l.losses.
-func (l *level) sort() *node {
-	n := &l.given
-	l.squares, l.dots = scratch.Zeros(l.squares, n.side), scratch.Zeros(l.dots, n.side)
-	losses := l.squares[:len(n.terms)]
-	trust := 0.0
-	if n.losses(losses, &l.room) {
-		trust = 1 - 1e-6
-	}
-	l.order, l.losses = l.order[:0], l.losses[:0]
-	for i, loss := range losses { // by insertion, since the parent's order is nearly right
-		k := len(l.order)
-		for l.order = append(l.order, i); k > 0 && losses[l.order[k-1]] < loss; k-- {
-			l.order[k], l.order[k-1] = l.order[k-1], i
-		}
-	}
-	for _, i := range l.order {
-		l.losses = append(l.losses, trust*min(losses[i], math.MaxFloat64))
-	}
-	l.sorted.arrange(n, 0, l.order)
-	return &l.sorted
 }
