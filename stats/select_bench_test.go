@@ -56,6 +56,17 @@ func BenchmarkLongSelections(b *testing.B) {
 	run("Backward", stats.Backward, 10_000, 500, 0)
 }
 
+func BenchmarkBackwardInGroups(b *testing.B) {
+	x, y := selectHarmonic(5000, 1000, 1, 0)
+	var groups []stats.Option
+	for j := 0; j < 1000; j += 5 {
+		groups = append(groups, stats.Group(fmt.Sprint(j), j, j+1, j+2, j+3, j+4))
+	}
+	for b.Loop() {
+		testkit.Must(stats.Backward(x, y, groups...))
+	}
+}
+
 type selectMethod func(*mat.Dense, []float64, ...stats.Option) (*stats.Selection, error)
 
 func BenchmarkBestSubsets(b *testing.B) {

@@ -311,3 +311,30 @@ func TestSelectionEscapesNames(t *testing.T) {
 		t.Errorf("%q", text)
 	}
 }
+
+// Neighbours are so alike that a group is missed far more than any one of its columns.
+func TestBackwardDropsTheWorstGroup(t *testing.T) {
+	const groups, width = 8, 4
+	for seed, correlation := range []float64{0, 0.9, 0.999999}[:1+testkit.Trials(2)] {
+		x, y := selectHarmonic(90+seed, groups*width, 1, correlation)
+		opts, left := []stats.Option{stats.MaxTerms(0)}, []int{}
+		for j := 0; j < groups*width; j += width {
+			opts, left = append(opts, stats.Group(fmt.Sprint(j), j, j+1, j+2, j+3)), append(left, j, j+1, j+2, j+3)
+		}
+		for _, step := range testkit.Must(stats.Backward(x, y, opts...)).Steps {
+			worst, lowest := 0, math.Inf(1)
+			for k := 0; k < len(left); k += width {
+				if bic := testkit.Must(stats.OLS(selectTake(x, slices.Concat(left[:k], left[k+width:])), y)).BIC; bic < lowest {
+					worst, lowest = k, bic
+				}
+			}
+			if step.Term != fmt.Sprint(left[worst]) {
+				t.Fatalf("correlation %v: dropped group %s, want %d", correlation, step.Term, left[worst])
+			}
+			left = slices.Delete(left, worst, worst+width)
+		}
+		if len(left) > 0 {
+			t.Errorf("correlation %v: columns %v remain", correlation, left)
+		}
+	}
+}

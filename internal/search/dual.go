@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/scratch"
 )
 
 // A dual is the leading rows of R⁻ᵀ, for a tableau's triangle R. Its column j is
@@ -13,6 +14,7 @@ import (
 type dual struct {
 	rows [][]float64 // row i has i+1 elements
 	peak []float64   // the largest that each column's sum of squares has been
+	room []float64
 }
 
 // remove follows a column out of place j, and the turns that closed the gap.
@@ -57,4 +59,26 @@ func (t *tableau) distances(stop func() bool) []float64 {
 		d.peak[j], squares[j] = max(d.peak[j], square), 1/math.Sqrt(square)
 	}
 	return squares
+}
+
+// loss bounds from below, to a few digits, the root of what dropping the columns
+// in the given places adds to the RSS.
+func (d *dual) loss(places []int, coef, distances []float64) (loss float64) {
+	for _, j := range places {
+		loss = max(loss, math.Abs(coef[j])*distances[j])
+	}
+	if len(places) < 2 {
+		return loss
+	}
+	first := slices.Min(places)
+	length := len(d.rows) - first
+	d.room = scratch.Zeros(d.room, len(places)*(length+1))
+	for k, j := range places {
+		unit := d.room[k*(length+1):][:length+1]
+		for i := j; i < len(d.rows); i++ {
+			unit[i-first] = d.rows[i][j] * distances[j]
+		}
+		unit[length] = coef[j] * distances[j]
+	}
+	return max(loss, math.Sqrt(jointLoss(d.room, length+1, length, 1e-4)))
 }

@@ -56,7 +56,7 @@ func (l *level) measure(missed, sure []float64) {
 			missed[term] = row[y] * row[y] / square
 		}
 		if hi > lo+1 {
-			missed[term] = jointLoss(inverse[lo*stride:hi*stride], stride, y)
+			missed[term] = jointLoss(inverse[lo*stride:hi*stride], stride, y, 0)
 		}
 		if !(missed[term] <= math.MaxFloat64) { // as for a dependent column
 			missed[term] = 0
@@ -96,11 +96,12 @@ func (l *level) invert() (inverse []float64, stride int) {
 
 // jointLoss returns what dropping several columns adds to the RSS. Each has a row
 // of R⁻¹ of the given length, followed by its coefficient. The rows are spoilt.
-func jointLoss(rows []float64, stride, length int) (loss float64) {
+// One whose square falls to least is passed over, which can only lower the loss.
+func jointLoss(rows []float64, stride, length int, least float64) (loss float64) {
 	for ; len(rows) > 0; rows = rows[stride:] {
 		row := rows[:length+1]
 		square := asm.Dot(row[:length], row[:length])
-		if square == 0 {
+		if square <= least {
 			continue
 		}
 		loss += row[length] * row[length] / square
