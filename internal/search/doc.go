@@ -20,4 +20,5 @@
 // Cheap formulas, which may lose digits, serve only as bounds. Every model that
 // they cannot rule out is tried on a copy of its own columns, and that trial
 // decides its rank, its residual, and how much of the residual is rounding.
+// Two models too close to call by that are contrasted, starting from what they share.
 package search

@@ -100,19 +100,24 @@ func (t *tree) surplus(terms []int) (n int) {
 // hopeful reports whether a model of the settled terms and at least fewest of the
 // open ones could set a record, with an RSS of at least bound.
 func (t *tree) hopeful(bound float64, open []int, fewest int) bool {
-	surplus, widths := t.surplus(t.settled), t.widths[:0]
-	if t.grouped {
-		for _, term := range open {
-			widths = append(widths, len(t.columns[term]))
+	settled := len(t.settled)
+	last := min(settled+len(open), len(t.records)-1)
+	if !t.grouped {
+		for size := settled + fewest; size <= last; size++ {
+			if bound <= t.records[size].limit {
+				return true
+			}
 		}
-		slices.Sort(widths)
-		t.widths = widths
+		return false
 	}
-	for k := 1; k <= len(open) && len(t.settled)+k < len(t.records); k++ {
-		if t.grouped {
-			surplus += widths[k-1] - 1
-		}
-		if k >= fewest && bound <= t.limit(len(t.settled)+k, surplus) {
+	t.widths = t.widths[:0]
+	for _, term := range open {
+		t.widths = append(t.widths, len(t.columns[term]))
+	}
+	slices.Sort(t.widths)
+	for size, surplus := settled+1, t.surplus(t.settled); size <= last; size++ {
+		surplus += t.widths[size-settled-1] - 1
+		if size >= settled+fewest && bound <= t.limit(size, surplus) {
 			return true
 		}
 	}

@@ -40,7 +40,8 @@ func (t *tree) scan(l *level) {
 			continue
 		}
 		surplus := t.surplus(t.settled) + t.surplus(n.terms[:i])
-		for j, bound := i, n.rss(); j < len(n.terms) && bound <= t.limit(size, surplus); j++ {
+		limit := t.limit(size, surplus)
+		for j, bound := i, n.rss(); j < len(n.terms) && bound <= limit; j++ {
 			rss := tail
 			if first := n.starts[j]; n.starts[j+1] > first+1 {
 				t.single.arrange(n, i, []int{j})
@@ -48,8 +49,9 @@ func (t *tree) scan(l *level) {
 			} else if l.squares[first] > 0 {
 				rss -= (1 + scanMargin) * l.dots[first] * (l.dots[first] / l.squares[first])
 			}
-			if rss <= t.limit(size, surplus+t.surplus(n.terms[j:j+1])) {
+			if rss <= limit && rss <= t.limit(size, surplus+t.surplus(n.terms[j:j+1])) {
 				t.challenge(slices.Concat(t.settled, n.terms[:i], n.terms[j:j+1]))
+				limit = t.limit(size, surplus)
 			}
 			bound = n.rss() + l.losses[i] // the rest lack term i
 		}

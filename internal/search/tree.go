@@ -75,9 +75,10 @@ func (t *tree) visit(depth int) {
 	n := l.sort()
 	m := len(n.terms)
 	t.scan(l)
+	t.settled = append(t.settled, n.terms...)     // a branch writes only beyond its own
 	for i := m - 3; i >= 0 && t.err == nil; i-- { // small branches first, as they set good records
 		// The scan has dealt with the smallest size of each branch.
-		t.settled = append(t.settled[:settled], n.terms[:i]...)
+		t.settled = t.settled[:settled+i]
 		if !t.hopeful(n.rss()+l.losses[i], n.terms[i+1:], 2) || t.redundant(t.settled) {
 			continue
 		}
