@@ -177,8 +177,10 @@ func TestSelectionTellsModelsApartBesideAHugeTerm(t *testing.T) {
 		x, y := selectHarmonic(10_000+seed, 5, 0, 0)
 		for i := range y {
 			row := x.Row(i)
-			row[0], row[3], row[4] = 3e12*row[0], row[2], row[2]/3
-			y[i] += row[0] + 0.04*row[1] + 0.14*row[2]
+			x.Set(i, 0, 3e12*row[0])
+			x.Set(i, 3, row[2])
+			x.Set(i, 4, row[2]/3)
+			y[i] += x.At(i, 0) + 0.04*row[1] + 0.14*row[2]
 		}
 		for _, criterion := range []stats.CriterionType{stats.BIC, stats.PValues(0.05, 0.1)} {
 			for direction, method := range selectMethods {

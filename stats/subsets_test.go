@@ -60,8 +60,10 @@ func selectDependent(kind string, rows, cols, seed int) (*mat.Dense, []float64) 
 		case "nearly":
 			row[cols/2] = row[cols-3] + row[cols-2] + 1e-8*row[cols/2]
 		}
-		for j, v := range row[:8] {
-			y[i] += v / float64(j+1)
+		for j, v := range row {
+			if x.Set(i, j, v); j < 8 {
+				y[i] += v / float64(j+1)
+			}
 		}
 	}
 	return x, y
