@@ -83,8 +83,9 @@ func agree(t *testing.T, most int, call func(b *bench, n int) []float64) {
 
 func TestVectorKernels(t *testing.T) {
 	for name, call := range map[string]func(*bench, int) []float64{
-		"Dot":  func(b *bench, n int) []float64 { return []float64{Dot(b.slice(n), b.slice(n))} },
-		"Axpy": func(b *bench, n int) []float64 { Axpy(3, b.slice(n), b.slice(n)); return nil },
+		"Dot":    func(b *bench, n int) []float64 { return []float64{Dot(b.slice(n), b.slice(n))} },
+		"Axpy":   func(b *bench, n int) []float64 { Axpy(3, b.slice(n), b.slice(n)); return nil },
+		"Rotate": func(b *bench, n int) []float64 { Rotate(2, 3, b.slice(n), b.slice(n)); return nil },
 		"Extremes": func(b *bench, n int) []float64 {
 			lo, hi := Extremes(b.gappy(n))
 			return []float64{lo, hi}
@@ -129,6 +130,14 @@ func TestProduct(t *testing.T) {
 		rows, cols, depth := n/14*8+n%3/2*5, n%14, n%5+n%2
 		Product(rows, cols, depth, -2, b.matrix(rows, depth, rows+1), rows+1,
 			b.matrix(depth, cols, depth+2), depth+2, b.matrix(rows, cols, rows+3), rows+3)
+		return nil
+	})
+}
+
+func TestProductByVector(t *testing.T) {
+	agree(t, 140, func(b *bench, rows int) []float64 {
+		depth := 1 + rows%5
+		Product(rows, 1, depth, 3, b.matrix(rows, depth, rows+1), rows+1, b.slice(depth), 0, b.slice(rows), 0)
 		return nil
 	})
 }

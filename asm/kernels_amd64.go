@@ -39,6 +39,23 @@ func (s set) axpy(a float64, x, y []float64) {
 }
 
 //go:noescape
+func rotateAVX512(cos, sin float64, x, y []float64)
+
+//go:noescape
+func rotateAVX2(cos, sin float64, x, y []float64)
+
+func (s set) rotate(cos, sin float64, x, y []float64) {
+	switch s {
+	case setAVX512:
+		rotateAVX512(cos, sin, x, y)
+	case setAVX2:
+		rotateAVX2(cos, sin, x, y)
+	default:
+		rotateGo(cos, sin, x, y)
+	}
+}
+
+//go:noescape
 func extremesAVX512(x []float64) (lo, hi float64)
 
 //go:noescape
@@ -205,6 +222,23 @@ func (s set) product(rows, cols, depth int, alpha float64, a []float64, lda int,
 		productAVX2(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
 	default:
 		productGo(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
+	}
+}
+
+//go:noescape
+func productByVectorAVX512(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int)
+
+//go:noescape
+func productByVectorAVX2(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int)
+
+func (s set) productByVector(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int) {
+	switch s {
+	case setAVX512:
+		productByVectorAVX512(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
+	case setAVX2:
+		productByVectorAVX2(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
+	default:
+		productByVectorGo(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
 	}
 }
 

@@ -29,6 +29,18 @@ func (s set) axpy(a float64, x, y []float64) {
 }
 
 //go:noescape
+func rotateNEON(cos, sin float64, x, y []float64)
+
+func (s set) rotate(cos, sin float64, x, y []float64) {
+	switch s {
+	case setNEON:
+		rotateNEON(cos, sin, x, y)
+	default:
+		rotateGo(cos, sin, x, y)
+	}
+}
+
+//go:noescape
 func extremesNEON(x []float64) (lo, hi float64)
 
 func (s set) extremes(x []float64) (lo, hi float64) {
@@ -145,6 +157,18 @@ func (s set) product(rows, cols, depth int, alpha float64, a []float64, lda int,
 		productNEON(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
 	default:
 		productGo(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
+	}
+}
+
+//go:noescape
+func productByVectorNEON(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int)
+
+func (s set) productByVector(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int) {
+	switch s {
+	case setNEON:
+		productByVectorNEON(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
+	default:
+		productByVectorGo(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
 	}
 }
 

@@ -155,6 +155,56 @@ L6:
 L3:
 	RET
 
+TEXT ·rotateNEON(SB), NOSPLIT, $0-64
+	MOVD $cos+0(FP), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $sin+8(FP), R26
+	VLD1R (R26), [V1.D2]
+	MOVD x_base+16(FP), R0
+	MOVD y_base+40(FP), R1
+	MOVD x_len+24(FP), R2
+	CMP $4, R2
+	BLT L2
+L1:
+	FMOVQ 0(R0), F2
+	FMOVQ 0(R1), F3
+	WORD $0x6e62dc04 // fmul v4, v0, v2
+	VFMLA V3.D2, V1.D2, V4.D2
+	FMOVQ F4, 0(R0)
+	WORD $0x6e63dc04 // fmul v4, v0, v3
+	VFMLS V2.D2, V1.D2, V4.D2
+	FMOVQ F4, 0(R1)
+	FMOVQ 16(R0), F2
+	FMOVQ 16(R1), F3
+	WORD $0x6e62dc04 // fmul v4, v0, v2
+	VFMLA V3.D2, V1.D2, V4.D2
+	FMOVQ F4, 16(R0)
+	WORD $0x6e63dc04 // fmul v4, v0, v3
+	VFMLS V2.D2, V1.D2, V4.D2
+	FMOVQ F4, 16(R1)
+	ADD $32, R0
+	ADD $32, R1
+	ADD $-4, R2
+	CMP $3, R2
+	BGT L1
+L2:
+	CMP $2, R2
+	BLT L4
+	FMOVQ 0(R0), F2
+	FMOVQ 0(R1), F3
+	WORD $0x6e62dc04 // fmul v4, v0, v2
+	VFMLA V3.D2, V1.D2, V4.D2
+	FMOVQ F4, 0(R0)
+	WORD $0x6e63dc04 // fmul v4, v0, v3
+	VFMLS V2.D2, V1.D2, V4.D2
+	FMOVQ F4, 0(R1)
+	ADD $16, R0
+	ADD $16, R1
+	B L3
+L4:
+L3:
+	RET
+
 TEXT ·extremesNEON(SB), NOSPLIT, $0-40
 	MOVD x_base+0(FP), R0
 	MOVD $0x7ff0000000000000, R1
@@ -3929,6 +3979,785 @@ L109:
 	B L35
 L102:
 L35:
+	RET
+
+TEXT ·productByVectorNEON(SB), NOSPLIT, $0-128
+	MOVD lda+56(FP), R0
+	LSL $3, R0
+	MOVD ldb+88(FP), R1
+	LSL $3, R1
+	MOVD ldc+120(FP), R2
+	LSL $3, R2
+	MOVD $0, R3
+	MOVD rows+0(FP), R4
+	CMP $16, R4
+	BLT L2
+L1:
+	MOVD b_base+64(FP), R5
+	MOVD c_base+96(FP), R6
+	ADD R3, R6
+	MOVD cols+8(FP), R7
+	CMP $1, R7
+	BLT L4
+L3:
+	MOVD R6, R8
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
+	ADD R2, R8
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	VEOR V4.B16, V4.B16, V4.B16
+	VEOR V5.B16, V5.B16, V5.B16
+	VEOR V6.B16, V6.B16, V6.B16
+	VEOR V7.B16, V7.B16, V7.B16
+	MOVD a_base+32(FP), R8
+	ADD R3, R8
+	MOVD R5, R9
+	MOVD depth+16(FP), R10
+	CMP $2, R10
+	BLT L6
+L5:
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	FMOVQ 32(R8), F10
+	FMOVQ 48(R8), F11
+	FMOVQ 64(R8), F12
+	FMOVQ 80(R8), F13
+	FMOVQ 96(R8), F14
+	FMOVQ 112(R8), F15
+	ADD R0, R8
+	FMOVD 0(R9), F16
+	WORD $0x4fd01100 // fmla by element v0, v8, v16
+	WORD $0x4fd01121 // fmla by element v1, v9, v16
+	WORD $0x4fd01142 // fmla by element v2, v10, v16
+	WORD $0x4fd01163 // fmla by element v3, v11, v16
+	WORD $0x4fd01184 // fmla by element v4, v12, v16
+	WORD $0x4fd011a5 // fmla by element v5, v13, v16
+	WORD $0x4fd011c6 // fmla by element v6, v14, v16
+	WORD $0x4fd011e7 // fmla by element v7, v15, v16
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	FMOVQ 32(R8), F10
+	FMOVQ 48(R8), F11
+	FMOVQ 64(R8), F12
+	FMOVQ 80(R8), F13
+	FMOVQ 96(R8), F14
+	FMOVQ 112(R8), F15
+	ADD R0, R8
+	FMOVD 8(R9), F16
+	WORD $0x4fd01100 // fmla by element v0, v8, v16
+	WORD $0x4fd01121 // fmla by element v1, v9, v16
+	WORD $0x4fd01142 // fmla by element v2, v10, v16
+	WORD $0x4fd01163 // fmla by element v3, v11, v16
+	WORD $0x4fd01184 // fmla by element v4, v12, v16
+	WORD $0x4fd011a5 // fmla by element v5, v13, v16
+	WORD $0x4fd011c6 // fmla by element v6, v14, v16
+	WORD $0x4fd011e7 // fmla by element v7, v15, v16
+	ADD $16, R9
+	ADD $-2, R10
+	CMP $1, R10
+	BGT L5
+L6:
+	CMP $1, R10
+	BLT L8
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	FMOVQ 32(R8), F10
+	FMOVQ 48(R8), F11
+	FMOVQ 64(R8), F12
+	FMOVQ 80(R8), F13
+	FMOVQ 96(R8), F14
+	FMOVQ 112(R8), F15
+	ADD R0, R8
+	FMOVD 0(R9), F16
+	WORD $0x4fd01100 // fmla by element v0, v8, v16
+	WORD $0x4fd01121 // fmla by element v1, v9, v16
+	WORD $0x4fd01142 // fmla by element v2, v10, v16
+	WORD $0x4fd01163 // fmla by element v3, v11, v16
+	WORD $0x4fd01184 // fmla by element v4, v12, v16
+	WORD $0x4fd011a5 // fmla by element v5, v13, v16
+	WORD $0x4fd011c6 // fmla by element v6, v14, v16
+	WORD $0x4fd011e7 // fmla by element v7, v15, v16
+	ADD $8, R9
+	B L7
+L8:
+L7:
+	MOVD $alpha+24(FP), R26
+	VLD1R (R26), [V8.D2]
+	MOVD R6, R8
+	FMOVQ 0(R8), F9
+	VFMLA V0.D2, V8.D2, V9.D2
+	FMOVQ F9, 0(R8)
+	FMOVQ 16(R8), F9
+	VFMLA V1.D2, V8.D2, V9.D2
+	FMOVQ F9, 16(R8)
+	FMOVQ 32(R8), F9
+	VFMLA V2.D2, V8.D2, V9.D2
+	FMOVQ F9, 32(R8)
+	FMOVQ 48(R8), F9
+	VFMLA V3.D2, V8.D2, V9.D2
+	FMOVQ F9, 48(R8)
+	FMOVQ 64(R8), F9
+	VFMLA V4.D2, V8.D2, V9.D2
+	FMOVQ F9, 64(R8)
+	FMOVQ 80(R8), F9
+	VFMLA V5.D2, V8.D2, V9.D2
+	FMOVQ F9, 80(R8)
+	FMOVQ 96(R8), F9
+	VFMLA V6.D2, V8.D2, V9.D2
+	FMOVQ F9, 96(R8)
+	FMOVQ 112(R8), F9
+	VFMLA V7.D2, V8.D2, V9.D2
+	FMOVQ F9, 112(R8)
+	ADD R2, R8
+	ADD R1, R5
+	ADD R2, R6
+	ADD $-1, R7
+	CMP $0, R7
+	BGT L3
+L4:
+L9:
+	ADD $128, R3
+	ADD $-16, R4
+	CMP $15, R4
+	BGT L1
+L2:
+	CMP $14, R4
+	BLT L11
+	MOVD b_base+64(FP), R5
+	MOVD c_base+96(FP), R6
+	ADD R3, R6
+	MOVD cols+8(FP), R7
+	CMP $1, R7
+	BLT L13
+L12:
+	MOVD R6, R8
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
+	ADD R2, R8
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	VEOR V4.B16, V4.B16, V4.B16
+	VEOR V5.B16, V5.B16, V5.B16
+	VEOR V6.B16, V6.B16, V6.B16
+	MOVD a_base+32(FP), R8
+	ADD R3, R8
+	MOVD R5, R9
+	MOVD depth+16(FP), R10
+	CMP $2, R10
+	BLT L15
+L14:
+	FMOVQ 0(R8), F7
+	FMOVQ 16(R8), F8
+	FMOVQ 32(R8), F9
+	FMOVQ 48(R8), F10
+	FMOVQ 64(R8), F11
+	FMOVQ 80(R8), F12
+	FMOVQ 96(R8), F13
+	ADD R0, R8
+	FMOVD 0(R9), F14
+	WORD $0x4fce10e0 // fmla by element v0, v7, v14
+	WORD $0x4fce1101 // fmla by element v1, v8, v14
+	WORD $0x4fce1122 // fmla by element v2, v9, v14
+	WORD $0x4fce1143 // fmla by element v3, v10, v14
+	WORD $0x4fce1164 // fmla by element v4, v11, v14
+	WORD $0x4fce1185 // fmla by element v5, v12, v14
+	WORD $0x4fce11a6 // fmla by element v6, v13, v14
+	FMOVQ 0(R8), F7
+	FMOVQ 16(R8), F8
+	FMOVQ 32(R8), F9
+	FMOVQ 48(R8), F10
+	FMOVQ 64(R8), F11
+	FMOVQ 80(R8), F12
+	FMOVQ 96(R8), F13
+	ADD R0, R8
+	FMOVD 8(R9), F14
+	WORD $0x4fce10e0 // fmla by element v0, v7, v14
+	WORD $0x4fce1101 // fmla by element v1, v8, v14
+	WORD $0x4fce1122 // fmla by element v2, v9, v14
+	WORD $0x4fce1143 // fmla by element v3, v10, v14
+	WORD $0x4fce1164 // fmla by element v4, v11, v14
+	WORD $0x4fce1185 // fmla by element v5, v12, v14
+	WORD $0x4fce11a6 // fmla by element v6, v13, v14
+	ADD $16, R9
+	ADD $-2, R10
+	CMP $1, R10
+	BGT L14
+L15:
+	CMP $1, R10
+	BLT L17
+	FMOVQ 0(R8), F7
+	FMOVQ 16(R8), F8
+	FMOVQ 32(R8), F9
+	FMOVQ 48(R8), F10
+	FMOVQ 64(R8), F11
+	FMOVQ 80(R8), F12
+	FMOVQ 96(R8), F13
+	ADD R0, R8
+	FMOVD 0(R9), F14
+	WORD $0x4fce10e0 // fmla by element v0, v7, v14
+	WORD $0x4fce1101 // fmla by element v1, v8, v14
+	WORD $0x4fce1122 // fmla by element v2, v9, v14
+	WORD $0x4fce1143 // fmla by element v3, v10, v14
+	WORD $0x4fce1164 // fmla by element v4, v11, v14
+	WORD $0x4fce1185 // fmla by element v5, v12, v14
+	WORD $0x4fce11a6 // fmla by element v6, v13, v14
+	ADD $8, R9
+	B L16
+L17:
+L16:
+	MOVD $alpha+24(FP), R26
+	VLD1R (R26), [V7.D2]
+	MOVD R6, R8
+	FMOVQ 0(R8), F8
+	VFMLA V0.D2, V7.D2, V8.D2
+	FMOVQ F8, 0(R8)
+	FMOVQ 16(R8), F8
+	VFMLA V1.D2, V7.D2, V8.D2
+	FMOVQ F8, 16(R8)
+	FMOVQ 32(R8), F8
+	VFMLA V2.D2, V7.D2, V8.D2
+	FMOVQ F8, 32(R8)
+	FMOVQ 48(R8), F8
+	VFMLA V3.D2, V7.D2, V8.D2
+	FMOVQ F8, 48(R8)
+	FMOVQ 64(R8), F8
+	VFMLA V4.D2, V7.D2, V8.D2
+	FMOVQ F8, 64(R8)
+	FMOVQ 80(R8), F8
+	VFMLA V5.D2, V7.D2, V8.D2
+	FMOVQ F8, 80(R8)
+	FMOVQ 96(R8), F8
+	VFMLA V6.D2, V7.D2, V8.D2
+	FMOVQ F8, 96(R8)
+	ADD R2, R8
+	ADD R1, R5
+	ADD R2, R6
+	ADD $-1, R7
+	CMP $0, R7
+	BGT L12
+L13:
+L18:
+	ADD $112, R3
+	B L10
+L11:
+	CMP $12, R4
+	BLT L19
+	MOVD b_base+64(FP), R5
+	MOVD c_base+96(FP), R6
+	ADD R3, R6
+	MOVD cols+8(FP), R7
+	CMP $1, R7
+	BLT L21
+L20:
+	MOVD R6, R8
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
+	ADD R2, R8
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	VEOR V4.B16, V4.B16, V4.B16
+	VEOR V5.B16, V5.B16, V5.B16
+	MOVD a_base+32(FP), R8
+	ADD R3, R8
+	MOVD R5, R9
+	MOVD depth+16(FP), R10
+	CMP $2, R10
+	BLT L23
+L22:
+	FMOVQ 0(R8), F6
+	FMOVQ 16(R8), F7
+	FMOVQ 32(R8), F8
+	FMOVQ 48(R8), F9
+	FMOVQ 64(R8), F10
+	FMOVQ 80(R8), F11
+	ADD R0, R8
+	FMOVD 0(R9), F12
+	WORD $0x4fcc10c0 // fmla by element v0, v6, v12
+	WORD $0x4fcc10e1 // fmla by element v1, v7, v12
+	WORD $0x4fcc1102 // fmla by element v2, v8, v12
+	WORD $0x4fcc1123 // fmla by element v3, v9, v12
+	WORD $0x4fcc1144 // fmla by element v4, v10, v12
+	WORD $0x4fcc1165 // fmla by element v5, v11, v12
+	FMOVQ 0(R8), F6
+	FMOVQ 16(R8), F7
+	FMOVQ 32(R8), F8
+	FMOVQ 48(R8), F9
+	FMOVQ 64(R8), F10
+	FMOVQ 80(R8), F11
+	ADD R0, R8
+	FMOVD 8(R9), F12
+	WORD $0x4fcc10c0 // fmla by element v0, v6, v12
+	WORD $0x4fcc10e1 // fmla by element v1, v7, v12
+	WORD $0x4fcc1102 // fmla by element v2, v8, v12
+	WORD $0x4fcc1123 // fmla by element v3, v9, v12
+	WORD $0x4fcc1144 // fmla by element v4, v10, v12
+	WORD $0x4fcc1165 // fmla by element v5, v11, v12
+	ADD $16, R9
+	ADD $-2, R10
+	CMP $1, R10
+	BGT L22
+L23:
+	CMP $1, R10
+	BLT L25
+	FMOVQ 0(R8), F6
+	FMOVQ 16(R8), F7
+	FMOVQ 32(R8), F8
+	FMOVQ 48(R8), F9
+	FMOVQ 64(R8), F10
+	FMOVQ 80(R8), F11
+	ADD R0, R8
+	FMOVD 0(R9), F12
+	WORD $0x4fcc10c0 // fmla by element v0, v6, v12
+	WORD $0x4fcc10e1 // fmla by element v1, v7, v12
+	WORD $0x4fcc1102 // fmla by element v2, v8, v12
+	WORD $0x4fcc1123 // fmla by element v3, v9, v12
+	WORD $0x4fcc1144 // fmla by element v4, v10, v12
+	WORD $0x4fcc1165 // fmla by element v5, v11, v12
+	ADD $8, R9
+	B L24
+L25:
+L24:
+	MOVD $alpha+24(FP), R26
+	VLD1R (R26), [V6.D2]
+	MOVD R6, R8
+	FMOVQ 0(R8), F7
+	VFMLA V0.D2, V6.D2, V7.D2
+	FMOVQ F7, 0(R8)
+	FMOVQ 16(R8), F7
+	VFMLA V1.D2, V6.D2, V7.D2
+	FMOVQ F7, 16(R8)
+	FMOVQ 32(R8), F7
+	VFMLA V2.D2, V6.D2, V7.D2
+	FMOVQ F7, 32(R8)
+	FMOVQ 48(R8), F7
+	VFMLA V3.D2, V6.D2, V7.D2
+	FMOVQ F7, 48(R8)
+	FMOVQ 64(R8), F7
+	VFMLA V4.D2, V6.D2, V7.D2
+	FMOVQ F7, 64(R8)
+	FMOVQ 80(R8), F7
+	VFMLA V5.D2, V6.D2, V7.D2
+	FMOVQ F7, 80(R8)
+	ADD R2, R8
+	ADD R1, R5
+	ADD R2, R6
+	ADD $-1, R7
+	CMP $0, R7
+	BGT L20
+L21:
+L26:
+	ADD $96, R3
+	B L10
+L19:
+	CMP $10, R4
+	BLT L27
+	MOVD b_base+64(FP), R5
+	MOVD c_base+96(FP), R6
+	ADD R3, R6
+	MOVD cols+8(FP), R7
+	CMP $1, R7
+	BLT L29
+L28:
+	MOVD R6, R8
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
+	ADD R2, R8
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	VEOR V4.B16, V4.B16, V4.B16
+	MOVD a_base+32(FP), R8
+	ADD R3, R8
+	MOVD R5, R9
+	MOVD depth+16(FP), R10
+	CMP $2, R10
+	BLT L31
+L30:
+	FMOVQ 0(R8), F5
+	FMOVQ 16(R8), F6
+	FMOVQ 32(R8), F7
+	FMOVQ 48(R8), F8
+	FMOVQ 64(R8), F9
+	ADD R0, R8
+	FMOVD 0(R9), F10
+	WORD $0x4fca10a0 // fmla by element v0, v5, v10
+	WORD $0x4fca10c1 // fmla by element v1, v6, v10
+	WORD $0x4fca10e2 // fmla by element v2, v7, v10
+	WORD $0x4fca1103 // fmla by element v3, v8, v10
+	WORD $0x4fca1124 // fmla by element v4, v9, v10
+	FMOVQ 0(R8), F5
+	FMOVQ 16(R8), F6
+	FMOVQ 32(R8), F7
+	FMOVQ 48(R8), F8
+	FMOVQ 64(R8), F9
+	ADD R0, R8
+	FMOVD 8(R9), F10
+	WORD $0x4fca10a0 // fmla by element v0, v5, v10
+	WORD $0x4fca10c1 // fmla by element v1, v6, v10
+	WORD $0x4fca10e2 // fmla by element v2, v7, v10
+	WORD $0x4fca1103 // fmla by element v3, v8, v10
+	WORD $0x4fca1124 // fmla by element v4, v9, v10
+	ADD $16, R9
+	ADD $-2, R10
+	CMP $1, R10
+	BGT L30
+L31:
+	CMP $1, R10
+	BLT L33
+	FMOVQ 0(R8), F5
+	FMOVQ 16(R8), F6
+	FMOVQ 32(R8), F7
+	FMOVQ 48(R8), F8
+	FMOVQ 64(R8), F9
+	ADD R0, R8
+	FMOVD 0(R9), F10
+	WORD $0x4fca10a0 // fmla by element v0, v5, v10
+	WORD $0x4fca10c1 // fmla by element v1, v6, v10
+	WORD $0x4fca10e2 // fmla by element v2, v7, v10
+	WORD $0x4fca1103 // fmla by element v3, v8, v10
+	WORD $0x4fca1124 // fmla by element v4, v9, v10
+	ADD $8, R9
+	B L32
+L33:
+L32:
+	MOVD $alpha+24(FP), R26
+	VLD1R (R26), [V5.D2]
+	MOVD R6, R8
+	FMOVQ 0(R8), F6
+	VFMLA V0.D2, V5.D2, V6.D2
+	FMOVQ F6, 0(R8)
+	FMOVQ 16(R8), F6
+	VFMLA V1.D2, V5.D2, V6.D2
+	FMOVQ F6, 16(R8)
+	FMOVQ 32(R8), F6
+	VFMLA V2.D2, V5.D2, V6.D2
+	FMOVQ F6, 32(R8)
+	FMOVQ 48(R8), F6
+	VFMLA V3.D2, V5.D2, V6.D2
+	FMOVQ F6, 48(R8)
+	FMOVQ 64(R8), F6
+	VFMLA V4.D2, V5.D2, V6.D2
+	FMOVQ F6, 64(R8)
+	ADD R2, R8
+	ADD R1, R5
+	ADD R2, R6
+	ADD $-1, R7
+	CMP $0, R7
+	BGT L28
+L29:
+L34:
+	ADD $80, R3
+	B L10
+L27:
+	CMP $8, R4
+	BLT L35
+	MOVD b_base+64(FP), R5
+	MOVD c_base+96(FP), R6
+	ADD R3, R6
+	MOVD cols+8(FP), R7
+	CMP $1, R7
+	BLT L37
+L36:
+	MOVD R6, R8
+	PRFM 0(R8), PLDL1KEEP
+	ADD R2, R8
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	MOVD a_base+32(FP), R8
+	ADD R3, R8
+	MOVD R5, R9
+	MOVD depth+16(FP), R10
+	CMP $2, R10
+	BLT L39
+L38:
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F5
+	FMOVQ 32(R8), F6
+	FMOVQ 48(R8), F7
+	ADD R0, R8
+	FMOVD 0(R9), F8
+	WORD $0x4fc81080 // fmla by element v0, v4, v8
+	WORD $0x4fc810a1 // fmla by element v1, v5, v8
+	WORD $0x4fc810c2 // fmla by element v2, v6, v8
+	WORD $0x4fc810e3 // fmla by element v3, v7, v8
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F5
+	FMOVQ 32(R8), F6
+	FMOVQ 48(R8), F7
+	ADD R0, R8
+	FMOVD 8(R9), F8
+	WORD $0x4fc81080 // fmla by element v0, v4, v8
+	WORD $0x4fc810a1 // fmla by element v1, v5, v8
+	WORD $0x4fc810c2 // fmla by element v2, v6, v8
+	WORD $0x4fc810e3 // fmla by element v3, v7, v8
+	ADD $16, R9
+	ADD $-2, R10
+	CMP $1, R10
+	BGT L38
+L39:
+	CMP $1, R10
+	BLT L41
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F5
+	FMOVQ 32(R8), F6
+	FMOVQ 48(R8), F7
+	ADD R0, R8
+	FMOVD 0(R9), F8
+	WORD $0x4fc81080 // fmla by element v0, v4, v8
+	WORD $0x4fc810a1 // fmla by element v1, v5, v8
+	WORD $0x4fc810c2 // fmla by element v2, v6, v8
+	WORD $0x4fc810e3 // fmla by element v3, v7, v8
+	ADD $8, R9
+	B L40
+L41:
+L40:
+	MOVD $alpha+24(FP), R26
+	VLD1R (R26), [V4.D2]
+	MOVD R6, R8
+	FMOVQ 0(R8), F5
+	VFMLA V0.D2, V4.D2, V5.D2
+	FMOVQ F5, 0(R8)
+	FMOVQ 16(R8), F5
+	VFMLA V1.D2, V4.D2, V5.D2
+	FMOVQ F5, 16(R8)
+	FMOVQ 32(R8), F5
+	VFMLA V2.D2, V4.D2, V5.D2
+	FMOVQ F5, 32(R8)
+	FMOVQ 48(R8), F5
+	VFMLA V3.D2, V4.D2, V5.D2
+	FMOVQ F5, 48(R8)
+	ADD R2, R8
+	ADD R1, R5
+	ADD R2, R6
+	ADD $-1, R7
+	CMP $0, R7
+	BGT L36
+L37:
+L42:
+	ADD $64, R3
+	B L10
+L35:
+	CMP $6, R4
+	BLT L43
+	MOVD b_base+64(FP), R5
+	MOVD c_base+96(FP), R6
+	ADD R3, R6
+	MOVD cols+8(FP), R7
+	CMP $1, R7
+	BLT L45
+L44:
+	MOVD R6, R8
+	PRFM 0(R8), PLDL1KEEP
+	ADD R2, R8
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	MOVD a_base+32(FP), R8
+	ADD R3, R8
+	MOVD R5, R9
+	MOVD depth+16(FP), R10
+	CMP $2, R10
+	BLT L47
+L46:
+	FMOVQ 0(R8), F3
+	FMOVQ 16(R8), F4
+	FMOVQ 32(R8), F5
+	ADD R0, R8
+	FMOVD 0(R9), F6
+	WORD $0x4fc61060 // fmla by element v0, v3, v6
+	WORD $0x4fc61081 // fmla by element v1, v4, v6
+	WORD $0x4fc610a2 // fmla by element v2, v5, v6
+	FMOVQ 0(R8), F3
+	FMOVQ 16(R8), F4
+	FMOVQ 32(R8), F5
+	ADD R0, R8
+	FMOVD 8(R9), F6
+	WORD $0x4fc61060 // fmla by element v0, v3, v6
+	WORD $0x4fc61081 // fmla by element v1, v4, v6
+	WORD $0x4fc610a2 // fmla by element v2, v5, v6
+	ADD $16, R9
+	ADD $-2, R10
+	CMP $1, R10
+	BGT L46
+L47:
+	CMP $1, R10
+	BLT L49
+	FMOVQ 0(R8), F3
+	FMOVQ 16(R8), F4
+	FMOVQ 32(R8), F5
+	ADD R0, R8
+	FMOVD 0(R9), F6
+	WORD $0x4fc61060 // fmla by element v0, v3, v6
+	WORD $0x4fc61081 // fmla by element v1, v4, v6
+	WORD $0x4fc610a2 // fmla by element v2, v5, v6
+	ADD $8, R9
+	B L48
+L49:
+L48:
+	MOVD $alpha+24(FP), R26
+	VLD1R (R26), [V3.D2]
+	MOVD R6, R8
+	FMOVQ 0(R8), F4
+	VFMLA V0.D2, V3.D2, V4.D2
+	FMOVQ F4, 0(R8)
+	FMOVQ 16(R8), F4
+	VFMLA V1.D2, V3.D2, V4.D2
+	FMOVQ F4, 16(R8)
+	FMOVQ 32(R8), F4
+	VFMLA V2.D2, V3.D2, V4.D2
+	FMOVQ F4, 32(R8)
+	ADD R2, R8
+	ADD R1, R5
+	ADD R2, R6
+	ADD $-1, R7
+	CMP $0, R7
+	BGT L44
+L45:
+L50:
+	ADD $48, R3
+	B L10
+L43:
+	CMP $4, R4
+	BLT L51
+	MOVD b_base+64(FP), R5
+	MOVD c_base+96(FP), R6
+	ADD R3, R6
+	MOVD cols+8(FP), R7
+	CMP $1, R7
+	BLT L53
+L52:
+	MOVD R6, R8
+	PRFM 0(R8), PLDL1KEEP
+	ADD R2, R8
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	MOVD a_base+32(FP), R8
+	ADD R3, R8
+	MOVD R5, R9
+	MOVD depth+16(FP), R10
+	CMP $2, R10
+	BLT L55
+L54:
+	FMOVQ 0(R8), F2
+	FMOVQ 16(R8), F3
+	ADD R0, R8
+	FMOVD 0(R9), F4
+	WORD $0x4fc41040 // fmla by element v0, v2, v4
+	WORD $0x4fc41061 // fmla by element v1, v3, v4
+	FMOVQ 0(R8), F2
+	FMOVQ 16(R8), F3
+	ADD R0, R8
+	FMOVD 8(R9), F4
+	WORD $0x4fc41040 // fmla by element v0, v2, v4
+	WORD $0x4fc41061 // fmla by element v1, v3, v4
+	ADD $16, R9
+	ADD $-2, R10
+	CMP $1, R10
+	BGT L54
+L55:
+	CMP $1, R10
+	BLT L57
+	FMOVQ 0(R8), F2
+	FMOVQ 16(R8), F3
+	ADD R0, R8
+	FMOVD 0(R9), F4
+	WORD $0x4fc41040 // fmla by element v0, v2, v4
+	WORD $0x4fc41061 // fmla by element v1, v3, v4
+	ADD $8, R9
+	B L56
+L57:
+L56:
+	MOVD $alpha+24(FP), R26
+	VLD1R (R26), [V2.D2]
+	MOVD R6, R8
+	FMOVQ 0(R8), F3
+	VFMLA V0.D2, V2.D2, V3.D2
+	FMOVQ F3, 0(R8)
+	FMOVQ 16(R8), F3
+	VFMLA V1.D2, V2.D2, V3.D2
+	FMOVQ F3, 16(R8)
+	ADD R2, R8
+	ADD R1, R5
+	ADD R2, R6
+	ADD $-1, R7
+	CMP $0, R7
+	BGT L52
+L53:
+L58:
+	ADD $32, R3
+	B L10
+L51:
+	CMP $2, R4
+	BLT L59
+	MOVD b_base+64(FP), R5
+	MOVD c_base+96(FP), R6
+	ADD R3, R6
+	MOVD cols+8(FP), R7
+	CMP $1, R7
+	BLT L61
+L60:
+	MOVD R6, R8
+	PRFM 0(R8), PLDL1KEEP
+	ADD R2, R8
+	VEOR V0.B16, V0.B16, V0.B16
+	MOVD a_base+32(FP), R8
+	ADD R3, R8
+	MOVD R5, R9
+	MOVD depth+16(FP), R10
+	CMP $2, R10
+	BLT L63
+L62:
+	FMOVQ 0(R8), F1
+	ADD R0, R8
+	FMOVD 0(R9), F2
+	WORD $0x4fc21020 // fmla by element v0, v1, v2
+	FMOVQ 0(R8), F1
+	ADD R0, R8
+	FMOVD 8(R9), F2
+	WORD $0x4fc21020 // fmla by element v0, v1, v2
+	ADD $16, R9
+	ADD $-2, R10
+	CMP $1, R10
+	BGT L62
+L63:
+	CMP $1, R10
+	BLT L65
+	FMOVQ 0(R8), F1
+	ADD R0, R8
+	FMOVD 0(R9), F2
+	WORD $0x4fc21020 // fmla by element v0, v1, v2
+	ADD $8, R9
+	B L64
+L65:
+L64:
+	MOVD $alpha+24(FP), R26
+	VLD1R (R26), [V1.D2]
+	MOVD R6, R8
+	FMOVQ 0(R8), F2
+	VFMLA V0.D2, V1.D2, V2.D2
+	FMOVQ F2, 0(R8)
+	ADD R2, R8
+	ADD R1, R5
+	ADD R2, R6
+	ADD $-1, R7
+	CMP $0, R7
+	BGT L60
+L61:
+L66:
+	ADD $16, R3
+	B L10
+L59:
+L10:
 	RET
 
 TEXT ·sweepNEON(SB), NOSPLIT, $0-72

@@ -12,6 +12,10 @@ func (s set) axpy(a float64, x, y []float64) {
 	axpyGo(a, x, y)
 }
 
+func (s set) rotate(cos, sin float64, x, y []float64) {
+	rotateGo(cos, sin, x, y)
+}
+
 func (s set) extremes(x []float64) (lo, hi float64) {
 	return extremesGo(x)
 }
@@ -50,6 +54,10 @@ func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, ld
 
 func (s set) product(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int) {
 	productGo(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
+}
+
+func (s set) productByVector(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int) {
+	productByVectorGo(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
 }
 
 func (s set) sweep(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead) {

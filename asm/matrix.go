@@ -95,7 +95,11 @@ func Product(rows, cols, depth int, alpha float64, a []float64, lda int, b []flo
 		return
 	}
 	done := whole(rows)
-	active.product(done, cols, depth, alpha, a, lda, b, ldb, c, ldc)
+	if cols == 1 {
+		active.productByVector(done, cols, depth, alpha, a, lda, b, ldb, c, ldc)
+	} else {
+		active.product(done, cols, depth, alpha, a, lda, b, ldb, c, ldc)
+	}
 	if done < rows {
 		productGo(rows-done, cols, depth, alpha, a[done:], lda, b, ldb, c[done:], ldc)
 	}
@@ -113,6 +117,10 @@ func productGo(rows, cols, depth int, alpha float64, a []float64, lda int, b []f
 			axpyGo(alpha*factors[k], a[k*lda:][:rows], sum)
 		}
 	}
+}
+
+func productByVectorGo(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int) {
+	productGo(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
 }
 
 // addFour adds a combination of four columns of a to sum.

@@ -50,6 +50,20 @@ func axpyGo(a float64, x, y []float64) {
 	}
 }
 
+// Rotate replaces x by cos·x + sin·y, and y by cos·y − sin·x.
+func Rotate(cos, sin float64, x, y []float64) {
+	mustMatch(x, y)
+	n := inRuns(len(x), func(lo, hi int) { active.rotate(cos, sin, x[lo:hi], y[lo:hi]) })
+	rotateGo(cos, sin, x[n:], y[n:])
+}
+
+func rotateGo(cos, sin float64, x, y []float64) {
+	y = y[:len(x)]
+	for i, u := range x {
+		x[i], y[i] = cos*u+sin*y[i], cos*y[i]-sin*u
+	}
+}
+
 // Extremes returns the least and the greatest element of x that is not NaN, or
 // +Inf and −Inf if there is none.
 func Extremes(x []float64) (least, greatest float64) {

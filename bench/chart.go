@@ -43,5 +43,5 @@ func chart(rows []row, path string) {
 	}
 	p.NominalX(labels...)
 	p.X.Min, p.X.Max, p.Y.Max = -0.5, float64(len(rows))-0.5, p.Y.Max*1.1
-	check(p.Save(660, 280, path))
+	check(p.Save(720, 300, path))
 }

@@ -39,7 +39,7 @@ func compare(only *regexp.Regexp, threadCounts []int) (rows []row) {
 			d := generate(s.rows, s.cols, j.missing)
 			d.save()
 			for _, threads := range threadCounts {
-				if j.serial && threads > 1 {
+				if j.threads != 0 && j.threads != threads {
 					continue
 				}
 				r := measure(j, s, d, threads)

@@ -17,7 +17,7 @@ type job struct {
 	shapes      []shape
 	flops       func(n, p float64) float64 // if there is a usual count
 	missing     float64                    // the share of cells
-	serial      bool                       // it is timed on one thread only
+	threads     int                        // the only count that it is timed on, if not 0
 }
 
 // A shape has the ratio to the fastest peer that we aim for.
@@ -40,17 +40,17 @@ var jobs = []job{
 	{name: "ols", title: "stats.OLS and Summary", ours: ols, peers: []peer{python, rscript}, flops: qrFlops, shapes: []shape{
 		{300, 2, 10}, {10_000, 20, 10}, {100_000, 200, 10}, {1_000_000, 10, 40}}},
 	{name: "robust", title: "stats.OLS with HC1", ours: robust, peers: []peer{python}, shapes: []shape{{1_000_000, 10, 10}}},
-	{name: "screen", title: "stats.Screen, 5% missing", ours: screen, peers: []peer{python, rscript}, missing: 0.05,
+	{name: "screen", title: "stats.Screen, 5% missing", ours: screen, peers: []peer{python, rscript}, missing: 0.05, threads: 2,
 		shapes: []shape{{1000, 300, 10}, {100_000, 500, 10}}},
-	{name: "forward", title: "stats.Forward, 20 steps", ours: forward, peers: []peer{rscript},
+	{name: "forward", title: "stats.Forward, 20 steps", ours: forward, peers: []peer{rscript}, threads: 2,
 		shapes: []shape{{1000, 300, 10}, {10_000, 500, 20}, {100_000, 100, 20}}},
-	{name: "subsets", title: "stats.BestSubsets", ours: subsets, peers: []peer{rscript}, shapes: []shape{{1000, 40, 5}}},
+	{name: "subsets", title: "stats.BestSubsets", ours: subsets, peers: []peer{rscript}, threads: 2, shapes: []shape{{1000, 40, 5}}},
 	{name: "rolling", title: "stats.Rolling, window 250", ours: rolling, peers: []peer{python}, shapes: []shape{{100_000, 5, 20}}},
-	{name: "batches", title: "Accumulator.Add, 1,000 rows", ours: batches, peers: []peer{wholeSolve}, serial: true,
+	{name: "batches", title: "Accumulator.Add, 1,000 rows", ours: batches, peers: []peer{wholeSolve}, threads: 1,
 		shapes: []shape{{1_000_000, 10, 0.8}, {100_000, 50, 0.8}}},
-	{name: "rows", title: "Accumulator.AddRow", ours: singleRows, peers: []peer{wholeSolve}, serial: true,
+	{name: "rows", title: "Accumulator.AddRow", ours: singleRows, peers: []peer{wholeSolve}, threads: 1,
 		shapes: []shape{{1_000_000, 10, 0.5}, {100_000, 50, 0.5}}},
-	{name: "csv", title: "lsqdemo fit, whole process", ours: tool, peers: []peer{freadAndLM}, shapes: []shape{{1_000_000, 10, 3}}},
+	{name: "csv", title: "lsqdemo fit, whole process", ours: tool, peers: []peer{freadAndLM}, threads: 2, shapes: []shape{{1_000_000, 10, 3}}},
 }
 
 func solve(x *mat.Dense, y []float64) call {

@@ -13,7 +13,7 @@ import (
 func main() {
 	only := flag.String("only", "", "time the jobs that match this `pattern`, such as 'solve 1000x|screen'")
 	threads := flag.Int("threads", 0, "use this many threads, rather than 1 and then 2")
-	chartPath := flag.String("chart", "", "draw lsq.Solve's ratios into this SVG `file`")
+	chartPath := flag.String("chart", "", "draw lsq.Solve's ratios into this PNG `file`")
 	sweep := flag.Bool("cliffs", false, "compare qrfit with itself on awkward shapes and data")
 	nistFolder := flag.String("nist", "", "count correct digits on the NIST .dat files in this `folder`")
 	flag.Parse()

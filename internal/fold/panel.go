@@ -101,21 +101,24 @@ func (p *panel) triangulate(corner rows, n int) {
 // promote moves the panel's new rows from a into r, and mixes all four. It takes
 // columns lo to hi−1, no more than a chunk.
 func (p *panel) promote(a *Tile, r rows, lo, hi int, mix *[width * width]float64) {
-	a.room = scratch.Aligned(a.room, width*chunkCols)
-	n, unmixed := hi-lo, a.room
-	for k := range width {
-		row := r.from(p.column+k, lo)[:n]
-		copy(unmixed[k*chunkCols:], row)
-		clear(row)
+	n, stride := hi-lo, roundUp(hi-lo, asm.Lanes)
+	a.room = scratch.Aligned(a.room, 2*width*chunkCols)[:2*width*stride]
+	clear(a.room)
+	unmixed, mixed := a.room, a.room[width*stride:]
+	for k := range p.from {
+		copy(unmixed[k*stride:], r.from(p.column+k, lo)[:n])
 	}
 	cells := a.Data[lo*a.Stride+p.offset+p.from:]
-	asm.Pack(n, p.to-p.from, unmixed[p.from*chunkCols:], chunkCols, cells, a.Stride, 1, nil)
-	for k := range p.to - p.from {
-		for j := range n {
+	asm.Pack(n, p.to-p.from, unmixed[p.from*stride:], stride, cells, a.Stride, 1, nil)
+	for j := range n {
+		for k := range p.to - p.from {
 			cells[j*a.Stride+k] = 0
 		}
 	}
-	asm.Product(n, width, width, 1, unmixed, chunkCols, mix[:], width, r.from(p.column, lo), r.stride)
+	asm.Product(stride, width, width, 1, unmixed, stride, mix[:], width, mixed, stride)
+	for k := range p.to {
+		copy(r.from(p.column+k, lo)[:n], mixed[k*stride:])
+	}
 }
 
 // apply maps columns lo to hi−1 of r on top of a. The reflectors are in v.

@@ -1,6 +1,10 @@
 package fold
 
-import "math"
+import (
+	"math"
+
+	"github.com/qrfit/qrfit/asm"
+)
 
 // A Rotation turns a pair of rows in their plane.
 type Rotation struct{ Cos, Sin float64 }
@@ -20,7 +24,10 @@ func Givens(a, b *float64) Rotation {
 
 // Apply rotates the rows x and y.
 func (r Rotation) Apply(x, y []float64) {
-	y = y[:len(x)]
+	if y = y[:len(x)]; len(x) >= 4*asm.Lanes {
+		asm.Rotate(r.Cos, r.Sin, x, y)
+		return
+	}
 	for i, a := range x {
 		x[i], y[i] = r.Cos*a+r.Sin*y[i], r.Cos*y[i]-r.Sin*a
 	}

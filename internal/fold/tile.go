@@ -22,10 +22,10 @@ func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 // MaxTileRows bounds the height of a tile.
 const MaxTileRows = 384
 
-// Tiles cuts rows into tiles. Narrow ones are taller, since they still fit in
-// the first-level cache and so spread each reflector's square root wider.
+// Tiles cuts rows into tiles. Narrow ones are taller, since the wait for each
+// reflector's square root is a larger part of their time.
 func Tiles(rows, cols int) parallel.Split {
-	if cols <= 12 {
+	if cols <= 64 {
 		return parallel.Chunks(rows, MaxTileRows, asm.PanelRows)
 	}
 	return parallel.Chunks(rows, 256, asm.PanelRows)

@@ -9,12 +9,9 @@ func flops(rows, cols int) float64 { return float64(rows) * float64(cols) * floa
 // long enough to outweigh its merge, and none so long that rounding errors pile
 // up along it and hide a dependent column.
 func Leaves(rows, cols int) parallel.Split {
-	shortest := max(8*cols, 1024)
-	if cols < 32 {
-		shortest = 2048
-	}
+	shortest := max(8*cols, 2048)
 	leaves := 1
-	for rows/leaves >= 2*shortest {
+	for rows/2 >= leaves*shortest {
 		if leaves *= 2; leaves == 128 {
 			shortest *= 4
 		}

@@ -102,6 +102,9 @@ func Chunks(n, size, unit int) Split { return Split{n, (n + size - 1) / size, un
 
 // Part returns the range of part i, which starts at a multiple of Unit.
 func (s Split) Part(i int) (lo, hi int) {
+	if s.Parts == 1 { // the divisions would show in a small fit
+		return 0, s.N
+	}
 	units, parts := int64((s.N+s.Unit-1)/s.Unit), int64(s.Parts)
 	return int(units*int64(i)/parts) * s.Unit, min(s.N, int(units*int64(i+1)/parts)*s.Unit)
 }

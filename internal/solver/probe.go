@@ -14,45 +14,35 @@ var signs = [4][4]float64{{1, 1, 1, 1}, {1, -1, 1, -1}, {1, 1, -1, -1}, {1, -1, 
 // of ±1. They are orthogonal over any four successive rows.
 func (m *Model) probe() {
 	m.probes, m.spread, m.Condition = scratch.Zeros(m.probes, 4*m.Cols), scratch.Zeros(m.spread, m.Cols), 1
+	v, n := m.probes, m.Cols
 	for i := len(m.Kept) - 1; i >= 0; i-- {
 		j, row := m.Kept[i], m.Row(i)
-		sign, reciprocal := math.Copysign(1, fold.Noise(i)), 1/row[j]
-		v := m.dotProbes(row, j+1)
-		for k := range v {
-			v[k] = (sign*signs[i%4][k] - v[k]) * reciprocal
-			m.probes[k*m.Cols+j] = v[k]
-		}
-		m.spread[j] = rootMeanSquare(&v)
+		right, sign, reciprocal := &signs[i%4], math.Copysign(1, fold.Noise(i)), 1/row[j]
+		a, b, c, d := m.dotProbes(row, j+1)
+		a, b, c, d = (sign*right[0]-a)*reciprocal, (sign*right[1]-b)*reciprocal, (sign*right[2]-c)*reciprocal, (sign*right[3]-d)*reciprocal
+		v[j], v[n+j], v[2*n+j], v[3*n+j] = a, b, c, d
+		m.spread[j] = rootMeanSquare(a, b, c, d)
 		m.Condition = max(m.Condition, m.spread[j]*m.norms[j])
 	}
-	if m.Anchor >= 0 {
-		v := m.dotProbes(m.Origin, 0)
-		for k := range v {
-			v[k] -= m.probes[k*m.Cols+m.Anchor]
-		}
-		m.spread[m.Anchor] = rootMeanSquare(&v)
+	if j := m.Anchor; j >= 0 {
+		a, b, c, d := m.dotProbes(m.Origin, 0)
+		m.spread[j] = rootMeanSquare(v[j]-a, v[n+j]-b, v[2*n+j]-c, v[3*n+j]-d)
 	}
 }
 
 // dotProbes returns the product of row with each probe, from column first on.
-func (m *Model) dotProbes(row []float64, first int) (dots [4]float64) {
-	row, probes, n := row[first:m.Response], m.probes[first:], m.Cols
-	if len(row) >= 2*asm.Lanes {
-		for k := range dots {
-			dots[k] = asm.Dot(row, probes[k*n:][:len(row)])
-		}
-		return dots
+func (m *Model) dotProbes(row []float64, first int) (a, b, c, d float64) {
+	row, v, n := row[first:m.Response], m.probes[first:], m.Cols
+	if k := len(row); k >= 2*asm.Lanes {
+		return asm.Dot(row, v[:k]), asm.Dot(row, v[n:][:k]), asm.Dot(row, v[2*n:][:k]), asm.Dot(row, v[3*n:][:k])
 	}
-	var a, b, c, d float64
-	for j, v := range row {
-		a, b, c, d = a+v*probes[j], b+v*probes[n+j], c+v*probes[2*n+j], d+v*probes[3*n+j]
+	for j, x := range row {
+		a, b, c, d = a+x*v[j], b+x*v[n+j], c+x*v[2*n+j], d+x*v[3*n+j]
 	}
-	return [4]float64{a, b, c, d}
+	return a, b, c, d
 }
 
-func rootMeanSquare(v *[4]float64) float64 {
-	return math.Sqrt(v[0]*v[0]+v[1]*v[1]+v[2]*v[2]+v[3]*v[3]) / 2
-}
+func rootMeanSquare(a, b, c, d float64) float64 { return math.Sqrt(a*a+b*b+c*c+d*d) / 2 }
 
 // tolerance is how many roundoffs a pessimistic error bound may come to before
 // it is worth another pass. Errors average out over more rows, and the result

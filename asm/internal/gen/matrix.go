@@ -78,6 +78,12 @@ func measure(b *builder) {
 	})
 }
 
+// productByVector takes taller blocks, for enough sums to hide the latency of FMA.
+func productByVector(b *builder) {
+	b.productVecs, b.productCols = min(8, b.vectors/2-2), 1
+	product(b)
+}
+
 func product(b *builder) {
 	lda, ldb, ldc := b.strideArg("lda"), b.strideArg("ldb"), b.strideArg("ldc")
 	top := b.reg() // the offset of the current rows, in bytes

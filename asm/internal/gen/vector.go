@@ -21,6 +21,19 @@ func axpy(b *builder) {
 	})
 }
 
+func rotate(b *builder) {
+	cos, sin, x, y := b.floatArg("cos"), b.floatArg("sin"), b.arg("x"), b.arg("y")
+	b.stream("x_len", 2, []reg{x, y}, func(_, i int) {
+		u, v, turned := b.loaded(at(x, i)), b.loaded(at(y, i)), b.vec()
+		b.mul(turned, cos, u)
+		b.fma(turned, sin, v)
+		b.store(at(x, i), turned)
+		b.mul(turned, cos, v)
+		b.fnma(turned, sin, u)
+		b.store(at(y, i), turned)
+	})
+}
+
 func extremes(b *builder) {
 	x := b.arg("x")
 	lo := []vec{b.constant(math.Inf(1)), b.constant(math.Inf(1))}
