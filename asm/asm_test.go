@@ -83,9 +83,10 @@ func agree(t *testing.T, most int, call func(b *bench, n int) []float64) {
 
 func TestVectorKernels(t *testing.T) {
 	for name, call := range map[string]func(*bench, int) []float64{
-		"Dot":    func(b *bench, n int) []float64 { return []float64{Dot(b.slice(n), b.slice(n))} },
-		"Axpy":   func(b *bench, n int) []float64 { Axpy(3, b.slice(n), b.slice(n)); return nil },
-		"Rotate": func(b *bench, n int) []float64 { Rotate(2, 3, b.slice(n), b.slice(n)); return nil },
+		"Dot":      func(b *bench, n int) []float64 { return []float64{Dot(b.slice(n), b.slice(n))} },
+		"Axpy":     func(b *bench, n int) []float64 { Axpy(3, b.slice(n), b.slice(n)); return nil },
+		"Prefetch": func(b *bench, n int) []float64 { Prefetch(b.slice(n)); return nil },
+		"Rotate":   func(b *bench, n int) []float64 { Rotate(2, 3, b.slice(n), b.slice(n)); return nil },
 		"Extremes": func(b *bench, n int) []float64 {
 			lo, hi := Extremes(b.gappy(n))
 			return []float64{lo, hi}

@@ -5,6 +5,23 @@
 package asm
 
 //go:noescape
+func prefetchAVX512(x []float64)
+
+//go:noescape
+func prefetchAVX2(x []float64)
+
+func (s set) prefetch(x []float64) {
+	switch s {
+	case setAVX512:
+		prefetchAVX512(x)
+	case setAVX2:
+		prefetchAVX2(x)
+	default:
+		prefetchGo(x)
+	}
+}
+
+//go:noescape
 func dotAVX512(x, y []float64) (sum float64)
 
 //go:noescape

@@ -4,6 +4,21 @@
 
 #include "textflag.h"
 
+TEXT ·prefetchAVX512(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), BX
+	MOVQ x_len+8(FP), CX
+	CMPQ CX, $8
+	JLT L2
+L1:
+	PREFETCHT0 0(BX)
+	ADDQ $64, BX
+	ADDQ $-8, CX
+	CMPQ CX, $7
+	JGT L1
+L2:
+	VZEROUPPER
+	RET
+
 TEXT ·dotAVX512(SB), NOSPLIT, $0-56
 	MOVQ x_base+0(FP), BX
 	MOVQ y_base+24(FP), CX
@@ -7613,6 +7628,21 @@ L3:
 	VSHUFF64X2 $0x88, Z3, Z3, Z3
 	VADDPD Z5, Z3, Z3
 	VMOVSD X3, squares+80(FP)
+	VZEROUPPER
+	RET
+
+TEXT ·prefetchAVX2(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), BX
+	MOVQ x_len+8(FP), CX
+	CMPQ CX, $8
+	JLT L2
+L1:
+	PREFETCHT0 0(BX)
+	ADDQ $64, BX
+	ADDQ $-8, CX
+	CMPQ CX, $7
+	JGT L1
+L2:
 	VZEROUPPER
 	RET
 

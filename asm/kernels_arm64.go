@@ -5,6 +5,18 @@
 package asm
 
 //go:noescape
+func prefetchNEON(x []float64)
+
+func (s set) prefetch(x []float64) {
+	switch s {
+	case setNEON:
+		prefetchNEON(x)
+	default:
+		prefetchGo(x)
+	}
+}
+
+//go:noescape
 func dotNEON(x, y []float64) (sum float64)
 
 func (s set) dot(x, y []float64) (sum float64) {

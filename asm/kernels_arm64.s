@@ -4,6 +4,20 @@
 
 #include "textflag.h"
 
+TEXT ·prefetchNEON(SB), NOSPLIT, $0-24
+	MOVD x_base+0(FP), R0
+	MOVD x_len+8(FP), R1
+	CMP $8, R1
+	BLT L2
+L1:
+	PRFM 0(R0), PLDL1KEEP
+	ADD $64, R0
+	ADD $-8, R1
+	CMP $7, R1
+	BGT L1
+L2:
+	RET
+
 TEXT ·dotNEON(SB), NOSPLIT, $0-56
 	MOVD x_base+0(FP), R0
 	MOVD y_base+24(FP), R1

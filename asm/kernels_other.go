@@ -4,6 +4,10 @@
 
 package asm
 
+func (s set) prefetch(x []float64) {
+	prefetchGo(x)
+}
+
 func (s set) dot(x, y []float64) (sum float64) {
 	return dotGo(x, y)
 }

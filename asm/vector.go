@@ -21,6 +21,11 @@ func mustMatch(x, y []float64) {
 	}
 }
 
+// Prefetch asks the cache for x, which will be read soon.
+func Prefetch(x []float64) { active.prefetch(x) }
+
+func prefetchGo([]float64) {}
+
 // Dot returns Σ x[i]·y[i].
 func Dot(x, y []float64) (sum float64) {
 	mustMatch(x, y)

@@ -133,6 +133,10 @@ func (s *Stream) AddRow(x []float64, y, w float64) error {
 	if len(x) != s.Cols || n == len(s.y) {
 		return s.addRowAsBatch(x, y, w)
 	}
+	const run, lead = 8, 48                        // rows
+	if n%run == 0 && cap(x) >= (lead+run)*len(x) { // x is likely one row of many
+		asm.Prefetch(x[lead*len(x) : (lead+run)*len(x)])
+	}
 	// A finite sum has finite terms, and takes less time than a test of each.
 	sum, row, j := y+w, s.x[n*len(x):][:len(x)], 0
 	for ; j+4 <= len(x); j += 4 {

@@ -24,6 +24,7 @@ type kernel struct {
 const productParams = "rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int"
 
 var kernels = []kernel{
+	{"prefetch", "x []float64", "", prefetch},
 	{"dot", "x, y []float64", "sum float64", dot},
 	{"axpy", "a float64, x, y []float64", "", axpy},
 	{"rotate", "cos, sin float64, x, y []float64", "", rotate},

@@ -4,6 +4,14 @@ import "math"
 
 // Kernels that stream along slices. Lengths are multiples of 8.
 
+func prefetch(b *builder) {
+	x := b.arg("x")
+	b.loop(b.arg("x_len"), 8, func() {
+		b.prefetchClose(at(x, 0))
+		b.skip(8, x)
+	})
+}
+
 func dot(b *builder) {
 	x, y, sums := b.arg("x"), b.arg("y"), b.zeros(4)
 	b.stream("x_len", len(sums), []reg{x, y}, func(turn, i int) {
