@@ -1,6 +1,6 @@
 // Package regress fits a regression to rows spread over a cluster, with Apache
-// Beam. Each worker folds its rows into an accumulator, and only those, of
-// about 4·cols² bytes each, cross the network.
+// Beam. Each worker folds its rows into an accumulator, and only those, a
+// few small triangles each, cross the network.
 package regress
 
 import (
