@@ -53,8 +53,7 @@ func newConstraints(m *solver.Model, threads mat.Option) (*constraints, error) {
 func condition(r *mat.Dense) (worst float64) {
 	n, _ := r.Dims()
 	for j := range n {
-		lo, hi := asm.Extremes(r.Col(j))
-		worst = max(worst, max(-lo, hi)/math.Abs(r.At(j, j)))
+		worst = max(worst, fold.Largest(r.Col(j))/math.Abs(r.At(j, j)))
 	}
 	return worst
 }

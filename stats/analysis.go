@@ -38,15 +38,19 @@ func (a *analysis) first() int {
 	return 0
 }
 
+func (a *analysis) coefficientNames() []string {
+	return append([]string{"const"}, a.names...)[a.first():]
+}
+
 func (a *analysis) fit() (*Fit, error) {
 	m := &a.model
 	a.estimate, a.basis = m.Estimate(0, a.data, solver.Residuals), m.Basis(a.data, a.threads)
 	a.explained, a.rss = m.SumsOfSquares(a.estimate)
 	a.perfect = a.rss == 0
 	f := &Fit{
-		Response: a.response, Names: append([]string{"const"}, a.names...)[a.first():],
+		Response: a.response, Names: a.coefficientNames(),
 		N: m.N, Rank: len(m.Kept), DFModel: len(m.Kept), DFResid: m.N - int64(len(m.Kept)),
-		HasConstant: m.HasConstant, Weighted: a.weighted || a.weights != nil,
+		HasConstant: m.HasConstant, Weighted: a.weighted,
 	}
 	if f.HasConstant {
 		f.DFModel--
@@ -161,7 +165,6 @@ func nans(n int) []float64 { return slices.Repeat([]float64{math.NaN()}, n) }
 
 // norm returns the Euclidean norm without overflow.
 func norm(x []float64) float64 {
-	lo, hi := asm.Extremes(x)
-	exp := fold.Exponent(max(-lo, hi, 0))
+	exp := fold.Exponent(fold.Largest(x))
 	return fold.Ldexp(math.Sqrt(asm.Moments(x, fold.Ldexp(1, -exp))[1]), exp)
 }

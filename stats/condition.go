@@ -35,8 +35,7 @@ func (a *analysis) conditionNumber(inverse *mat.Dense) float64 {
 // spectralNorm returns the largest singular value of the upper-triangular,
 // row-major t, and spoils t. It runs Lanczos's method on TᵀT until that settles.
 func spectralNorm(t []float64, n int) float64 {
-	lo, hi := asm.Extremes(t)
-	exp := fold.Exponent(max(-lo, hi))
+	exp := fold.Exponent(fold.Largest(t))
 	fold.Rescale(t, -exp)
 	v := make([]float64, n)
 	for i := range v {

@@ -26,7 +26,7 @@ func (a *analysis) keepRelations(s *solution) {
 	}
 	r.combinations, r.growth = m.Relations(aliased, a.threads)
 	root := m.Raw[0] / math.Sqrt(float64(m.N)) // of the mean weight
-	if a.weighted || a.weights != nil {
+	if a.weighted {
 		root /= 100 // leaves few rows to check one by one
 	}
 	r.tolerance = make([]float64, len(aliased))

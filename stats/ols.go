@@ -37,7 +37,7 @@ func analyseMatrix(function string, x *mat.Dense, y []float64, opts []Option) (*
 
 // analyse reads the data and decides the rank.
 func (c *config) analyse(data *solver.Problem) (*analysis, error) {
-	a := &analysis{config: c, data: data}
+	a := &analysis{config: c, data: data, weighted: c.weights != nil}
 	if err := a.model.Reduce(data); err != nil {
 		return nil, c.named(err)
 	}

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/rolling"
 	"github.com/qrfit/qrfit/internal/solver"
@@ -50,7 +49,7 @@ func Rolling(x *mat.Dense, y []float64, window int, opts ...Option) (*RollingFit
 	if err != nil {
 		return nil, err
 	}
-	f := newRollingFit(c.response, append([]string{"const"}, c.names...)[whole.first():], len(y), window)
+	f := newRollingFit(c.response, whole.coefficientNames(), len(y), window)
 	traits := make([]windowTraits, len(y))
 	rolling.Each(data, window, func() rolling.Visitor {
 		w := &windowFitter{into: f, first: whole.first()}
@@ -107,7 +106,7 @@ func (w *windowFitter) fit(last int, rows *solver.Reduction) windowTraits {
 // overflow returns an error for the first coefficient that is out of range.
 func (f *RollingFit) overflow() error {
 	coef, _, _ := f.Coef.Raw()
-	if lo, hi := asm.Extremes(coef); !math.IsInf(lo, -1) && !math.IsInf(hi, 1) {
+	if !fold.HoldsInf(coef) {
 		return nil
 	}
 	i, p := slices.IndexFunc(coef, func(v float64) bool { return math.IsInf(v, 0) }), len(f.Names)

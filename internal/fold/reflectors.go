@@ -21,7 +21,7 @@ func Factor(a *mat.Dense, threads parallel.Limit) (q *Reflectors, r *Triangle, f
 	r = inRange(Matrix{a}, func(exp []int) *Triangle {
 		t := NewTriangle(cols)
 		q.links = make([]link, q.tiles.Parts)
-		chain{into: t, src: Matrix{a}, tiles: q.tiles, exp: exp, keep: q.links}.run(threads.Workers(flops(rows, cols)))
+		chain{into: t, src: Matrix{a}, tiles: q.tiles, exp: exp, keep: q.links}.run(threads.Workers(Flops(rows, cols)))
 		return t
 	})
 	return q, r, r != nil
@@ -36,7 +36,7 @@ func (q *Reflectors) ApplyInPlace(b *mat.Dense, transpose bool, threads parallel
 	}
 	const unit = 3 * asm.Lanes // whole vectors, so that the cuts change no rounding
 	rows, cols := b.Dims()
-	workers := threads.Workers(2 * flops(rows, q.height) / float64(max(q.height, 1)) * float64(cols))
+	workers := threads.Workers(2 * Flops(rows, q.height) / float64(max(q.height, 1)) * float64(cols))
 	chunks := parallel.Chunks(cols, min(chunkCols, roundUp(cols/workers+1, unit)), unit)
 	parallel.For(chunks.Parts, workers, func(i int) {
 		lo, hi := chunks.Part(i)

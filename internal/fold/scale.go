@@ -46,10 +46,14 @@ func (t *Tile) Scale(exp []int) {
 	}
 }
 
-func largest(x []float64) float64 {
+// Largest returns the greatest |x[i]| that is not NaN, or 0.
+func Largest(x []float64) float64 {
 	lo, hi := asm.Extremes(x)
 	return max(-lo, hi, 0)
 }
+
+// HoldsInf reports whether some element is infinite.
+func HoldsInf(x []float64) bool { return Largest(x) > math.MaxFloat64 }
 
 // Finite reports whether x is free of NaN and Inf, which alone survive a product with 0.
 func Finite(x []float64) bool { return asm.Moments(x, 0)[0] == 0 }
@@ -82,7 +86,7 @@ func Exponents(src Source) (exp []int, finite bool) {
 		l.Resize(hi-lo, cols)
 		src.Load(&l.Tile, lo)
 		for j := range sizes {
-			sizes[j] = max(sizes[j], largest(l.Column(j)))
+			sizes[j] = max(sizes[j], Largest(l.Column(j)))
 			if !Finite(l.Column(j)) {
 				return nil, false
 			}

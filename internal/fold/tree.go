@@ -2,8 +2,8 @@ package fold
 
 import "github.com/qrfit/qrfit/internal/parallel"
 
-// flops estimates the work of a fold, with reading an element at 40.
-func flops(rows, cols int) float64 { return float64(rows) * float64(cols) * float64(2*cols+40) }
+// Flops estimates the work of a fold, with reading an element at 40.
+func Flops(rows, cols int) float64 { return float64(rows) * float64(cols) * float64(2*cols+40) }
 
 // Leaves cuts rows into a power of two of ranges: enough for many cores, each
 // long enough to outweigh its merge, and none so long that rounding errors pile
@@ -22,7 +22,7 @@ func Leaves(rows, cols int) parallel.Split {
 // tree folds each leaf into a triangle of its own and merges them pairwise.
 func tree(src Source, exp []int, threads parallel.Limit) *Triangle {
 	rows, cols := src.Dims()
-	g := grove{src, exp, Leaves(rows, cols), threads.Workers(flops(rows, cols))}
+	g := grove{src, exp, Leaves(rows, cols), threads.Workers(Flops(rows, cols))}
 	if g.workers == 1 {
 		return g.subtree(0, g.leaves.Parts)
 	}

@@ -112,7 +112,7 @@ func (t *Triangle) Continue(src Source) bool {
 
 // Merge adds the rows of other, which is only read.
 func (t *Triangle) Merge(other *Triangle, threads parallel.Limit) {
-	t.absorb(other, t.shareScale(other), threads.Workers(flops(other.Height/3, t.Cols)))
+	t.absorb(other, t.shareScale(other), threads.Workers(Flops(other.Height/3, t.Cols)))
 }
 
 // absorb folds in other, with its columns divided by 2^exp.

@@ -3,6 +3,7 @@ package rolling
 import (
 	"math/bits"
 
+	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/solver"
 )
@@ -19,7 +20,7 @@ type pyramid struct {
 func newPyramid(data *solver.Problem, window int) *pyramid {
 	rows, cols := data.Dims()
 	p := &pyramid{data: data, block: max(longestRun, 32*cols)}
-	workers := data.Threads.Workers(float64(rows) * float64(cols) * float64(2*cols+40))
+	workers := data.Threads.Workers(fold.Flops(rows, cols))
 	for k := 0; p.block<<k <= window/2; k++ {
 		level := make([]solver.Reduction, rows/p.block>>k)
 		parallel.For(len(level), workers, func(i int) {

@@ -134,11 +134,7 @@ func (s *Search) reduce(lo, hi int, flops float64) (*solver.Reduction, error) {
 		upper.Merge(lower, s.Threads)
 		return upper, s.Context.Err()
 	}
-	part, r := *s.data, new(solver.Reduction)
-	part.X, part.Y = *part.X.Slice(lo, hi, 0, cols-2), *part.Y.Slice(lo, hi, 0, 1)
-	if part.Weights != nil {
-		part.Weights = part.Weights[lo:hi]
-	}
+	part, r := s.data.Rows(lo, hi), new(solver.Reduction)
 	if err := r.Reduce(&part); err != nil {
 		return nil, err
 	}
@@ -150,7 +146,7 @@ func (s *Search) useTriangle(r *solver.Reduction) {
 	if s.N = r.N; s.N == 0 {
 		return
 	}
-	origins := r.Origins()
+	origins := r.Origins(nil)
 	rows := make([][]float64, r.Height)
 	for i := range rows {
 		rows[i] = r.Row(i)

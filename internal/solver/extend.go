@@ -28,10 +28,8 @@ func (r *Reduction) Extend(p *Problem, lo, hi int) {
 	if lo >= hi {
 		return
 	}
-	rows := Problem{X: *p.X.Slice(lo, hi, 0, r.Cols-2), Y: *p.Y.Slice(lo, hi, 0, 1), SkipMissing: p.SkipMissing, Threads: 1}
-	if p.Weights != nil {
-		rows.Weights = p.Weights[lo:hi]
-	}
+	rows := p.Rows(lo, hi)
+	rows.Threads = 1
 	part := idleReductions.Get()
 	defer idleReductions.Put(part)
 	if err := part.Reduce(&rows); err != nil {
@@ -92,13 +90,11 @@ func (r *Reduction) reflect(h *handful) {
 	for k := range r.Cols {
 		v0, v1, v2, v3 := h[k][0], h[k][1], h[k][2], h[k][3]
 		squares := (v0*v0 + v1*v1) + (v2*v2 + v3*v3)
-		if squares < 0x1p-900 { // far below the rounding of a column that is in range
+		if squares < fold.Negligible*fold.Negligible {
 			continue
 		}
 		row := r.Row(k)
-		norm := -math.Copysign(math.Sqrt(row[k]*row[k]+squares), row[k])
-		head := row[k] - norm
-		beta := -1 / (norm * head)
+		norm, head, beta := fold.Reflector(row[k], squares)
 		row[k] = norm
 		for j := k + 1; j < len(row); j++ {
 			a := &h[j]

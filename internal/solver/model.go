@@ -62,10 +62,7 @@ func (m *Model) Decide(responses int, intercept bool) {
 
 // unshift puts the shift back into the first row, and measures the columns.
 func (m *Model) unshift() {
-	m.Origin = scratch.Zeros(m.Origin, m.Cols)
-	for j, s := range m.Shift {
-		m.Origin[j] = m.inScale(j, s)
-	}
+	m.Origin = m.Origins(m.Origin)
 	top := m.Row(0)
 	m.lead = append(m.lead[:0], top...)
 	clear(top)

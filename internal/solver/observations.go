@@ -1,8 +1,6 @@
 package solver
 
 import (
-	"math"
-
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/mat"
@@ -41,19 +39,9 @@ func holdsInf(a *mat.Dense) bool {
 	rows, cols := a.Dims()
 	data, stride, _ := a.Raw()
 	for i := 0; i < rows && cols > 0; i++ {
-		if lo, hi := asm.Extremes(data[i*stride:][:cols]); math.IsInf(lo, -1) || math.IsInf(hi, 1) {
+		if fold.HoldsInf(data[i*stride:][:cols]) {
 			return true
 		}
 	}
 	return false
-}
-
-// Origins returns the shifts in the units of the triangle, which it changes if
-// a shift would be out of range.
-func (r *Reduction) Origins() []float64 {
-	origins := make([]float64, r.Cols)
-	for j, s := range r.Shift {
-		origins[j] = r.inScale(j, s)
-	}
-	return origins
 }

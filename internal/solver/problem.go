@@ -63,6 +63,18 @@ func (p *Problem) Dims() (rows, cols int) {
 	return rows, 1 + predictors + responses
 }
 
+// Rows returns the problem of rows lo to hi−1. p must have no Low.
+func (p *Problem) Rows(lo, hi int) Problem {
+	_, predictors := p.X.Dims()
+	_, responses := p.Y.Dims()
+	part := *p
+	part.X, part.Y = *p.X.Slice(lo, hi, 0, predictors), *p.Y.Slice(lo, hi, 0, responses)
+	if p.Weights != nil {
+		part.Weights = p.Weights[lo:hi]
+	}
+	return part
+}
+
 // at returns an element of X or Y, by its column in [1 X Y].
 func (p *Problem) at(i, j int) float64 {
 	if _, cols := p.X.Dims(); j > cols {

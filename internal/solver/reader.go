@@ -94,11 +94,7 @@ func (r *reader) hidesBadValue(tile *fold.Tile, first int) bool {
 		return true
 	}
 	for j := 1; j < tile.Cols; j++ {
-		if !r.SkipMissing {
-			if !fold.Finite(tile.Column(j)) {
-				return true
-			}
-		} else if lo, hi := asm.Extremes(tile.Column(j)); math.IsInf(lo, -1) || math.IsInf(hi, 1) {
+		if column := tile.Column(j); r.SkipMissing && fold.HoldsInf(column) || !r.SkipMissing && !fold.Finite(column) {
 			return true
 		}
 	}

@@ -107,6 +107,16 @@ func (r *Reduction) reshift(j int, shift float64) {
 	r.Shift[j] = shift
 }
 
+// Origins returns the shifts in the units of the triangle, which it changes if
+// a shift would be out of range. It reuses the memory of old.
+func (r *Reduction) Origins(old []float64) []float64 {
+	origins := scratch.Zeros(old, r.Cols)
+	for j, s := range r.Shift {
+		origins[j] = r.inScale(j, s)
+	}
+	return origins
+}
+
 // inScale returns a value of column j in that column's units, which it first
 // changes if the value would be out of range.
 func (r *Reduction) inScale(j int, value float64) float64 {
