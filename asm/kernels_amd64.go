@@ -5,6 +5,193 @@
 package asm
 
 //go:noescape
+func sweepAVX512(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead)
+
+//go:noescape
+func sweepAVX2(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead)
+
+func (s set) sweep(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead) {
+	switch s {
+	case setAVX512:
+		sweepAVX512(step, rows, v, ldv, w, dots, ahead)
+	case setAVX2:
+		sweepAVX2(step, rows, v, ldv, w, dots, ahead)
+	default:
+		sweepGo(step, rows, v, ldv, w, dots, ahead)
+	}
+}
+
+//go:noescape
+func reflectAVX512(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int, ahead *Ahead)
+
+//go:noescape
+func reflectAVX2(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int, ahead *Ahead)
+
+func (s set) reflect(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int, ahead *Ahead) {
+	switch s {
+	case setAVX512:
+		reflectAVX512(rows, cols, block, v, a, lda, r, ldr, ahead)
+	case setAVX2:
+		reflectAVX2(rows, cols, block, v, a, lda, r, ldr, ahead)
+	default:
+		reflectGo(rows, cols, block, v, a, lda, r, ldr, ahead)
+	}
+}
+
+//go:noescape
+func measureAVX512(rows, cols int, a []float64, lda int, sizes, squares []float64)
+
+//go:noescape
+func measureAVX2(rows, cols int, a []float64, lda int, sizes, squares []float64)
+
+func (s set) measure(rows, cols int, a []float64, lda int, sizes, squares []float64) {
+	switch s {
+	case setAVX512:
+		measureAVX512(rows, cols, a, lda, sizes, squares)
+	case setAVX2:
+		measureAVX2(rows, cols, a, lda, sizes, squares)
+	default:
+		measureGo(rows, cols, a, lda, sizes, squares)
+	}
+}
+
+//go:noescape
+func copyColumnsAVX512(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64)
+
+//go:noescape
+func copyColumnsAVX2(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64)
+
+func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64) {
+	switch s {
+	case setAVX512:
+		copyColumnsAVX512(rows, cols, dst, ldd, src, lds, shift)
+	case setAVX2:
+		copyColumnsAVX2(rows, cols, dst, ldd, src, lds, shift)
+	default:
+		copyColumnsGo(rows, cols, dst, ldd, src, lds, shift)
+	}
+}
+
+//go:noescape
+func transposeAVX512(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int)
+
+//go:noescape
+func transposeAVX2(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int)
+
+func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) {
+	switch s {
+	case setAVX512:
+		transposeAVX512(rows, cols, dst, ldd, src, lds, shift, lead)
+	case setAVX2:
+		transposeAVX2(rows, cols, dst, ldd, src, lds, shift, lead)
+	default:
+		transposeGo(rows, cols, dst, ldd, src, lds, shift, lead)
+	}
+}
+
+//go:noescape
+func productAVX512(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int)
+
+//go:noescape
+func productAVX2(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int)
+
+func (s set) product(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int) {
+	switch s {
+	case setAVX512:
+		productAVX512(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
+	case setAVX2:
+		productAVX2(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
+	default:
+		productGo(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
+	}
+}
+
+//go:noescape
+func productByVectorAVX512(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int)
+
+//go:noescape
+func productByVectorAVX2(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int)
+
+func (s set) productByVector(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int) {
+	switch s {
+	case setAVX512:
+		productByVectorAVX512(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
+	case setAVX2:
+		productByVectorAVX2(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
+	default:
+		productByVectorGo(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
+	}
+}
+
+//go:noescape
+func rowTermsAVX512(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64)
+
+//go:noescape
+func rowTermsAVX2(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64)
+
+func (s set) rowTerms(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64) {
+	switch s {
+	case setAVX512:
+		rowTermsAVX512(terms, ldt, y, weights, yScale, shift, wScale)
+	case setAVX2:
+		rowTermsAVX2(terms, ldt, y, weights, yScale, shift, wScale)
+	default:
+		rowTermsGo(terms, ldt, y, weights, yScale, shift, wScale)
+	}
+}
+
+//go:noescape
+func sumDownAVX512(rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64)
+
+//go:noescape
+func sumDownAVX2(rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64)
+
+func (s set) sumDown(rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64) {
+	switch s {
+	case setAVX512:
+		sumDownAVX512(rows, cols, x, ldx, terms, ldt, shift, sums)
+	case setAVX2:
+		sumDownAVX2(rows, cols, x, ldx, terms, ldt, shift, sums)
+	default:
+		sumDownGo(rows, cols, x, ldx, terms, ldt, shift, sums)
+	}
+}
+
+//go:noescape
+func sumAcrossAVX512(rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int)
+
+//go:noescape
+func sumAcrossAVX2(rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int)
+
+func (s set) sumAcross(rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int) {
+	switch s {
+	case setAVX512:
+		sumAcrossAVX512(rows, cols, x, ldx, ahead, terms, ldt, shift, sums, lds)
+	case setAVX2:
+		sumAcrossAVX2(rows, cols, x, ldx, ahead, terms, ldt, shift, sums, lds)
+	default:
+		sumAcrossGo(rows, cols, x, ldx, ahead, terms, ldt, shift, sums, lds)
+	}
+}
+
+//go:noescape
+func fillGapsAVX512(x, present, weights []float64) (count, squares float64)
+
+//go:noescape
+func fillGapsAVX2(x, present, weights []float64) (count, squares float64)
+
+func (s set) fillGaps(x, present, weights []float64) (count, squares float64) {
+	switch s {
+	case setAVX512:
+		return fillGapsAVX512(x, present, weights)
+	case setAVX2:
+		return fillGapsAVX2(x, present, weights)
+	default:
+		return fillGapsGo(x, present, weights)
+	}
+}
+
+//go:noescape
 func prefetchAVX512(x []float64)
 
 //go:noescape
@@ -107,23 +294,6 @@ func (s set) moments(x []float64, scale float64, sums *[4]float64) {
 }
 
 //go:noescape
-func measureAVX512(rows, cols int, a []float64, lda int, sizes, squares []float64)
-
-//go:noescape
-func measureAVX2(rows, cols int, a []float64, lda int, sizes, squares []float64)
-
-func (s set) measure(rows, cols int, a []float64, lda int, sizes, squares []float64) {
-	switch s {
-	case setAVX512:
-		measureAVX512(rows, cols, a, lda, sizes, squares)
-	case setAVX2:
-		measureAVX2(rows, cols, a, lda, sizes, squares)
-	default:
-		measureGo(rows, cols, a, lda, sizes, squares)
-	}
-}
-
-//go:noescape
 func rootsAVX512(flags, weights []float64) (count float64)
 
 //go:noescape
@@ -188,175 +358,5 @@ func (s set) dotWide(x, hi, lo []float64, sum *WideSum) {
 		dotWideAVX2(x, hi, lo, sum)
 	default:
 		dotWideGo(x, hi, lo, sum)
-	}
-}
-
-//go:noescape
-func copyColumnsAVX512(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64)
-
-//go:noescape
-func copyColumnsAVX2(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64)
-
-func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64) {
-	switch s {
-	case setAVX512:
-		copyColumnsAVX512(rows, cols, dst, ldd, src, lds, shift)
-	case setAVX2:
-		copyColumnsAVX2(rows, cols, dst, ldd, src, lds, shift)
-	default:
-		copyColumnsGo(rows, cols, dst, ldd, src, lds, shift)
-	}
-}
-
-//go:noescape
-func transposeAVX512(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int)
-
-//go:noescape
-func transposeAVX2(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int)
-
-func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) {
-	switch s {
-	case setAVX512:
-		transposeAVX512(rows, cols, dst, ldd, src, lds, shift, lead)
-	case setAVX2:
-		transposeAVX2(rows, cols, dst, ldd, src, lds, shift, lead)
-	default:
-		transposeGo(rows, cols, dst, ldd, src, lds, shift, lead)
-	}
-}
-
-//go:noescape
-func productAVX512(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int)
-
-//go:noescape
-func productAVX2(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int)
-
-func (s set) product(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int) {
-	switch s {
-	case setAVX512:
-		productAVX512(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
-	case setAVX2:
-		productAVX2(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
-	default:
-		productGo(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
-	}
-}
-
-//go:noescape
-func productByVectorAVX512(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int)
-
-//go:noescape
-func productByVectorAVX2(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int)
-
-func (s set) productByVector(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int) {
-	switch s {
-	case setAVX512:
-		productByVectorAVX512(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
-	case setAVX2:
-		productByVectorAVX2(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
-	default:
-		productByVectorGo(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
-	}
-}
-
-//go:noescape
-func sweepAVX512(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead)
-
-//go:noescape
-func sweepAVX2(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead)
-
-func (s set) sweep(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead) {
-	switch s {
-	case setAVX512:
-		sweepAVX512(step, rows, v, ldv, w, dots, ahead)
-	case setAVX2:
-		sweepAVX2(step, rows, v, ldv, w, dots, ahead)
-	default:
-		sweepGo(step, rows, v, ldv, w, dots, ahead)
-	}
-}
-
-//go:noescape
-func reflectAVX512(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int, ahead *Ahead)
-
-//go:noescape
-func reflectAVX2(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int, ahead *Ahead)
-
-func (s set) reflect(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int, ahead *Ahead) {
-	switch s {
-	case setAVX512:
-		reflectAVX512(rows, cols, block, v, a, lda, r, ldr, ahead)
-	case setAVX2:
-		reflectAVX2(rows, cols, block, v, a, lda, r, ldr, ahead)
-	default:
-		reflectGo(rows, cols, block, v, a, lda, r, ldr, ahead)
-	}
-}
-
-//go:noescape
-func rowTermsAVX512(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64)
-
-//go:noescape
-func rowTermsAVX2(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64)
-
-func (s set) rowTerms(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64) {
-	switch s {
-	case setAVX512:
-		rowTermsAVX512(terms, ldt, y, weights, yScale, shift, wScale)
-	case setAVX2:
-		rowTermsAVX2(terms, ldt, y, weights, yScale, shift, wScale)
-	default:
-		rowTermsGo(terms, ldt, y, weights, yScale, shift, wScale)
-	}
-}
-
-//go:noescape
-func sumDownAVX512(rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64)
-
-//go:noescape
-func sumDownAVX2(rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64)
-
-func (s set) sumDown(rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64) {
-	switch s {
-	case setAVX512:
-		sumDownAVX512(rows, cols, x, ldx, terms, ldt, shift, sums)
-	case setAVX2:
-		sumDownAVX2(rows, cols, x, ldx, terms, ldt, shift, sums)
-	default:
-		sumDownGo(rows, cols, x, ldx, terms, ldt, shift, sums)
-	}
-}
-
-//go:noescape
-func sumAcrossAVX512(rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int)
-
-//go:noescape
-func sumAcrossAVX2(rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int)
-
-func (s set) sumAcross(rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int) {
-	switch s {
-	case setAVX512:
-		sumAcrossAVX512(rows, cols, x, ldx, ahead, terms, ldt, shift, sums, lds)
-	case setAVX2:
-		sumAcrossAVX2(rows, cols, x, ldx, ahead, terms, ldt, shift, sums, lds)
-	default:
-		sumAcrossGo(rows, cols, x, ldx, ahead, terms, ldt, shift, sums, lds)
-	}
-}
-
-//go:noescape
-func fillGapsAVX512(x, present, weights []float64) (count, squares float64)
-
-//go:noescape
-func fillGapsAVX2(x, present, weights []float64) (count, squares float64)
-
-func (s set) fillGaps(x, present, weights []float64) (count, squares float64) {
-	switch s {
-	case setAVX512:
-		return fillGapsAVX512(x, present, weights)
-	case setAVX2:
-		return fillGapsAVX2(x, present, weights)
-	default:
-		return fillGapsGo(x, present, weights)
 	}
 }

@@ -5,6 +5,138 @@
 package asm
 
 //go:noescape
+func sweepNEON(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead)
+
+func (s set) sweep(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead) {
+	switch s {
+	case setNEON:
+		sweepNEON(step, rows, v, ldv, w, dots, ahead)
+	default:
+		sweepGo(step, rows, v, ldv, w, dots, ahead)
+	}
+}
+
+//go:noescape
+func reflectNEON(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int, ahead *Ahead)
+
+func (s set) reflect(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int, ahead *Ahead) {
+	switch s {
+	case setNEON:
+		reflectNEON(rows, cols, block, v, a, lda, r, ldr, ahead)
+	default:
+		reflectGo(rows, cols, block, v, a, lda, r, ldr, ahead)
+	}
+}
+
+//go:noescape
+func measureNEON(rows, cols int, a []float64, lda int, sizes, squares []float64)
+
+func (s set) measure(rows, cols int, a []float64, lda int, sizes, squares []float64) {
+	switch s {
+	case setNEON:
+		measureNEON(rows, cols, a, lda, sizes, squares)
+	default:
+		measureGo(rows, cols, a, lda, sizes, squares)
+	}
+}
+
+//go:noescape
+func copyColumnsNEON(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64)
+
+func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64) {
+	switch s {
+	case setNEON:
+		copyColumnsNEON(rows, cols, dst, ldd, src, lds, shift)
+	default:
+		copyColumnsGo(rows, cols, dst, ldd, src, lds, shift)
+	}
+}
+
+//go:noescape
+func transposeNEON(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int)
+
+func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) {
+	switch s {
+	case setNEON:
+		transposeNEON(rows, cols, dst, ldd, src, lds, shift, lead)
+	default:
+		transposeGo(rows, cols, dst, ldd, src, lds, shift, lead)
+	}
+}
+
+//go:noescape
+func productNEON(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int)
+
+func (s set) product(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int) {
+	switch s {
+	case setNEON:
+		productNEON(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
+	default:
+		productGo(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
+	}
+}
+
+//go:noescape
+func productByVectorNEON(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int)
+
+func (s set) productByVector(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int) {
+	switch s {
+	case setNEON:
+		productByVectorNEON(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
+	default:
+		productByVectorGo(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
+	}
+}
+
+//go:noescape
+func rowTermsNEON(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64)
+
+func (s set) rowTerms(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64) {
+	switch s {
+	case setNEON:
+		rowTermsNEON(terms, ldt, y, weights, yScale, shift, wScale)
+	default:
+		rowTermsGo(terms, ldt, y, weights, yScale, shift, wScale)
+	}
+}
+
+//go:noescape
+func sumDownNEON(rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64)
+
+func (s set) sumDown(rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64) {
+	switch s {
+	case setNEON:
+		sumDownNEON(rows, cols, x, ldx, terms, ldt, shift, sums)
+	default:
+		sumDownGo(rows, cols, x, ldx, terms, ldt, shift, sums)
+	}
+}
+
+//go:noescape
+func sumAcrossNEON(rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int)
+
+func (s set) sumAcross(rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int) {
+	switch s {
+	case setNEON:
+		sumAcrossNEON(rows, cols, x, ldx, ahead, terms, ldt, shift, sums, lds)
+	default:
+		sumAcrossGo(rows, cols, x, ldx, ahead, terms, ldt, shift, sums, lds)
+	}
+}
+
+//go:noescape
+func fillGapsNEON(x, present, weights []float64) (count, squares float64)
+
+func (s set) fillGaps(x, present, weights []float64) (count, squares float64) {
+	switch s {
+	case setNEON:
+		return fillGapsNEON(x, present, weights)
+	default:
+		return fillGapsGo(x, present, weights)
+	}
+}
+
+//go:noescape
 func prefetchNEON(x []float64)
 
 func (s set) prefetch(x []float64) {
@@ -77,18 +209,6 @@ func (s set) moments(x []float64, scale float64, sums *[4]float64) {
 }
 
 //go:noescape
-func measureNEON(rows, cols int, a []float64, lda int, sizes, squares []float64)
-
-func (s set) measure(rows, cols int, a []float64, lda int, sizes, squares []float64) {
-	switch s {
-	case setNEON:
-		measureNEON(rows, cols, a, lda, sizes, squares)
-	default:
-		measureGo(rows, cols, a, lda, sizes, squares)
-	}
-}
-
-//go:noescape
 func rootsNEON(flags, weights []float64) (count float64)
 
 func (s set) roots(flags, weights []float64) (count float64) {
@@ -133,125 +253,5 @@ func (s set) dotWide(x, hi, lo []float64, sum *WideSum) {
 		dotWideNEON(x, hi, lo, sum)
 	default:
 		dotWideGo(x, hi, lo, sum)
-	}
-}
-
-//go:noescape
-func copyColumnsNEON(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64)
-
-func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64) {
-	switch s {
-	case setNEON:
-		copyColumnsNEON(rows, cols, dst, ldd, src, lds, shift)
-	default:
-		copyColumnsGo(rows, cols, dst, ldd, src, lds, shift)
-	}
-}
-
-//go:noescape
-func transposeNEON(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int)
-
-func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) {
-	switch s {
-	case setNEON:
-		transposeNEON(rows, cols, dst, ldd, src, lds, shift, lead)
-	default:
-		transposeGo(rows, cols, dst, ldd, src, lds, shift, lead)
-	}
-}
-
-//go:noescape
-func productNEON(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int)
-
-func (s set) product(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int) {
-	switch s {
-	case setNEON:
-		productNEON(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
-	default:
-		productGo(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
-	}
-}
-
-//go:noescape
-func productByVectorNEON(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int)
-
-func (s set) productByVector(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int) {
-	switch s {
-	case setNEON:
-		productByVectorNEON(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
-	default:
-		productByVectorGo(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
-	}
-}
-
-//go:noescape
-func sweepNEON(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead)
-
-func (s set) sweep(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead) {
-	switch s {
-	case setNEON:
-		sweepNEON(step, rows, v, ldv, w, dots, ahead)
-	default:
-		sweepGo(step, rows, v, ldv, w, dots, ahead)
-	}
-}
-
-//go:noescape
-func reflectNEON(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int, ahead *Ahead)
-
-func (s set) reflect(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int, ahead *Ahead) {
-	switch s {
-	case setNEON:
-		reflectNEON(rows, cols, block, v, a, lda, r, ldr, ahead)
-	default:
-		reflectGo(rows, cols, block, v, a, lda, r, ldr, ahead)
-	}
-}
-
-//go:noescape
-func rowTermsNEON(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64)
-
-func (s set) rowTerms(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64) {
-	switch s {
-	case setNEON:
-		rowTermsNEON(terms, ldt, y, weights, yScale, shift, wScale)
-	default:
-		rowTermsGo(terms, ldt, y, weights, yScale, shift, wScale)
-	}
-}
-
-//go:noescape
-func sumDownNEON(rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64)
-
-func (s set) sumDown(rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64) {
-	switch s {
-	case setNEON:
-		sumDownNEON(rows, cols, x, ldx, terms, ldt, shift, sums)
-	default:
-		sumDownGo(rows, cols, x, ldx, terms, ldt, shift, sums)
-	}
-}
-
-//go:noescape
-func sumAcrossNEON(rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int)
-
-func (s set) sumAcross(rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int) {
-	switch s {
-	case setNEON:
-		sumAcrossNEON(rows, cols, x, ldx, ahead, terms, ldt, shift, sums, lds)
-	default:
-		sumAcrossGo(rows, cols, x, ldx, ahead, terms, ldt, shift, sums, lds)
-	}
-}
-
-//go:noescape
-func fillGapsNEON(x, present, weights []float64) (count, squares float64)
-
-func (s set) fillGaps(x, present, weights []float64) (count, squares float64) {
-	switch s {
-	case setNEON:
-		return fillGapsNEON(x, present, weights)
-	default:
-		return fillGapsGo(x, present, weights)
 	}
 }

@@ -4,6 +4,50 @@
 
 package asm
 
+func (s set) sweep(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead) {
+	sweepGo(step, rows, v, ldv, w, dots, ahead)
+}
+
+func (s set) reflect(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int, ahead *Ahead) {
+	reflectGo(rows, cols, block, v, a, lda, r, ldr, ahead)
+}
+
+func (s set) measure(rows, cols int, a []float64, lda int, sizes, squares []float64) {
+	measureGo(rows, cols, a, lda, sizes, squares)
+}
+
+func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64) {
+	copyColumnsGo(rows, cols, dst, ldd, src, lds, shift)
+}
+
+func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) {
+	transposeGo(rows, cols, dst, ldd, src, lds, shift, lead)
+}
+
+func (s set) product(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int) {
+	productGo(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
+}
+
+func (s set) productByVector(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int) {
+	productByVectorGo(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
+}
+
+func (s set) rowTerms(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64) {
+	rowTermsGo(terms, ldt, y, weights, yScale, shift, wScale)
+}
+
+func (s set) sumDown(rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64) {
+	sumDownGo(rows, cols, x, ldx, terms, ldt, shift, sums)
+}
+
+func (s set) sumAcross(rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int) {
+	sumAcrossGo(rows, cols, x, ldx, ahead, terms, ldt, shift, sums, lds)
+}
+
+func (s set) fillGaps(x, present, weights []float64) (count, squares float64) {
+	return fillGapsGo(x, present, weights)
+}
+
 func (s set) prefetch(x []float64) {
 	prefetchGo(x)
 }
@@ -28,10 +72,6 @@ func (s set) moments(x []float64, scale float64, sums *[4]float64) {
 	momentsGo(x, scale, sums)
 }
 
-func (s set) measure(rows, cols int, a []float64, lda int, sizes, squares []float64) {
-	measureGo(rows, cols, a, lda, sizes, squares)
-}
-
 func (s set) roots(flags, weights []float64) (count float64) {
 	return rootsGo(flags, weights)
 }
@@ -46,44 +86,4 @@ func (s set) axpyWide(a float64, x, hi, lo []float64) {
 
 func (s set) dotWide(x, hi, lo []float64, sum *WideSum) {
 	dotWideGo(x, hi, lo, sum)
-}
-
-func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64) {
-	copyColumnsGo(rows, cols, dst, ldd, src, lds, shift)
-}
-
-func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) {
-	transposeGo(rows, cols, dst, ldd, src, lds, shift, lead)
-}
-
-func (s set) product(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int) {
-	productGo(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
-}
-
-func (s set) productByVector(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int) {
-	productByVectorGo(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
-}
-
-func (s set) sweep(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead) {
-	sweepGo(step, rows, v, ldv, w, dots, ahead)
-}
-
-func (s set) reflect(rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int, ahead *Ahead) {
-	reflectGo(rows, cols, block, v, a, lda, r, ldr, ahead)
-}
-
-func (s set) rowTerms(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64) {
-	rowTermsGo(terms, ldt, y, weights, yScale, shift, wScale)
-}
-
-func (s set) sumDown(rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64) {
-	sumDownGo(rows, cols, x, ldx, terms, ldt, shift, sums)
-}
-
-func (s set) sumAcross(rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int) {
-	sumAcrossGo(rows, cols, x, ldx, ahead, terms, ldt, shift, sums, lds)
-}
-
-func (s set) fillGaps(x, present, weights []float64) (count, squares float64) {
-	return fillGapsGo(x, present, weights)
 }

@@ -2,6 +2,13 @@ package main
 
 // Kernels that make and apply a panel of reflectors. Row counts are multiples of 16.
 
+func init() {
+	register([]kernel{
+		{"sweep", "step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead", "", sweep},
+		{"reflect", "rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int, ahead *Ahead", "", reflect},
+	})
+}
+
 const panel = 4
 
 // nextRun takes a run from the argument ahead, and returns where it starts. With

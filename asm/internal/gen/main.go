@@ -21,31 +21,10 @@ type kernel struct {
 	describe              func(*builder)
 }
 
-const productParams = "rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int"
+// kernels is filled by the files that describe them, in the order of their names.
+var kernels []kernel
 
-var kernels = []kernel{
-	{"prefetch", "x []float64", "", prefetch},
-	{"dot", "x, y []float64", "sum float64", dot},
-	{"axpy", "a float64, x, y []float64", "", axpy},
-	{"rotate", "cos, sin float64, x, y []float64", "", rotate},
-	{"extremes", "x []float64", "lo, hi float64", extremes},
-	{"moments", "x []float64, scale float64, sums *[4]float64", "", moments},
-	{"measure", "rows, cols int, a []float64, lda int, sizes, squares []float64", "", measure},
-	{"roots", "flags, weights []float64", "count float64", roots},
-	{"weigh", "x, factors []float64", "", weigh},
-	{"axpyWide", "a float64, x, hi, lo []float64", "", axpyWide},
-	{"dotWide", "x, hi, lo []float64, sum *WideSum", "", dotWide},
-	{"copyColumns", "rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64", "", copyColumns},
-	{"transpose", "rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int", "", transpose},
-	{"product", productParams, "", product},
-	{"productByVector", productParams, "", productByVector},
-	{"sweep", "step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead", "", sweep},
-	{"reflect", "rows, cols int, block *Block, v, a []float64, lda int, r []float64, ldr int, ahead *Ahead", "", reflect},
-	{"rowTerms", "terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64", "", rowTerms},
-	{"sumDown", "rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64", "", sumDown},
-	{"sumAcross", "rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int", "", sumAcross},
-	{"fillGaps", "x, present, weights []float64", "count, squares float64", fillGaps},
-}
+func register(list []kernel) { kernels = append(kernels, list...) }
 
 // An architecture has one pair of generated files. Its sets name both a
 // constant of type asm.set and the suffix of their functions.

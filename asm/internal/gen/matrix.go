@@ -2,6 +2,18 @@ package main
 
 // Kernels that copy and multiply matrices. Row counts are multiples of 8.
 
+const productParams = "rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int"
+
+func init() {
+	register([]kernel{
+		{"measure", "rows, cols int, a []float64, lda int, sizes, squares []float64", "", measure},
+		{"copyColumns", "rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64", "", copyColumns},
+		{"transpose", "rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int", "", transpose},
+		{"product", productParams, "", product},
+		{"productByVector", productParams, "", productByVector},
+	})
+}
+
 func copyColumns(b *builder) {
 	dst, ldd, src, lds := b.arg("dst"), b.strideArg("ldd"), b.arg("src"), b.strideArg("lds")
 	shift := b.arg("shift")

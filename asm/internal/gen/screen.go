@@ -3,6 +3,15 @@ package main
 // Kernels that sum the columns of a matrix with gaps. The order of the terms and
 // of the sums is that of asm.RowTerms and asm.GappySums.
 
+func init() {
+	register([]kernel{
+		{"rowTerms", "terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64", "", rowTerms},
+		{"sumDown", "rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64", "", sumDown},
+		{"sumAcross", "rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int", "", sumAcross},
+		{"fillGaps", "x, present, weights []float64", "count, squares float64", fillGaps},
+	})
+}
+
 const (
 	termCount = 4
 	sumCount  = 8

@@ -4,6 +4,21 @@ import "math"
 
 // Kernels that stream along slices. Lengths are multiples of 8.
 
+func init() {
+	register([]kernel{
+		{"prefetch", "x []float64", "", prefetch},
+		{"dot", "x, y []float64", "sum float64", dot},
+		{"axpy", "a float64, x, y []float64", "", axpy},
+		{"rotate", "cos, sin float64, x, y []float64", "", rotate},
+		{"extremes", "x []float64", "lo, hi float64", extremes},
+		{"moments", "x []float64, scale float64, sums *[4]float64", "", moments},
+		{"roots", "flags, weights []float64", "count float64", roots},
+		{"weigh", "x, factors []float64", "", weigh},
+		{"axpyWide", "a float64, x, hi, lo []float64", "", axpyWide},
+		{"dotWide", "x, hi, lo []float64, sum *WideSum", "", dotWide},
+	})
+}
+
 func prefetch(b *builder) {
 	x := b.arg("x")
 	b.loop(b.arg("x_len"), 8, func() {
