@@ -15,6 +15,7 @@ import (
 
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/parallel"
+	"github.com/qrfit/qrfit/internal/verdict"
 	"github.com/qrfit/qrfit/mat"
 )
 
@@ -112,10 +113,16 @@ func (f *QR) Inverse() (*mat.Dense, error) {
 }
 
 func (f *QR) checkRank() error {
-	var test fold.RankTest
-	test.Reset(f.r, f.r.Norms(nil))
-	for j := range f.r.Cols {
-		if j >= f.r.Height || !test.Admit(j) {
+	r, norms := fold.NewTriangle(f.r.Cols), make([]verdict.Norms, f.r.Cols)
+	defer r.Release()
+	r.Copy(f.r)
+	for j, norm := range r.Norms(nil) {
+		norms[j] = verdict.Measure(0, 0, norm, 1, false)
+	}
+	var rank verdict.Echelon
+	rank.Sweep(r, norms, 0, r.Cols, int64(f.rows))
+	for j := range r.Cols {
+		if !rank.Keeps(j) {
 			return fmt.Errorf("%w: column %d depends on those before it", mat.ErrSingular, j)
 		}
 	}

@@ -1,9 +1,9 @@
 package lsq
 
 import (
-	"fmt"
-
+	"github.com/qrfit/qrfit/internal/option"
 	"github.com/qrfit/qrfit/internal/solver"
+	"github.com/qrfit/qrfit/internal/stream"
 	"github.com/qrfit/qrfit/mat"
 )
 
@@ -14,45 +14,47 @@ import (
 // A call that returns an error leaves it as it was. Solve, N and MarshalBinary
 // only read it; the other methods need it to themselves. Do not copy one by
 // assignment: merge it into an empty one.
-type Accumulator struct{ stream solver.Stream }
+type Accumulator stream.Stream
+
+func (a *Accumulator) rows() *stream.Stream { return (*stream.Stream)(a) }
 
 // NewAccumulator returns an empty accumulator for an X of so many columns.
-func NewAccumulator(cols int) *Accumulator { return &Accumulator{solver.Stream{Cols: cols}} }
+func NewAccumulator(cols int) *Accumulator { return (*Accumulator)(stream.New(cols)) }
 
 // N returns the number of observations: rows added with a weight above 0.
-func (a *Accumulator) N() int64 { return a.stream.N() }
+func (a *Accumulator) N() int64 { return a.rows().N() }
 
 // Add adds a batch of rows, which may be empty. It takes [Weights] and [Threads].
 func (a *Accumulator) Add(x *mat.Dense, y []float64, opts ...Option) error {
 	j := newJob(opts)
 	defer j.release()
 	rows, cols := x.Dims()
-	if j.minNorm {
-		return fmt.Errorf("%w: MinNorm belongs to Solve, not to Add", mat.ErrOption)
+	if err := option.Check("Add", j.given, option.Weights|option.Threads); err != nil {
+		return err
 	}
 	if rows == 0 && len(y) == 0 && len(j.data.Weights) == 0 {
 		return nil
 	}
-	if err := a.stream.Accepts(int64(rows), cols); err != nil {
+	if err := a.rows().Accepts(int64(rows), cols); err != nil {
 		return err
 	}
 	if err := j.data.Set(x, y); err != nil {
 		return err
 	}
-	return a.stream.Add(&j.data)
+	return a.rows().Add(&j.data)
 }
 
 // AddRow adds one row, on one thread. Its weight is 1 in an ordinary fit.
 func (a *Accumulator) AddRow(x []float64, y, weight float64) error {
-	return a.stream.AddRow(x, y, weight)
+	return a.rows().AddRow(x, y, weight)
 }
 
 // Merge adds the rows of other, which it does not change.
 func (a *Accumulator) Merge(other *Accumulator) error {
-	if err := a.stream.Accepts(other.N(), other.stream.Cols); err != nil || other.N() == 0 {
+	if err := a.rows().Accepts(other.N(), other.rows().Cols()); err != nil || other.N() == 0 {
 		return err
 	}
-	a.stream.Merge(&other.stream, 0)
+	a.rows().Merge(other.rows(), 0)
 	return nil
 }
 
@@ -61,16 +63,17 @@ func (a *Accumulator) Merge(other *Accumulator) error {
 func (a *Accumulator) Solve(opts ...Option) (*Solution, error) {
 	j := newJob(opts)
 	defer j.release()
-	if j.data.Weights != nil {
-		return nil, fmt.Errorf("%w: Weights belongs to Add, not to Solve", mat.ErrOption)
+	if err := option.Check("Solve of an accumulator", j.given, option.MinNorm|option.Threads); err != nil {
+		return nil, err
 	}
-	if a.N() == 0 {
-		return nil, fmt.Errorf("%w: the accumulator is empty", mat.ErrTooFewRows)
+	all := a.rows().Reduction(j.data.Threads)
+	if all == nil {
+		return nil, stream.ErrEmpty
 	}
-	j.model.Reduction = a.stream.Totals(j.data.Threads).Reduction
-	j.model.Decide(1, false)
+	m := solver.FromReduction(all, false, j.data.Threads)
+	defer m.Release()
 	s := new(Solution)
-	if err := j.solve(s, 0, nil); err != nil {
+	if err := j.solve(s, m, 0); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -80,19 +83,19 @@ func (a *Accumulator) Solve(opts ...Option) (*Solution, error) {
 // architecture. It holds a few triangles of 4·cols² bytes, six at most for a
 // billion rows.
 func (a *Accumulator) MarshalBinary() ([]byte, error) {
-	if err := a.stream.Accepts(0, max(a.stream.Cols, 0)); err != nil {
+	if err := a.rows().Accepts(0, max(a.rows().Cols(), 0)); err != nil {
 		return nil, err
 	}
-	return a.stream.Encode(), nil
+	return a.rows().Encode(), nil
 }
 
 // UnmarshalBinary replaces a with a stored accumulator, of any number of
 // columns. Damaged data is [mat.ErrFormat].
 func (a *Accumulator) UnmarshalBinary(data []byte) error {
-	stream, err := solver.Decode(data)
+	stored, err := stream.Decode(data)
 	if err != nil {
 		return err
 	}
-	a.stream = *stream
+	*a = Accumulator(*stored)
 	return nil
 }

@@ -1,19 +1,31 @@
 package lsq
 
-import "github.com/qrfit/qrfit/internal/parallel"
+import (
+	"github.com/qrfit/qrfit/internal/option"
+	"github.com/qrfit/qrfit/internal/parallel"
+)
 
 // An Option adjusts one call. The zero Option does nothing.
-type Option func(*job)
+type Option func(*job) option.Kind
 
 // Weights minimizes Σ w[i]·(y[i] − x[i]·b)². A row of weight 0 is no
 // observation, and a negative weight is an error.
-func Weights(w []float64) Option { return func(j *job) { j.data.Weights = w } }
+func Weights(w []float64) Option {
+	return func(j *job) option.Kind {
+		if j.data.Weights = w; w == nil {
+			return 0
+		}
+		return option.Weights
+	}
+}
 
 // Threads limits a call to n threads. By default, or if n < 1, the limit is
 // GOMAXPROCS. Results do not depend on it.
-func Threads(n int) Option { return func(j *job) { j.data.Threads = parallel.Limit(n) } }
+func Threads(n int) Option {
+	return func(j *job) option.Kind { j.data.Threads = parallel.Limit(n); return option.Threads }
+}
 
 // MinNorm picks the shortest of the solutions when there are many, because
 // columns are aliased or outnumber the rows. It is the answer of the
 // pseudo-inverse, and of numpy.linalg.lstsq.
-func MinNorm() Option { return func(j *job) { j.minNorm = true } }
+func MinNorm() Option { return func(*job) option.Kind { return option.MinNorm } }

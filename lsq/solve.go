@@ -15,6 +15,7 @@ import (
 	"fmt"
 
 	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/option"
 	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/scratch"
 	"github.com/qrfit/qrfit/internal/solver"
@@ -26,12 +27,12 @@ type Solution struct {
 	// Coef has a coefficient for each column of X. Those of aliased columns
 	// are 0, except under [MinNorm].
 	Coef []float64
-	// AliasedColumns lists the columns that depend on those before them.
+	// AliasedColumns lists the columns that depend on the others. Of columns that
+	// depend on each other that is the last, unless dropping it would cost fit.
 	AliasedColumns []int
 	// Rank is the number of the other columns.
 	Rank int
-	// ResidualNorm is the least ‖y − X·b‖, each row times the square root of its
-	// weight. Rounding b to Coef can add to it if the columns are nearly collinear.
+	// ResidualNorm is ‖y − X·Coef‖, each row times the square root of its weight.
 	ResidualNorm float64
 }
 
@@ -52,10 +53,12 @@ func SolveInto(s *Solution, x *mat.Dense, y []float64, opts ...Option) error {
 	if err := j.data.Set(x, y); err != nil {
 		return err
 	}
-	if err := j.decide(1); err != nil {
+	m, err := solver.New(&j.data)
+	if err != nil {
 		return err
 	}
-	return j.solve(s, 0, &j.data)
+	defer m.Release()
+	return j.solve(s, m, 0)
 }
 
 // SolveMany returns a solution for each column of y. It is faster than a call of
@@ -88,25 +91,25 @@ func (j *job) solveAll(solutions []*Solution, x, y *mat.Dense) error {
 	if err := j.data.SetMany(x, y); err != nil {
 		return err
 	}
-	if err := j.decide(len(solutions)); err != nil {
+	m, err := solver.New(&j.data)
+	if err != nil {
 		return err
 	}
+	defer m.Release()
 	for k := range solutions {
 		solutions[k] = new(Solution)
-		if err := j.solve(solutions[k], k, &j.data); err != nil {
+		if err := j.solve(solutions[k], m, k); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// A job is the working memory of one call.
+// A job is the options and the working memory of one call.
 type job struct {
-	data        solver.Problem
-	model       solver.Model
-	coef        []float64
-	minNorm     bool
-	constraints *constraints // for minNorm
+	given option.Kind
+	data  solver.Problem
+	coef  []float64
 }
 
 var idleJobs scratch.Pool[job]
@@ -115,55 +118,33 @@ func newJob(opts []Option) *job {
 	j := idleJobs.Get()
 	for _, set := range opts {
 		if set != nil {
-			set(j)
+			j.given |= set(j)
 		}
 	}
 	return j
 }
 
 func (j *job) release() {
-	j.data, j.minNorm, j.constraints = solver.Problem{}, false, nil
+	*j = job{coef: j.coef}
 	idleJobs.Put(j)
 }
 
-func (j *job) decide(responses int) error {
-	if err := j.model.Reduce(&j.data); err != nil {
-		return err
+// solve sets s to the fit of response k, unless that fails.
+func (j *job) solve(s *Solution, m *solver.Model, k int) error {
+	e := m.Estimate(k, solver.Coefficients)
+	j.coef = j.coef[:0]
+	for i := range m.Width() {
+		j.coef = append(j.coef, e.Coef(i))
 	}
-	if j.model.N == 0 {
-		return fmt.Errorf("%w: every weight is 0", mat.ErrTooFewRows)
-	}
-	j.model.Decide(responses, false)
-	j.constraints = nil
-	return nil
-}
-
-// solve fits response k, and refines the fit if there is data to do it with.
-func (j *job) solve(s *Solution, k int, data *solver.Problem) error {
-	m := &j.model
-	e := m.Estimate(k, data, solver.Coefficients)
-	j.coef = scratch.Zeros(j.coef, m.Response-1)
-	for _, column := range m.Kept {
-		j.coef[column-1] = m.Unscaled(e, column)
-	}
-	if j.minNorm && 0 < len(m.Kept) && len(m.Kept) < len(j.coef) {
-		if err := j.shorten(e.Column); err != nil {
+	if j.given&option.MinNorm != 0 {
+		if err := e.Shorten(j.coef); err != nil {
 			return err
 		}
 	}
 	if !fold.Finite(j.coef) {
 		return fmt.Errorf("%w: a coefficient overflows; change the units of x or y", mat.ErrNotFinite)
 	}
-	s.Coef, s.AliasedColumns = append(s.Coef[:0], j.coef...), m.AppendAliased(s.AliasedColumns[:0], 1)
-	s.Rank, s.ResidualNorm = len(m.Kept), fold.Ldexp(e.Residual, m.Exponent(e.Column))
+	s.Coef, s.AliasedColumns = append(s.Coef[:0], j.coef...), m.AppendAliased(s.AliasedColumns[:0])
+	s.Rank, s.ResidualNorm = m.Rank(), e.ResidualNorm(j.coef)
 	return nil
-}
-
-func (j *job) shorten(response int) (err error) {
-	if j.constraints == nil {
-		if j.constraints, err = newConstraints(&j.model, mat.Threads(int(j.data.Threads))); err != nil {
-			return err
-		}
-	}
-	return j.constraints.shorten(j.coef, &j.model, response)
 }

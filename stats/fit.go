@@ -2,10 +2,8 @@ package stats
 
 import (
 	"fmt"
-	"math"
 
-	"github.com/qrfit/qrfit/internal/dist"
-	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/infer"
 	"github.com/qrfit/qrfit/mat"
 )
 
@@ -20,7 +18,7 @@ type Fit struct {
 	Coef    []float64
 	StdErr  []float64
 	T, P    []float64 // the two-sided test that the coefficient is 0
-	Aliased []bool    // the column depends on earlier ones, and its figures are NaN
+	Aliased []bool    // the column depends on others, and its figures are NaN
 
 	// CovType names the covariance behind every standard error, test and interval:
 	// "nonrobust", "HC0" to "HC3", "HAC" or "cluster".
@@ -57,26 +55,12 @@ type Fit struct {
 
 	Notes []string
 
-	solution   solution
-	sample     sample
-	weightless []byte // a bit for each row, set if its weight is 0
+	solution   infer.Solution
+	weightless []int // the rows of weight 0
 }
 
 // Cov returns the covariance matrix of the coefficients.
-func (f *Fit) Cov() *mat.Dense {
-	s := &f.solution
-	root := s.noise.spread(s.root(0), 0)
-	cov := mat.Mul(root, root.T())
-	for i := range s.place {
-		for j := range s.place {
-			cov.Set(i, j, fold.Ldexp(cov.At(i, j), s.exponent(i)+s.exponent(j)))
-			if math.IsNaN(f.StdErr[i] + f.StdErr[j]) {
-				cov.Set(i, j, math.NaN())
-			}
-		}
-	}
-	return cov
-}
+func (f *Fit) Cov() *mat.Dense { return f.solution.Cov(f.StdErr) }
 
 // ConfInt returns a confidence interval for each coefficient, at a level such as 0.95.
 func (f *Fit) ConfInt(level float64) (lower, upper []float64, err error) {
@@ -96,24 +80,5 @@ func (f *Fit) critical(level float64) (float64, error) {
 	if !(0 < level && level < 1) {
 		return 0, fmt.Errorf("%w: a level must lie between 0 and 1, not at %v", mat.ErrOption, level)
 	}
-	return dist.TQuantile((1-level)/2, float64(f.solution.noise.df)), nil
-}
-
-func (f *Fit) note(format string, args ...any) {
-	f.Notes = append(f.Notes, fmt.Sprintf(format, args...))
-}
-
-// undefine sets figures to NaN.
-func undefine(figures ...*float64) {
-	for _, figure := range figures {
-		*figure = math.NaN()
-	}
-}
-
-// count spells out a number of things, as in "1 row" and "2 rows".
-func count[T int | int64](n T, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
+	return f.solution.Critical(level), nil
 }

@@ -4,25 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/qrfit/qrfit/internal/dist"
-	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/infer"
 	"github.com/qrfit/qrfit/mat"
 )
 
 // ErrNotNested is the cause of failure when two fits cannot be compared.
 var ErrNotNested = errors.New("models are not nested")
-
-// A sample tells one set of observations from another, whatever the columns. It
-// holds the logarithms of the weighted norms of the ones, of the response and
-// of the response about its mean.
-type sample [3]float64
-
-func (a *analysis) describeSample() sample {
-	m := &a.model
-	size := func(norms []float64, j int) float64 { return math.Log(norms[j]) + float64(m.Exponent(j))*math.Ln2 }
-	return sample{size(m.Raw, 0), size(m.Raw, m.Response), size(m.Centred, m.Response)}
-}
 
 // Compare is the F test of a model against a larger one that contains it. It
 // returns [ErrNotNested] for fits of different rows, responses or weights, and
@@ -30,7 +20,7 @@ func (a *analysis) describeSample() sample {
 // covariance, use [Fit.Test].
 func Compare(small, large *Fit) (FTest, error) {
 	for _, f := range []*Fit{small, large} {
-		if f.CovType != covarianceNames[nonrobust] {
+		if f.CovType != infer.KindNames[infer.Nonrobust] {
 			return FTest{}, fmt.Errorf("%w: Compare cannot heed the covariance %q; use the larger fit's Test", mat.ErrOption, f.CovType)
 		}
 	}
@@ -38,9 +28,7 @@ func Compare(small, large *Fit) (FTest, error) {
 		return FTest{}, fmt.Errorf("%w: the fits have different %s", ErrNotNested, cause)
 	}
 	t := FTest{DF: large.Rank - small.Rank, DFResid: large.DFResid}
-	s, l := &small.solution, &large.solution
-	ratio := fold.Ldexp(s.noise.sigma/l.noise.sigma, s.responseUnit+s.weightUnit-l.responseUnit-l.weightUnit)
-	gain := ratio*ratio*float64(small.DFResid) - float64(large.DFResid) // the fall in RSS, over σ²
+	gain := large.solution.Gain(&small.solution)
 	slack := 1e-4 + 1e-9*(gain+float64(large.DFResid))
 	overlap, known := overlapOfResiduals(small, large)
 	switch {
@@ -48,8 +36,8 @@ func Compare(small, large *Fit) (FTest, error) {
 		return FTest{}, fmt.Errorf("%w: the first has rank %d, and must be smaller than the second, of rank %d", ErrNotNested, small.Rank, large.Rank)
 	case small.HasConstant && !large.HasConstant:
 		return FTest{}, fmt.Errorf("%w: only the smaller has a constant", ErrNotNested)
-	case !(l.noise.sigma > 0):
-		return t.undefined(leavesNoNoise), nil
+	case math.IsNaN(gain):
+		return t.undefined(large.explain(infer.NoNoise)), nil
 	case gain < -slack || math.Abs(overlap) > slack:
 		return FTest{}, fmt.Errorf("%w: the smaller explains something that the larger does not", ErrNotNested)
 	}
@@ -75,23 +63,28 @@ func differenceInData(a, b *Fit) string {
 			return fmt.Sprintf("responses in row %d", i)
 		}
 	}
-	for k, cause := range [...]string{"weights", "rows, responses or weights", "rows, responses or weights"} {
-		if math.Abs(a.sample[k]-b.sample[k]) > 1e-11 {
-			return cause
-		}
+	switch weights, observations := a.solution.Differs(&b.solution); {
+	case weights:
+		return "weights"
+	case observations:
+		return "rows, responses or weights"
 	}
 	return ""
 }
 
 // uses reports whether a row was an observation.
 func (f *Fit) uses(row int) bool {
-	return !math.IsNaN(f.Residuals[row]) && (f.weightless == nil || f.weightless[row/8]>>(row%8)&1 == 0)
+	_, weightless := slices.BinarySearch(f.weightless, row)
+	return !weightless && !math.IsNaN(f.Residuals[row])
 }
 
 // overlapOfResiduals returns the product of the larger fit's residuals with the
 // change in the fitted values, over σ². It is 0 if the models are nested. It
 // cannot always be known, since a fit keeps no weights.
 func overlapOfResiduals(small, large *Fit) (sum float64, known bool) {
+	if large.Sigma == 0 { // its residuals are only rounding
+		return 0, true
+	}
 	if large.Weighted || len(small.Residuals) != len(large.Residuals) || large.Residuals == nil {
 		return 0, false
 	}

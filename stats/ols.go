@@ -1,82 +1,122 @@
 package stats
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"slices"
-	"strings"
 
+	"github.com/qrfit/qrfit/internal/infer"
+	"github.com/qrfit/qrfit/internal/option"
 	"github.com/qrfit/qrfit/internal/solver"
 	"github.com/qrfit/qrfit/mat"
 )
+
+const olsOptions = naming | option.Weights | option.NoIntercept | option.Covariance
 
 // OLS fits y on an intercept and the columns of x by least squares, over the
 // rows that hold no NaN. It takes [Names], [Response], [Weights], [NoIntercept],
 // [Covariance] and [Threads].
 func OLS(x *mat.Dense, y []float64, opts ...Option) (*Fit, error) {
-	a, err := analyseMatrix("OLS", x, y, opts)
+	c, m, err := readModel("OLS", x, y, opts)
 	if err != nil {
 		return nil, err
 	}
-	return a.fit()
+	defer m.Release()
+	return c.fit(m, nil)
 }
 
-// analyseMatrix starts a function that takes the arguments of OLS.
-func analyseMatrix(function string, x *mat.Dense, y []float64, opts []Option) (*analysis, error) {
-	c, err := configure(function, opts, "Weights", "NoIntercept", "Covariance")
+// readModel takes the arguments of OLS to the triangle and its rank.
+func readModel(function string, x *mat.Dense, y []float64, opts []Option) (*call, *solver.Model, error) {
+	c, err := newCall(function, opts, olsOptions)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	data, err := c.problem(x, y)
 	if err != nil {
+		return nil, nil, err
+	}
+	m, err := c.model(&data)
+	return c, m, err
+}
+
+// fit returns the fit of a model. Powers is nil unless that is a polynomial.
+func (c *call) fit(m *solver.Model, powers *infer.Powers) (*Fit, error) {
+	f := new(Fit)
+	r := infer.Regress(m, powers, &f.solution)
+	defer r.Release()
+	if err := c.describe(f, m, r); err != nil {
 		return nil, err
 	}
-	return c.analyse(data)
+	return f, nil
 }
 
-// analyse reads the data and decides the rank.
-func (c *config) analyse(data *solver.Problem) (*analysis, error) {
-	a := &analysis{config: c, data: data, weighted: c.weights != nil}
-	if err := a.model.Reduce(data); err != nil {
-		return nil, c.named(err)
+// describe sets the figures and the notes of f, in the order of the notes.
+func (c *call) describe(f *Fit, m *solver.Model, r *infer.Regression) error {
+	g := r.Goodness()
+	f.Response, f.Names, f.Weighted = c.Response, c.coefficientNames(), m.Weighted()
+	f.N, f.Rank, f.DFModel, f.DFResid, f.HasConstant = g.N, g.Rank, g.DFModel, g.DFResid, g.DFModel < g.Rank
+	f.R2, f.AdjR2, f.F, f.FP, f.RSS, f.Sigma, f.LogLik = g.R2, g.AdjR2, g.F, g.FP, g.RSS, g.Sigma, g.LogLik
+	f.AIC, f.BIC = 2*float64(f.Rank)-2*f.LogLik, math.Log(float64(f.N))*float64(f.Rank)-2*f.LogLik
+	f.ConditionNumber = r.ConditionNumber()
+	c.describeResiduals(f, r, g.Perfect)
+	cause, err := c.useCovariance(f, r)
+	if err != nil {
+		return err
 	}
-	if a.model.N == 0 {
-		return nil, c.tooFewRows(data, 0, 1)
+	if err := f.describeCoefficients(r, cause); err != nil {
+		return err
 	}
-	a.model.Decide(1, !c.noIntercept)
-	return a, nil
+	f.noteAliased(r)
+	f.noteModel(g)
+	return nil
 }
 
-// tooFewRows returns an error that names the columns with most gaps.
-func (c *config) tooFewRows(data *solver.Problem, have, need int64) error {
-	type column struct {
-		name string
-		gaps int
+// describeResiduals sets the residuals, their tests and the count of dropped rows.
+func (c *call) describeResiduals(f *Fit, r *infer.Regression, perfect bool) {
+	s := r.Shape()
+	f.DurbinWatson, f.Skew, f.Kurtosis = s.DurbinWatson, s.Skew, s.Kurtosis
+	f.JarqueBera, f.JarqueBeraP, f.Omnibus, f.OmnibusP = s.JarqueBera, s.JarqueBeraP, s.Omnibus, s.OmnibusP
+	if f.Residuals, f.Fitted = r.Residuals(); f.Residuals == nil {
+		f.note("Omnibus, Durbin-Watson, Jarque-Bera, skew and kurtosis are unavailable: they need the residuals, which an accumulator does not keep.")
+		return
 	}
-	var gappy []column
-	check := func(name string, values []float64) {
-		if gaps := len(values) - len(slices.DeleteFunc(values, math.IsNaN)); gaps > 0 {
-			gappy = append(gappy, column{name, gaps})
+	for i := 0; i < len(c.Weights) && f.N < int64(len(c.Weights)); i++ {
+		if c.Weights[i] == 0 {
+			f.weightless = append(f.weightless, i)
 		}
 	}
-	check(c.response, data.Y.Col(0))
-	for j, name := range c.names {
-		check(name, data.X.Col(j))
+	if f.Dropped = int64(len(f.Residuals)-len(f.weightless)) - f.N; f.Dropped > 0 {
+		f.note("Dropped %s with missing values.", count(f.Dropped, "row"))
 	}
-	check("weights", slices.Clone(data.Weights))
-	slices.SortStableFunc(gappy, func(a, b column) int { return cmp.Compare(b.gaps, a.gaps) })
-	var worst []string
-	for _, g := range gappy[:min(len(gappy), 5)] {
-		worst = append(worst, fmt.Sprintf("%q (%d)", g.name, g.gaps))
+	if f.weightless != nil {
+		f.note("Left out %s of weight 0.", count(len(f.weightless), "row"))
 	}
-	rows, _ := data.Dims()
-	usable, cause := "complete", ""
-	if data.Weights != nil {
-		usable = "complete with a weight above 0"
+	switch {
+	case perfect:
+	case math.IsNaN(f.Skew):
+		f.note("The residuals are all equal, so their shape is undefined.")
+	case f.N < infer.OmnibusNeeds:
+		f.note("The Omnibus test needs %d observations.", infer.OmnibusNeeds)
 	}
-	if worst != nil {
-		cause = "; most gaps are in " + strings.Join(worst, ", ")
+}
+
+// describeCoefficients sets their table. The cause is why a robust error may be missing.
+func (f *Fit) describeCoefficients(r *infer.Regression, cause string) error {
+	p := len(f.Names)
+	table := make([]float64, 4*p)
+	f.Coef, f.StdErr, f.T, f.P, f.Aliased = table[:p:p], table[p:2*p:2*p], table[2*p:3*p:3*p], table[3*p:], make([]bool, p)
+	r.Coefficients(f.Coef, f.StdErr, f.T, f.P)
+	var unknown []int
+	for j, coef := range f.Coef {
+		switch f.Aliased[j] = f.solution.Aliased(j); {
+		case f.Aliased[j]:
+		case coef-coef != 0:
+			return fmt.Errorf("%w: the coefficient of %q overflows; change its units or those of %q", mat.ErrNotFinite, f.Names[j], f.Response)
+		case cause != "" && math.IsNaN(f.StdErr[j]):
+			unknown = append(unknown, j)
+		}
 	}
-	return fmt.Errorf("%w: %d of %d are %s, and at least %d must be%s", mat.ErrTooFewRows, have, rows, usable, need, cause)
+	if unknown != nil {
+		f.note("There is no standard error for %s: %s.", f.list(unknown), cause)
+	}
+	return nil
 }

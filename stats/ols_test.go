@@ -107,8 +107,13 @@ func TestPerfectAndConstant(t *testing.T) {
 		constant := testkit.Must(stats.OLS(x, slices.Repeat([]float64{7.3 * unit}, n)))
 		for _, f := range []*stats.Fit{perfect, constant} {
 			testkit.AllClose(t, "StdErr", f.StdErr, make([]float64, p+1), 0)
-			wantUndefined(t, f, "T", "P", "F", "FP", "LogLik", "AIC", "BIC", "DurbinWatson", "Omnibus", "JarqueBera")
+			wantUndefined(t, f, "LogLik", "AIC", "BIC", "DurbinWatson", "Omnibus", "JarqueBera")
 		}
+		for j, c := range append([]float64{float64(seed)}, coef...) { // 0·Inf is NaN, as are the tests of no effect
+			testkit.AllClose(t, "t and p", []float64{perfect.T[j], perfect.P[j]}, []float64{c * math.Inf(1), 0 / c}, 0)
+		}
+		testkit.AllClose(t, "F and its p", []float64{perfect.F, perfect.FP}, []float64{math.Inf(1), 0}, 0)
+		wantUndefined(t, constant, "T", "P", "F", "FP")
 		testkit.AllClose(t, "R²", []float64{perfect.R2, perfect.AdjR2}, []float64{1, 1}, 0)
 		testkit.AllClose(t, "Coef", constant.Coef, append([]float64{7.3 * unit}, make([]float64, p)...), 0)
 		wantUndefined(t, constant, "R2", "AdjR2")

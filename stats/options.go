@@ -1,100 +1,58 @@
 package stats
 
 import (
-	"errors"
-	"fmt"
+	"context"
 	"slices"
-	"strconv"
 
+	"github.com/qrfit/qrfit/internal/option"
 	"github.com/qrfit/qrfit/internal/parallel"
-	"github.com/qrfit/qrfit/internal/solver"
-	"github.com/qrfit/qrfit/mat"
+	"github.com/qrfit/qrfit/internal/settings"
 )
 
-// An Option adjusts one call. The zero Option does nothing.
-type Option struct {
-	name string
-	set  func(*config)
-}
+// An Option adjusts one call. The zero Option does nothing, and one that the call
+// does not take is [mat.ErrOption].
+type Option settings.Option
 
-type config struct {
-	names       []string
-	response    string
-	weights     []float64
-	noIntercept bool
-	threads     parallel.Limit
-	screenConfig
-	searchConfig
-	robustConfig
-}
-
-// configure applies opts for a function that takes Names, Response, Threads and
-// the options listed.
-func configure(function string, opts []Option, takes ...string) (*config, error) {
-	c := &config{response: "y"}
-	for _, o := range opts {
-		if o.set == nil {
-			continue
-		}
-		if !slices.Contains(takes, o.name) && !slices.Contains([]string{"Names", "Response", "Threads"}, o.name) {
-			return nil, fmt.Errorf("%w: %s does not take %s", mat.ErrOption, function, o.name)
-		}
-		o.set(c)
-	}
-	return c, nil
-}
+func newOption(set func(*settings.Settings) option.Kind) Option { return Option(settings.New(set)) }
 
 // Names names the columns of x, which are otherwise x1, x2 and so on. The
 // intercept is const.
-func Names(names ...string) Option { return Option{"Names", func(c *config) { c.names = names }} }
+func Names(names ...string) Option {
+	return newOption(func(s *settings.Settings) option.Kind { s.Names = names; return option.Names })
+}
 
 // Response names the response, which is otherwise y.
-func Response(name string) Option { return Option{"Response", func(c *config) { c.response = name }} }
+func Response(name string) Option {
+	return newOption(func(s *settings.Settings) option.Kind { s.Response = name; return option.Response })
+}
 
 // Weights gives each row a precision weight, the reciprocal of its relative
 // variance. A row of weight 0 is no observation, and NaN is a missing value.
-func Weights(w []float64) Option { return Option{"Weights", func(c *config) { c.weights = w }} }
+func Weights(w []float64) Option {
+	return newOption(func(s *settings.Settings) option.Kind { s.Weights = w; return option.Weights })
+}
 
 // NoIntercept fits the columns of x alone.
-func NoIntercept() Option { return Option{"NoIntercept", func(c *config) { c.noIntercept = true }} }
+func NoIntercept() Option {
+	return newOption(func(*settings.Settings) option.Kind { return option.NoIntercept })
+}
+
+// Group makes columns of x, counted from 0, one term, such as the dummies of a
+// category. It enters and leaves a selection as a whole. Give it once for each group.
+func Group(name string, columns ...int) Option {
+	return newOption(func(s *settings.Settings) option.Kind {
+		s.Groups = append(s.Groups, settings.Term{Name: name, Columns: slices.Sorted(slices.Values(columns))})
+		return option.Group
+	})
+}
 
 // Threads limits a call to n threads. By default, or if n < 1, the limit is
 // GOMAXPROCS. Results do not depend on it.
 func Threads(n int) Option {
-	return Option{"Threads", func(c *config) { c.threads = parallel.Limit(n) }}
+	return newOption(func(s *settings.Settings) option.Kind { s.Threads = parallel.Limit(n); return option.Threads })
 }
 
-// nameColumns leaves c.names a slice of its own with a name for each column.
-func (c *config) nameColumns(cols int) error {
-	if c.names != nil && len(c.names) != cols {
-		return fmt.Errorf("%w: x has %d columns and %d names", mat.ErrShape, cols, len(c.names))
-	}
-	c.names = slices.Clone(c.names)
-	for j := len(c.names); j < cols; j++ {
-		c.names = append(c.names, "x"+strconv.Itoa(j+1))
-	}
-	return nil
-}
-
-// problem checks the shapes of the data and names its columns.
-func (c *config) problem(x *mat.Dense, y []float64) (*solver.Problem, error) {
-	data := &solver.Problem{Weights: c.weights, SkipMissing: true, Threads: c.threads}
-	if err := data.Set(x, y); err != nil {
-		return nil, err
-	}
-	_, cols := x.Dims()
-	return data, c.nameColumns(cols)
-}
-
-// named adds the column's name to an error about one value.
-func (c *config) named(err error) error {
-	var bad *mat.ValueError
-	switch {
-	case !errors.As(err, &bad):
-	case bad.Input == "x":
-		bad.Name = c.names[bad.Column]
-	case bad.Input == "y" && c.response != "y":
-		bad.Name = c.response
-	}
-	return err
+// Context ends a selection with the error of ctx once that is done.
+func Context(ctx context.Context) Option {
+	return newOption(func(s *settings.Settings) option.Kind { s.Context = ctx; return option.Context })
 }

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/qrfit/qrfit/internal/fold"
-	"github.com/qrfit/qrfit/internal/parallel"
+	"github.com/qrfit/qrfit/internal/infer"
+	"github.com/qrfit/qrfit/internal/option"
 	"github.com/qrfit/qrfit/mat"
 )
 
@@ -24,12 +24,11 @@ func (f *Fit) Predict(row []float64) (float64, error) {
 	if err := f.checkWidth(len(row)); err != nil {
 		return math.NaN(), err
 	}
-	p := f.solution.point()
-	defer p.release()
-	if !p.read(row, 1) {
-		return math.NaN(), f.infinity(row, 1, 0)
+	value := f.solution.Predict(row)
+	if math.IsNaN(value) {
+		return value, f.infinity(mat.NewDense(1, len(row), row), 0)
 	}
-	return p.value(), nil
+	return value, nil
 }
 
 // PredictInterval is [Fit.Predict] with intervals at a level such as 0.95. The
@@ -37,93 +36,57 @@ func (f *Fit) Predict(row []float64) (float64, error) {
 func (f *Fit) PredictInterval(row []float64, level, weight float64) (Prediction, error) {
 	t, err := f.critical(level)
 	if err = cmp.Or(err, f.checkWidth(len(row)), checkNewWeight(weight, 0)); err != nil {
-		return noPrediction(), err
+		return Prediction(infer.NoPrediction()), err
 	}
-	p := f.solution.point()
-	defer p.release()
-	if !p.read(row, 1) {
-		return noPrediction(), f.infinity(row, 1, 0)
+	p := Prediction(f.solution.PredictInterval(row, t, weight))
+	if math.IsNaN(p.Value) {
+		return p, f.infinity(mat.NewDense(1, len(row), row), 0)
 	}
-	return p.interval(t, weight), nil
+	return p, nil
 }
 
 // PredictRows is [Fit.Predict] for each row of x. It takes [Threads].
 func (f *Fit) PredictRows(x *mat.Dense, opts ...Option) ([]float64, error) {
-	c, err := configure("PredictRows", opts)
-	if err != nil {
+	rows, cols := x.Dims()
+	c, err := newCall("PredictRows", opts, option.Threads)
+	if err = cmp.Or(err, f.checkWidth(cols)); err != nil || rows == 0 {
 		return nil, err
 	}
-	return predictEach(f, x, c.threads, 1, math.NaN(), func(p *point, _ int) float64 { return p.value() })
+	values := f.solution.PredictRows(x, c.Threads)
+	if err := f.firstInfinity(x, func(i int) float64 { return values[i] }); err != nil {
+		return nil, err
+	}
+	return values, nil
 }
 
 // PredictIntervals is [Fit.PredictInterval] for each row of x. It takes
 // [Threads], and [Weights] for the new observations.
 func (f *Fit) PredictIntervals(x *mat.Dense, level float64, opts ...Option) ([]Prediction, error) {
-	c, err := configure("PredictIntervals", opts, "Weights")
+	c, err := newCall("PredictIntervals", opts, option.Weights|option.Threads)
 	if err != nil {
 		return nil, err
 	}
-	t, err := f.critical(level)
-	if rows, _ := x.Dims(); c.weights != nil && len(c.weights) != rows {
-		err = fmt.Errorf("%w: x has %d rows and weights has %d", mat.ErrShape, rows, len(c.weights))
-	}
-	for i := 0; i < len(c.weights) && err == nil; i++ {
-		err = checkNewWeight(c.weights[i], i)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return predictEach(f, x, c.threads, f.solution.rank(), noPrediction(), func(p *point, i int) Prediction {
-		if c.weights == nil {
-			return p.interval(t, 1)
-		}
-		return p.interval(t, c.weights[i])
-	})
-}
-
-// predictEach calls predict, which costs about so many passes over a row, for
-// each row that has a prediction. The others get none.
-func predictEach[T any](f *Fit, x *mat.Dense, threads parallel.Limit, passes int, none T, predict func(p *point, row int) T) ([]T, error) {
-	const scalarCost = 60 // of an element, in the flops of a vector kernel
 	rows, cols := x.Dims()
-	if err := f.checkWidth(cols); err != nil || rows == 0 {
+	t, err := f.critical(level)
+	if c.Weights != nil && len(c.Weights) != rows {
+		err = fmt.Errorf("%w: x has %d rows and weights has %d", mat.ErrShape, rows, len(c.Weights))
+	}
+	for i := 0; i < len(c.Weights) && err == nil; i++ {
+		err = checkNewWeight(c.Weights[i], i)
+	}
+	if err = cmp.Or(err, f.checkWidth(cols)); err != nil || rows == 0 {
 		return nil, err
 	}
-	data, rowStride, colStride := x.Raw()
-	results, chunks := make([]T, rows), parallel.Chunks(rows, 1024, 1)
-	errs := make([]error, chunks.Parts)
-	parallel.For(chunks.Parts, threads.Workers(scalarCost*float64(rows)*float64(cols)*float64(passes)), func(chunk int) {
-		p := f.solution.point()
-		defer p.release()
-		for i, end := chunks.Part(chunk); i < end && errs[chunk] == nil; i++ {
-			if row := data[min(i*rowStride, len(data)):]; p.read(row, colStride) {
-				results[i] = predict(p, i)
-			} else {
-				results[i], errs[chunk] = none, f.infinity(row, colStride, i)
-			}
-		}
-	})
-	if err := cmp.Or(errs...); err != nil {
+	predictions := make([]Prediction, rows)
+	f.solution.PredictIntervals(x, t, c.Weights, c.Threads, func(i int, p infer.Prediction) { predictions[i] = Prediction(p) })
+	if err := f.firstInfinity(x, func(i int) float64 { return predictions[i].Value }); err != nil {
 		return nil, err
 	}
-	return results, nil
-}
-
-// interval takes the half-width t, in standard errors.
-func (p *point) interval(t, weight float64) Prediction {
-	value, se := p.value(), p.stdErr()
-	scatter := fold.Ldexp(p.noise.sigma/math.Sqrt(weight), p.responseUnit+p.weightUnit)
-	mean, single := t*se, t*math.Hypot(se, scatter)
-	return Prediction{value, se, value - mean, value + mean, value - single, value + single}
-}
-
-func noPrediction() Prediction {
-	nan := math.NaN()
-	return Prediction{nan, nan, nan, nan, nan, nan}
+	return predictions, nil
 }
 
 func (f *Fit) checkWidth(values int) error {
-	if want := f.solution.width(); values != want {
+	if want := f.solution.Width(); values != want {
 		return fmt.Errorf("%w: a row to predict from needs %s, not %d", mat.ErrShape, count(want, "value"), values)
 	}
 	return nil
@@ -136,12 +99,23 @@ func checkNewWeight(weight float64, row int) error {
 	return nil
 }
 
+// firstInfinity looks for one in the rows of x that got no value.
+func (f *Fit) firstInfinity(x *mat.Dense, value func(row int) float64) (err error) {
+	rows, _ := x.Dims()
+	for i := 0; i < rows && err == nil; i++ {
+		if math.IsNaN(value(i)) {
+			err = f.infinity(x, i)
+		}
+	}
+	return err
+}
+
 // infinity returns an error for the first infinite value of row i, if it has one.
-func (f *Fit) infinity(row []float64, stride, i int) error {
-	for j := range f.solution.width() {
-		if v := row[j*stride]; math.IsInf(v, 0) {
+func (f *Fit) infinity(x *mat.Dense, i int) error {
+	for j := range f.solution.Width() {
+		if v := x.At(i, j); math.IsInf(v, 0) {
 			err := &mat.ValueError{Input: "x", Row: i, Column: j, Value: v}
-			if k := j + 1 - f.solution.power(0); k < len(f.Names) {
+			if k := f.solution.Coefficient(j); k < len(f.Names) {
 				err.Name = f.Names[k]
 			}
 			return err

@@ -101,7 +101,7 @@ func TestFewClusters(t *testing.T) {
 	treated := testkit.Build(5000, 1, func(i, _ int) float64 { return float64(i % 2) })
 	f := testkit.Must(stats.OLS(treated, y, stats.Covariance(stats.Cluster(idsModulo(5000, 2)))))
 	wantUndefined(t, f, "StdErr", "P", "F")
-	wantNote(t, f.Notes, "too few clusters")
+	wantNote(t, f.Notes, "(cluster 0, cluster 1)")
 }
 
 // For a mean, each covariance is a plain sum over pairs of residuals.
@@ -167,7 +167,9 @@ func TestInferenceOnDegenerateFits(t *testing.T) {
 		option := stats.Covariance(covariance)
 		perfect := testkit.Must(stats.Diagnose(x.Slice(0, 4, 0, 1), []float64{3, 5, 9, 17}, option))
 		testkit.AllClose(t, name, append(perfect.Fit.StdErr, perfect.PRESS, perfect.Cook[0]), []float64{0, 0, 0, math.NaN()}, 0)
-		wantNote(t, testkit.Must(perfect.Fit.Test(mat.NewDense(1, 2, []float64{0, 1}), nil)).Notes, "perfect")
+		slope := mat.NewDense(1, 2, []float64{0, 1})
+		wantNote(t, testkit.Must(perfect.Fit.Test(slope, []float64{2})).Notes, "perfect")
+		testkit.Close(t, "p of a wrong slope", testkit.Must(perfect.Fit.Test(slope, []float64{2.001})).P, 0, 0)
 		saturated := testkit.Must(stats.Diagnose(x, []float64{3, 1, 4, 1}, option))
 		wantUndefined(t, saturated.Fit, "StdErr", "F")
 		testkit.AllClose(t, name, append(saturated.Leverage, saturated.PRESS), []float64{1, 1, 1, 1, math.NaN()}, 0)

@@ -5,7 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/infer"
+	"github.com/qrfit/qrfit/internal/option"
 	"github.com/qrfit/qrfit/internal/rolling"
 	"github.com/qrfit/qrfit/internal/solver"
 	"github.com/qrfit/qrfit/mat"
@@ -32,7 +33,7 @@ type RollingFit struct {
 //
 // It takes [Names], [Response], [Weights], [NoIntercept] and [Threads].
 func Rolling(x *mat.Dense, y []float64, window int, opts ...Option) (*RollingFit, error) {
-	c, err := configure("Rolling", opts, "Weights", "NoIntercept")
+	c, err := newCall("Rolling", opts, naming|option.Weights|option.NoIntercept)
 	if err != nil {
 		return nil, err
 	}
@@ -45,15 +46,16 @@ func Rolling(x *mat.Dense, y []float64, window int, opts ...Option) (*RollingFit
 	case window > len(y):
 		return nil, fmt.Errorf("%w: x has %d and the window has %d", mat.ErrTooFewRows, len(y), window)
 	}
-	whole, err := c.analyse(data) // refuses what OLS would
+	whole, err := c.model(&data) // refuses what OLS would
 	if err != nil {
 		return nil, err
 	}
-	f := newRollingFit(c.response, whole.coefficientNames(), len(y), window)
+	whole.Release()
+	f := newRollingFit(c.Response, c.coefficientNames(), len(y), window)
 	traits := make([]windowTraits, len(y))
-	rolling.Each(data, window, func() rolling.Visitor {
-		w := &windowFitter{into: f, first: whole.first()}
-		return func(last int, rows *solver.Reduction) { traits[last] = w.fit(last, rows) }
+	rolling.Each(&data, window, func() rolling.Visitor {
+		room := make([]float64, len(f.Names))
+		return func(last int, rows *solver.Reduction) { traits[last] = f.fit(last, rows, data.Intercept, room) }
 	})
 	if err := f.overflow(); err != nil {
 		return nil, err
@@ -71,45 +73,30 @@ func newRollingFit(response string, names []string, rows, window int) *RollingFi
 	}
 }
 
-// A windowFitter is one goroutine's working memory.
-type windowFitter struct {
-	into      *RollingFit
-	first     int // the model's column for coefficient 0
-	model     solver.Model
-	variances solver.Variances
-}
-
 // fit sets the figures of the window that ends at row last.
-func (w *windowFitter) fit(last int, rows *solver.Reduction) windowTraits {
+func (f *RollingFit) fit(last int, rows *solver.Reduction, intercept bool, room []float64) windowTraits {
 	if rows.N == 0 {
 		return windowEmpty
 	}
-	f, m := w.into, &w.model
-	m.Reduction, *rows = *rows, m.Reduction
-	m.Decide(1, w.first == 0)
-	e := m.Estimate(0, nil, solver.Residuals)
-	rank, constant := len(m.Kept), m.Constant(m.Response)
-	df := float64(m.N) - float64(rank)
-	explained, rss := m.SumsOfSquares(e)
-	for i, variance := range w.variances.Of(m) {
-		j := m.Kept[i]
-		f.Coef.Set(last, j-w.first, m.Unscaled(e, j))
-		f.StdErr.Set(last, j-w.first, fold.Ldexp(math.Sqrt(rss/df*variance), m.Exponent(m.Response)-m.Exponent(j)))
-	}
-	if f.N[last] = int(m.N); !constant {
-		f.R2[last] = explained / (explained + rss)
-	}
-	return windowAliased.when(rank < len(f.Names)) | windowUncentred.when(!m.HasConstant) |
-		windowSaturated.when(df == 0) | windowPerfect.when(rss == 0 && df > 0) | windowConstant.when(constant)
+	m, p := solver.FromReduction(rows, intercept, 1), len(f.Names)
+	defer m.Release()
+	coef, _, _ := f.Coef.Raw()
+	stdErr, _, _ := f.StdErr.Raw()
+	squares, saturated := infer.Brief(m, coef[last*p:][:p], stdErr[last*p:][:p], room), m.N() == int64(m.Rank())
+	f.N[last], f.R2[last] = int(m.N()), squares.R2()
+	return windowAliased.when(m.Rank() < p) | windowUncentred.when(squares.Terms == m.Rank()) | windowSaturated.when(saturated) |
+		windowPerfect.when(squares.Residual == 0 && !saturated) | windowConstant.when(squares.Constant)
 }
+
+func nans(n int) []float64 { return slices.Repeat([]float64{math.NaN()}, n) }
 
 // overflow returns an error for the first coefficient that is out of range.
 func (f *RollingFit) overflow() error {
 	coef, _, _ := f.Coef.Raw()
-	if !fold.HoldsInf(coef) {
+	i, p := slices.IndexFunc(coef, func(v float64) bool { return math.IsInf(v, 0) }), len(f.Names)
+	if i < 0 {
 		return nil
 	}
-	i, p := slices.IndexFunc(coef, func(v float64) bool { return math.IsInf(v, 0) }), len(f.Names)
 	return fmt.Errorf("%w: the coefficient of %q overflows in the window that ends at row %d; change its units or those of %q",
 		mat.ErrNotFinite, f.Names[i%p], i/p, f.Response)
 }
@@ -137,7 +124,7 @@ func (t windowTraits) when(holds bool) windowTraits {
 func (f *RollingFit) explain(traits []windowTraits) {
 	for bit, text := range [...]string{
 		"there are no observations, and so no fit",
-		"columns are aliased with earlier ones, and so not estimated",
+		"columns are aliased with others, and so not estimated",
 		"the model has no constant, so R-squared is uncentered",
 		"no residual degrees of freedom are left, so standard errors are undefined",
 		"the fit is perfect to the rounding of the data, so standard errors are 0",

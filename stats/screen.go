@@ -2,20 +2,20 @@ package stats
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
+	"github.com/qrfit/qrfit/internal/option"
 	"github.com/qrfit/qrfit/internal/screen"
+	"github.com/qrfit/qrfit/internal/settings"
 	"github.com/qrfit/qrfit/mat"
 )
 
-type screenConfig struct{ screenGiven []int }
-
 // Given puts these columns of x, counted from 0, in every model that [Screen]
 // fits. Each other column then gets its partial R², and its slope and p beside them.
+// Given again, it adds to them.
 func Given(columns ...int) Option {
-	return Option{"Given", func(c *config) { c.screenGiven = columns }}
+	return newOption(func(s *settings.Settings) option.Kind { s.Given = append(s.Given, columns...); return option.Given })
 }
 
 // A Screening tells how well each column of x predicts the response.
@@ -23,8 +23,6 @@ type Screening struct {
 	Response string
 	Columns  []ScreenedColumn // in the order of x
 	Notes    []string
-
-	given bool
 }
 
 // A ScreenedColumn is the regression of the response on an intercept, any
@@ -59,7 +57,7 @@ const screenOverflow = "coefficient overflows"
 // NaN and a reason, and does not disturb the others. It takes [Names],
 // [Response], [Weights], [Given] and [Threads].
 func Screen(x *mat.Dense, y []float64, opts ...Option) (*Screening, error) {
-	c, err := configure("Screen", opts, "Weights", "Given")
+	c, err := newCall("Screen", opts, naming|option.Weights|option.Given)
 	if err != nil {
 		return nil, err
 	}
@@ -67,20 +65,18 @@ func Screen(x *mat.Dense, y []float64, opts ...Option) (*Screening, error) {
 	if err != nil {
 		return nil, err
 	}
-	given := slices.Compact(slices.Sorted(slices.Values(c.screenGiven)))
-	for _, j := range given {
-		if j < 0 || j >= len(c.names) {
-			return nil, fmt.Errorf("%w: Given names column %d, but x has %s, counted from 0", mat.ErrOption, j, count(len(c.names), "column"))
-		}
+	given := slices.Compact(slices.Sorted(slices.Values(c.Given)))
+	if err := c.checkColumns("Given", given); err != nil {
+		return nil, err
 	}
-	results, err := screen.Run(data, y, given)
+	results, err := screen.Run(&data, y, given)
 	if err != nil {
 		return nil, c.named(err)
 	}
-	s := &Screening{Response: c.response, Columns: make([]ScreenedColumn, len(results)), given: len(given) > 0}
+	s := &Screening{Response: c.Response, Columns: make([]ScreenedColumn, len(results))}
 	for j, q := range screen.QValues(results) {
 		r, column := &results[j], &s.Columns[j]
-		*column = ScreenedColumn{j, c.names[j], r.N, r.R2, r.Slope, r.Intercept, r.P, q, screenReasons[r.Verdict]}
+		*column = ScreenedColumn{j, c.Names[j], r.N, r.R2, r.Slope, r.Intercept, r.P, q, screenReasons[r.Verdict]}
 		for _, coef := range [...]*float64{&column.Slope, &column.Intercept} {
 			if math.IsInf(*coef, 0) {
 				*coef, column.Reason = math.NaN(), cmp.Or(column.Reason, screenOverflow)

@@ -24,7 +24,7 @@ func (s *Screening) Table(n int) string {
 		n = len(order)
 	}
 	header := []string{"column", "n", "R-squared", "slope", "intercept", "p", "q"}
-	if s.given {
+	if len(order) < len(s.Columns) {
 		header[2] = "partial R-squared"
 	}
 	rows := make([][]string, n)
@@ -49,7 +49,7 @@ func screenProbability(p float64) string {
 // screenNotes has a note for each reason, to be followed by the columns' names.
 var screenNotes = []struct{ reason, text string }{
 	{screenReasons[screen.Given], "Given in every model, so that R-squared is partial"},
-	{screenReasons[screen.Perfect], "A perfect fit to the rounding of the data, so p and q are undefined"},
+	{screenReasons[screen.Perfect], "A perfect fit to the rounding of the data, so p and q are 0"},
 	{screenReasons[screen.TooFewRows], "Not tested, since too few rows are present to leave a degree of freedom"},
 	{screenReasons[screen.Constant], "Constant on the rows used, and so not tested"},
 	{screenReasons[screen.Collinear], "Collinear with the given columns on the rows used, and so not tested"},

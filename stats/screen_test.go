@@ -202,7 +202,7 @@ func screenCheckReason(t *testing.T, s *stats.Screening, j int, want string) {
 	c := s.Columns[j]
 	fitted := want == "" || want == "perfect fit"
 	noted := strings.Contains(strings.Join(s.Notes, ""), `"`+c.Name+`"`)
-	if c.Reason != want || math.IsNaN(c.R2+c.Slope+c.Intercept) == fitted || math.IsNaN(c.P+c.Q) != (want != "") || noted != (want != "") {
+	if c.Reason != want || math.IsNaN(c.R2+c.Slope+c.Intercept) == fitted || math.IsNaN(c.P+c.Q) == fitted || want == "perfect fit" && c.P+c.Q != 0 || noted != (want != "") {
 		t.Errorf("%+v, want the reason %q and a note among %q", c, want, s.Notes)
 	}
 }

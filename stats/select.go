@@ -101,7 +101,7 @@ func (s *Snapshot) selectTerms(direction search.Direction, opts []Option) (*Sele
 }
 
 func (s *selector) stepwise(direction search.Direction) (*Selection, error) {
-	if rule := s.criterion.rule; direction == search.Both && rule.Enter > rule.Leave {
+	if rule := s.Criterion; direction == search.Both && rule.Enter > rule.Leave {
 		return nil, fmt.Errorf("%w: p to enter, %v, is above p to leave, %v, so a term could come and go for ever", mat.ErrOption, rule.Enter, rule.Leave)
 	}
 	path, err := s.search.Stepwise(direction)
@@ -111,7 +111,7 @@ func (s *selector) stepwise(direction search.Direction) (*Selection, error) {
 		}
 		return nil, err
 	}
-	r := &Selection{Method: selectionMethods[direction], Criterion: s.criterion}
+	r := &Selection{Method: selectionMethods[direction], Criterion: CriterionType{s.Criterion}}
 	r.Terms, r.Columns = s.describe(path.Terms)
 	if r.Fit, err = s.finalFit(r.Columns); err != nil {
 		return nil, err
@@ -119,11 +119,11 @@ func (s *selector) stepwise(direction search.Direction) (*Selection, error) {
 	r.Start = Step{Action: "start", R2: path.Start.R2, Criterion: path.Start.Criterion}
 	last, perfect := path.Start, path.Start.Perfect
 	for _, step := range path.Steps {
-		action, term := "add", s.terms[step.Term]
+		action, term := "add", s.candidates[step.Term]
 		if step.Drop {
 			action = "drop"
 		}
-		r.Steps = append(r.Steps, Step{action, term.name, slices.Clone(term.columns), step.R2, step.Criterion})
+		r.Steps = append(r.Steps, Step{action, term.Name, slices.Clone(term.Columns), step.R2, step.Criterion})
 		last, perfect = step.Figures, perfect || step.Perfect
 	}
 	if r.Notes = s.notes(r.Fit, last, path.Skipped); perfect {
@@ -140,7 +140,7 @@ func (s *selector) earlyStop(path *search.Path, f *Fit, direction search.Directi
 	switch {
 	case path.Cycled:
 		return "because its next step led back to an earlier model"
-	case direction == search.Backward || len(path.Terms) == len(s.terms):
+	case direction == search.Backward || len(path.Terms) == len(s.candidates):
 		return ""
 	case len(path.Terms) == s.search.MaxTerms:
 		return "at the limit of " + count(len(path.Terms), "term")

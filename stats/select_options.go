@@ -5,30 +5,14 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
+	"github.com/qrfit/qrfit/internal/option"
 	"github.com/qrfit/qrfit/internal/search"
+	"github.com/qrfit/qrfit/internal/settings"
 	"github.com/qrfit/qrfit/mat"
 )
 
-type searchConfig struct {
-	criterion CriterionType
-	maxTerms  *int
-	forced    []int
-	groups    []namedColumns
-	context   context.Context
-	progress  func(stage string, done, total int64)
-}
-
-type namedColumns struct {
-	name    string
-	columns []int
-}
-
-// searchOptions are the options that every selection takes, and some more.
-func searchOptions(more ...string) []string {
-	return append(more, "NoIntercept", "Criterion", "MaxTerms", "Force", "Group", "Context", "Progress")
-}
+const searchOptions = olsOptions | option.Criterion | option.MaxTerms | option.Force | option.Group | option.Context | option.Progress
 
 // A CriterionType is a way to compare models. The zero value is [BIC].
 type CriterionType struct{ rule search.Criterion }
@@ -55,96 +39,51 @@ func (t CriterionType) String() string {
 
 // Criterion chooses how a selection compares models. The default is [BIC].
 func Criterion(t CriterionType) Option {
-	return Option{"Criterion", func(c *config) { c.criterion = t }}
+	return newOption(func(s *settings.Settings) option.Kind { s.Criterion = t.rule; return option.Criterion })
 }
 
 // MaxTerms limits a selection to k terms. Forced terms count, and the intercept does not.
-func MaxTerms(k int) Option { return Option{"MaxTerms", func(c *config) { c.maxTerms = &k }} }
+func MaxTerms(k int) Option {
+	return newOption(func(s *settings.Settings) option.Kind { s.MaxTerms = k; return option.MaxTerms })
+}
 
 // Force keeps columns of x, counted from 0, in every model of a selection. A
 // column brings its whole [Group].
 func Force(columns ...int) Option {
-	return Option{"Force", func(c *config) { c.forced = append(c.forced, columns...) }}
-}
-
-// Group makes columns of x, counted from 0, one term that enters and leaves as a
-// whole, such as the dummies of a category. Give it once for each group.
-func Group(name string, columns ...int) Option {
-	return Option{"Group", func(c *config) { c.groups = append(c.groups, namedColumns{name, columns}) }}
-}
-
-// Context ends a selection with the error of ctx once that is done.
-func Context(ctx context.Context) Option {
-	return Option{"Context", func(c *config) { c.context = ctx }}
+	return newOption(func(s *settings.Settings) option.Kind { s.Forced = append(s.Forced, columns...); return option.Force })
 }
 
 // Progress has a selection call report as it goes, on the caller's goroutine.
 // The stage says what is counted: "rows" read, "steps" taken or "branches"
 // searched. The total is 0 where it cannot be known.
 func Progress(report func(stage string, done, total int64)) Option {
-	return Option{"Progress", func(c *config) { c.progress = report }}
-}
-
-// candidateTerms returns the groups and the other columns, in the order of their first columns.
-func (c *config) candidateTerms() ([]namedColumns, error) {
-	terms, owners := make([]namedColumns, 0, len(c.names)), make([]*namedColumns, len(c.names))
-	for i, g := range c.groups {
-		if len(g.columns) == 0 {
-			return nil, fmt.Errorf("%w: the group %q has no columns", mat.ErrOption, g.name)
-		}
-		if err := c.checkSelectable(fmt.Sprintf("the group %q", g.name), g.columns); err != nil {
-			return nil, err
-		}
-		for _, j := range g.columns {
-			if owners[j] != nil {
-				return nil, fmt.Errorf("%w: column %d (%q) is in the group %q and again in %q", mat.ErrOption, j, c.names[j], owners[j].name, g.name)
-			}
-			owners[j] = &c.groups[i]
-		}
-		terms = append(terms, namedColumns{g.name, slices.Sorted(slices.Values(g.columns))})
-	}
-	for j, name := range c.names {
-		if owners[j] == nil {
-			terms = append(terms, namedColumns{name, []int{j}})
-		}
-	}
-	slices.SortFunc(terms, func(a, b namedColumns) int { return a.columns[0] - b.columns[0] })
-	return terms, nil
-}
-
-func (c *config) checkSelectable(option string, columns []int) error {
-	for _, j := range columns {
-		if j < 0 || j >= len(c.names) {
-			return fmt.Errorf("%w: %s has column %d, and x has %s, counted from 0", mat.ErrOption, option, j, count(len(c.names), "column"))
-		}
-	}
-	return nil
+	return newOption(func(s *settings.Settings) option.Kind { s.Progress = report; return option.Progress })
 }
 
 // newSearch checks the settings of a search among terms.
-func (c *config) newSearch(terms []namedColumns) (*search.Search, error) {
-	if err := c.checkSelectable("Force", c.forced); err != nil {
+func (c *call) newSearch(terms []settings.Term) (*search.Search, error) {
+	if err := c.checkColumns("Force", c.Forced); err != nil {
 		return nil, err
 	}
 	s := &search.Search{
-		Terms: make([]search.Term, len(terms)), Intercept: !c.noIntercept, MaxTerms: math.MaxInt, Criterion: c.criterion.rule,
-		Threads: c.threads, Context: cmp.Or(c.context, context.Background()), Progress: c.progress,
+		Terms: make([]search.Term, len(terms)), Intercept: c.intercept(), MaxTerms: math.MaxInt, Criterion: c.Criterion,
+		Threads: c.Threads, Context: cmp.Or(c.Context, context.Background()), Progress: c.Progress,
 	}
-	isForced, forced := make([]bool, len(c.names)), 0
-	for _, j := range c.forced {
+	isForced, forced := make([]bool, len(c.Names)), 0
+	for _, j := range c.Forced {
 		isForced[j] = true
 	}
 	for i, term := range terms {
 		t := &s.Terms[i]
-		for _, j := range term.columns {
+		for _, j := range term.Columns {
 			t.Columns, t.Forced = append(t.Columns, 1+j), t.Forced || isForced[j]
 		}
 		if t.Forced {
 			forced++
 		}
 	}
-	if c.maxTerms != nil {
-		s.MaxTerms = *c.maxTerms
+	if c.Has(option.MaxTerms) {
+		s.MaxTerms = c.MaxTerms
 	}
 	switch rule := s.Criterion; {
 	case s.MaxTerms < 0:

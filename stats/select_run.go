@@ -10,28 +10,30 @@ import (
 	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/scratch"
 	"github.com/qrfit/qrfit/internal/search"
+	"github.com/qrfit/qrfit/internal/settings"
 	"github.com/qrfit/qrfit/internal/solver"
 	"github.com/qrfit/qrfit/mat"
 )
 
 // A selector runs one search, on data or on a snapshot, and fits what it finds.
 type selector struct {
-	*config
-	search   *search.Search
-	terms    []namedColumns
-	data     *solver.Problem
-	snapshot *Snapshot
+	*call
+	search     *search.Search
+	candidates []settings.Term
+	data       *solver.Problem
+	snapshot   *Snapshot
 }
 
 func newSelector(function string, x *mat.Dense, y []float64, opts []Option) (*selector, error) {
-	c, err := configure(function, opts, searchOptions("Weights", "Covariance")...)
+	c, err := newCall(function, opts, searchOptions)
 	if err != nil {
 		return nil, err
 	}
-	s := &selector{config: c}
-	if s.data, err = c.problem(x, y); err != nil {
+	data, err := c.problem(x, y)
+	if err != nil {
 		return nil, err
 	}
+	s := &selector{call: c, data: &data}
 	if err := s.prepare(); err != nil {
 		return nil, err
 	}
@@ -40,21 +42,21 @@ func newSelector(function string, x *mat.Dense, y []float64, opts []Option) (*se
 }
 
 func (s *Snapshot) newSelector(method string, opts []Option) (*selector, error) {
-	c, err := s.configure(method, opts, searchOptions()...)
+	c, err := s.newCall(method, opts, searchOptions)
 	if err != nil {
 		return nil, err
 	}
-	selector := &selector{config: c, snapshot: s}
+	selector := &selector{call: c, snapshot: s}
 	if err := selector.prepare(); err != nil {
 		return nil, err
 	}
-	selector.search.UseTotals(s.totals)
+	selector.search.UseTotals(&solver.Totals{Reduction: *s.rows})
 	return selector, nil
 }
 
 func (s *selector) prepare() (err error) {
-	if s.terms, err = s.candidateTerms(); err == nil {
-		s.search, err = s.newSearch(s.terms)
+	if s.candidates, err = s.terms(); err == nil {
+		s.search, err = s.newSearch(s.candidates)
 	}
 	return err
 }
@@ -75,7 +77,7 @@ func (s *selector) explain(err error) error {
 func (s *selector) describe(terms []int) (names []string, columns []int) {
 	names, columns = []string{}, []int{}
 	for _, term := range terms {
-		names, columns = append(names, s.terms[term].name), append(columns, s.terms[term].columns...)
+		names, columns = append(names, s.candidates[term].Name), append(columns, s.candidates[term].Columns...)
 	}
 	slices.Sort(columns)
 	return names, columns
@@ -83,10 +85,10 @@ func (s *selector) describe(terms []int) (names []string, columns []int) {
 
 // finalFit fits the given columns on the rows of the search.
 func (s *selector) finalFit(columns []int) (*Fit, error) {
-	c := *s.config
-	c.names = make([]string, len(columns))
+	c := *s.call
+	c.Names = make([]string, len(columns))
 	for k, j := range columns {
-		c.names[k] = s.names[j]
+		c.Names[k] = s.Names[j]
 	}
 	fitColumns := s.fitData
 	if s.data == nil {
@@ -100,34 +102,31 @@ func (s *selector) finalFit(columns []int) (*Fit, error) {
 	return f, nil
 }
 
-func (s *selector) fitSnapshot(c *config, columns []int) (*Fit, error) {
-	places := []int{0}
-	for _, j := range columns {
-		places = append(places, 1+j)
-	}
-	return s.snapshot.fit(c, s.snapshot.totals.Select(append(places, 1+len(s.names)), c.threads))
+func (s *selector) fitSnapshot(c *call, columns []int) (*Fit, error) {
+	return c.fitReduction(s.snapshot.rows.Select(columns, c.Threads))
 }
 
 var selectedColumns scratch.Pool[[]float64]
 
-func (s *selector) fitData(c *config, columns []int) (*Fit, error) {
+func (s *selector) fitData(c *call, columns []int) (*Fit, error) {
 	room := selectedColumns.Get()
 	defer selectedColumns.Put(room)
 	data := *s.data
-	data.X = *copySelected(room, &s.data.X, columns, c.threads)
+	data.X = *copySelected(room, &s.data.X, columns, c.Threads)
 	if rows, _ := data.Dims(); s.search.N < int64(rows) { // a gap in any candidate drops the row
 		data.Y = *data.Y.Clone()
 		for i, root := range s.search.Roots {
-			if root == 0 && (c.weights == nil || c.weights[i] != 0) {
+			if root == 0 && (c.Weights == nil || c.Weights[i] != 0) {
 				data.Y.Set(i, 0, math.NaN())
 			}
 		}
 	}
-	a, err := c.analyse(&data)
+	m, err := c.model(&data)
 	if err != nil {
 		return nil, err
 	}
-	return a.fit()
+	defer m.Release()
+	return c.fit(m, nil)
 }
 
 // copySelected copies columns of x into room, in x's own storage order.
@@ -166,11 +165,11 @@ func (s *selector) notes(f *Fit, last search.Figures, skipped []int) (notes []st
 	switch {
 	case math.IsNaN(last.R2):
 		notes = append(notes, "The response is constant, so R-squared is undefined.")
-	case s.noIntercept:
+	case !s.intercept():
 		notes = append(notes, "R-squared is uncentered for each model that spans no constant.")
 	}
-	if int64(len(s.names)) >= f.N-1 {
-		notes = append(notes, fmt.Sprintf("With %s for %s, some model fits closely by chance alone. Limit the terms to far fewer than the rows, and test on other data.", count(len(s.names), "column"), count(f.N, "row")))
+	if int64(len(s.Names)) >= f.N-1 {
+		notes = append(notes, fmt.Sprintf("With %s for %s, some model fits closely by chance alone. Limit the terms to far fewer than the rows, and test on other data.", count(len(s.Names), "column"), count(f.N, "row")))
 	}
 	return notes
 }

@@ -59,14 +59,14 @@ func (s *Snapshot) BestSubsets(opts ...Option) (*Subsets, error) {
 }
 
 func (s *selector) subsets() (*Subsets, error) {
-	if s.criterion.rule.Kind == search.PValues {
+	if s.Criterion.Kind == search.PValues {
 		return nil, fmt.Errorf("%w: BestSubsets compares models that are not nested, which p-values cannot", mat.ErrOption)
 	}
 	ranking, err := s.search.Subsets()
 	if err != nil {
 		return nil, s.explain(err)
 	}
-	r := &Subsets{Criterion: s.criterion, Best: ranking.Best}
+	r := &Subsets{Criterion: CriterionType{s.Criterion}, Best: ranking.Best}
 	for _, m := range ranking.Subsets {
 		terms, columns := s.describe(m.Terms)
 		r.Models = append(r.Models, Subset{terms, columns, m.R2, m.RSS, m.Criterion})

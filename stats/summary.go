@@ -46,7 +46,7 @@ func (f *Fit) Summary() string {
 			p.row(name, "aliased")
 			continue
 		}
-		p.row(name, estimate(f.Coef[j], 4), estimate(f.StdErr[j], 3), estimate(f.T[j], 3), fixed(f.P[j], 3), estimate(lower[j], 3), estimate(upper[j], 3))
+		p.row(name, estimate(f.Coef[j], 4), estimate(f.StdErr[j], 3), statistic(f.T[j]), fixed(f.P[j], 3), estimate(lower[j], 3), estimate(upper[j], 3))
 	}
 	p.rule("=")
 	p.pairs("Omnibus:", fixed(f.Omnibus, 3), "Durbin-Watson:", fixed(f.DurbinWatson, 3))
@@ -126,11 +126,22 @@ func fixed(x float64, places int) string {
 // significant formats x to so many digits, zeros included.
 func significant(x float64, digits int) string { return fmt.Sprintf("%#.*g", digits, x) }
 
-// estimate formats x to so many places, or to so many digits if it is large or
-// would show none.
+// estimate formats x to so many places, or to so many digits if it is large or the
+// places would show fewer than three.
 func estimate(x float64, places int) string {
-	if size := math.Abs(x); size >= 1e4 || size < 1e-4 || places == 3 && size < 5e-4 {
-		return strconv.FormatFloat(x, 'g', places, 64)
+	switch size := math.Abs(x); {
+	case size == 0:
+		return "0"
+	case size >= 1e4 || size < math.Pow10(2-places):
+		return significant(x, places)
 	}
 	return fixed(x, places)
+}
+
+// statistic formats a t.
+func statistic(t float64) string {
+	if math.Abs(t) >= 1e4 {
+		return significant(t, 3)
+	}
+	return fixed(t, 3)
 }

@@ -47,48 +47,48 @@ func (s *job) copyColumn(p *solver.Problem, k, j int) {
 
 // newBase returns nil if it meets a bad value.
 func (s *job) newBase() *base {
-	data, m := s.withGiven(0), new(solver.Model)
-	if m.Reduce(data) != nil {
+	data := s.withGiven(0)
+	m, err := solver.New(data)
+	if err == solver.ErrNoObservations {
+		return &base{}
+	} else if err != nil {
 		return nil
 	}
-	if m.N == 0 {
-		return &base{}
-	}
-	m.Decide(1, true)
-	b := &base{n: m.N, rank: len(m.Kept), yUnit: m.Unit(m.Response)}
+	defer m.Release()
+	b := &base{n: m.N(), rank: m.Rank()}
 	if b.rank > mostSummed {
 		return b
 	}
-	e, basis := m.Estimate(0, data, solver.Residuals), m.Basis(data, s.Threads)
+	e, basis := m.Estimate(0, solver.Residuals), m.Basis()
+	b.yUnit = e.Unit()
 	b.measure(m, e, basis)
-	residuals, _ := m.Residuals(e, data)
+	residuals, _ := e.Residuals()
 	fold.Rescale(residuals, -b.yUnit)
-	b.tabulate(data, basis, residuals)
+	b.tabulate(data, basis.Orthonormal(), residuals)
 	s.chooseProbes(func(i int) bool { return b.used[i] })
 	return b
 }
 
 // measure relates the basis and the residual to the columns as given.
 func (b *base) measure(m *solver.Model, e *solver.Estimate, basis *solver.Basis) {
-	bulk := func(coef []wide.Float) (sum float64) {
-		for j, c := range coef {
-			sum += math.Abs(c.Hi) * m.Raw[j]
-		}
-		return sum
-	}
-	var coef []wide.Float
+	coef, yBulk := make([]wide.Float, b.rank), e.Norms().Raw
 	for a := range b.rank {
-		coef = m.Column(basis.Inverse, a, coef)
-		b.intercepts, b.bulks = append(b.intercepts, coef[0].Hi), append(b.bulks, bulk(coef))
+		basis.Column(coef, a)
+		bulk := 0.0
+		for i, c := range coef[:a+1] {
+			bulk += math.Abs(c.Hi) * m.Norms(m.Kept(i)).Raw
+		}
+		b.intercepts, b.bulks = append(b.intercepts, coef[0].Hi), append(b.bulks, bulk)
+		yBulk += math.Abs(e.Scaled(m.Kept(a)).Hi) * m.Norms(m.Kept(a)).Raw
 	}
-	if basis.Correction != nil { // last, since its product with Inverse would round away what it mends
+	if basis.Correction != nil { // last, since its product with R⁻¹ would round away what it mends
 		b.intercepts = mat.MulVec(basis.Correction.T(), b.intercepts, mat.Threads(1))
 	}
 	unit := b.intercepts[0] // brings the weights to a sum of 1
 	for a := range b.intercepts {
 		b.intercepts[a] /= unit
 	}
-	b.intercept, b.ySize = e.Coef[0].Hi, square(unit*bulk(e.Coef))
+	b.intercept, b.ySize = e.Scaled(0).Hi, square(unit*yBulk)
 }
 
 // size returns the squared bulk of a combination of the basis.
@@ -99,7 +99,7 @@ func (b *base) size(coef []float64) (sum float64) {
 	return sum
 }
 
-func (b *base) tabulate(data *solver.Problem, basis *solver.Basis, residuals []float64) {
+func (b *base) tabulate(data *solver.Problem, basis *solver.Orthonormal, residuals []float64) {
 	rows, side := len(residuals), b.rank+1
 	b.vectors, b.used = make([]float64, rows*side), make([]bool, rows)
 	leaves := parallel.Chunks(rows, 4096, asm.Lanes)

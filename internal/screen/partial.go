@@ -6,7 +6,7 @@ import (
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/scratch"
-	"github.com/qrfit/qrfit/internal/solver"
+	"github.com/qrfit/qrfit/internal/verdict"
 )
 
 // partial is the method when columns are given. Over a candidate's own rows it
@@ -144,7 +144,7 @@ func (m *partial) decide(sums []float64, shift float64) Result {
 		return untested(n, TooFewRows)
 	case n < int64(m.rank)+2: // the given columns may have a lower rank on these rows
 		return Result{}
-	case math.Sqrt(dd+leastSum) < solver.Roundoff*math.Abs(shift)*math.Sqrt(sums[1]):
+	case math.Sqrt(dd+leastSum) < verdict.Roundoff*math.Abs(shift)*math.Sqrt(sums[1]):
 		return untested(n, Constant)
 	}
 	g := idleGrams.Get()

@@ -1,13 +1,12 @@
 package screen
 
 import (
-	"math"
-	"slices"
 	"sync/atomic"
 
-	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/solver"
+	"github.com/qrfit/qrfit/internal/verdict"
+	"github.com/qrfit/qrfit/internal/wide"
 )
 
 // refitUndecided gives each column that the sums left open a fit of its own. It
@@ -26,60 +25,59 @@ func (s *job) refitUndecided() (finite bool) {
 	workers := min(len(open), s.Threads.Workers(flopsPerElement*float64(len(open))*float64(len(s.y))*float64(len(s.given)+1)))
 	var bad atomic.Bool
 	parallel.For(workers, workers, func(worker int) {
-		data, model := s.withGiven(1), new(solver.Model)
+		data := s.withGiven(1)
 		if workers > 1 {
 			data.Threads = 1
 		}
 		lo, hi := parallel.Split{N: len(open), Parts: workers, Unit: 1}.Part(worker)
 		for _, j := range open[lo:hi] {
 			s.copyColumn(data, len(s.given), j)
-			if bad.Load() || model.Reduce(data) != nil {
+			var err error
+			if s.results[j], err = refit(data); err != nil || bad.Load() {
 				bad.Store(true)
 				return
 			}
-			s.results[j] = refit(model, data)
 			s.results[j].Refitted = true
 		}
 	})
 	return !bad.Load()
 }
 
-// refit judges the last column of data, which m has reduced.
-func refit(m *solver.Model, data *solver.Problem) Result {
-	if m.N < fewestRows {
-		return untested(m.N, TooFewRows)
+// refit judges the last column of data.
+func refit(data *solver.Problem) (Result, error) {
+	m, err := solver.New(data)
+	if err == solver.ErrNoObservations {
+		return untested(0, TooFewRows), nil
+	} else if err != nil {
+		return Result{}, err
 	}
-	m.Decide(1, true)
-	x, rank := m.Response-1, len(m.Kept)
-	df := m.N - int64(rank)
-	switch kept := slices.Contains(m.Kept, x); {
-	case df == 0:
-		return untested(m.N, TooFewRows)
-	case !kept && (rank == 1 || m.Centred[x] <= 2*fold.RankTolerance*m.Raw[x]):
-		return untested(m.N, Constant)
+	defer m.Release()
+	x, rank, n := m.Width()-1, m.Rank(), m.N()
+	df, e := n-int64(rank), m.Estimate(0, solver.Residuals)
+	switch kept := m.Kept(rank-1) == x; {
+	case n < fewestRows || df == 0:
+		return untested(n, TooFewRows), nil
+	case !kept && (rank == 1 || m.Norms(x).Centred <= 2*verdict.RankTolerance*m.Norms(x).Raw):
+		return untested(n, Constant), nil
 	case !kept:
-		return untested(m.N, Collinear)
-	case m.Constant(m.Response):
-		return untested(m.N, FlatResponse)
+		return untested(n, Collinear), nil
+	case e.Squares().Constant:
+		return untested(n, FlatResponse), nil
+	case !e.Perfect():
+		return tested(n, df, square(e.Scaled(x).Hi*lastRemainder(m)/e.Remainder()), 1, e.Coef(x), e.Coef(0)), nil
+	case rank > 2 && perfectWithoutLast(data):
+		return untested(n, FlatResponse), nil
 	}
-	e := m.Estimate(0, data, solver.Residuals)
-	slope, intercept := m.Unscaled(e, x), m.Unscaled(e, 0)
-	if !m.Perfect(e) {
-		return tested(m.N, df, square(e.Coef[x].Hi*novelty(m, data)/e.Residual), 1, slope, intercept)
-	}
-	if rank > 2 && perfectWithoutLast(data) {
-		return untested(m.N, FlatResponse)
-	}
-	return Result{N: m.N, R2: 1, Slope: slope, Intercept: intercept, P: math.NaN(), Verdict: Perfect}
+	return Result{N: n, R2: 1, Slope: e.Coef(x), Intercept: e.Coef(0), Verdict: Perfect}, nil
 }
 
-// novelty returns the norm of what the other columns leave of the last.
-func novelty(m *solver.Model, data *solver.Problem) float64 {
-	last, basis := len(m.Kept)-1, m.Basis(data, data.Threads)
-	if basis.Correction != nil {
-		return 1 / basis.Inverse.At(last, last) / basis.Correction.At(last, last)
+// lastRemainder returns the norm of what the other columns leave of the last.
+func lastRemainder(m *solver.Model) float64 {
+	last, basis, column := m.Rank()-1, m.Basis(), make([]wide.Float, m.Rank())
+	if basis.Column(column, last); basis.Correction != nil {
+		return 1 / column[last].Hi / basis.Correction.At(last, last)
 	}
-	return 1 / basis.Inverse.At(last, last)
+	return 1 / column[last].Hi
 }
 
 // perfectWithoutLast reports whether the other columns fit y perfectly on the
@@ -89,10 +87,7 @@ func perfectWithoutLast(data *solver.Problem) bool {
 	for i := range rows {
 		data.X.Set(i, cols-1, 0*data.X.At(i, cols-1)) // only the gaps remain
 	}
-	var m solver.Model
-	if err := m.Reduce(data); err != nil {
-		panic(err) // the same rows have been reduced before
-	}
-	m.Decide(1, true)
-	return m.Perfect(m.Estimate(0, data, solver.Residuals))
+	m, _ := solver.New(data) // the same rows have been read before
+	defer m.Release()
+	return m.Estimate(0, solver.Residuals).Perfect()
 }

@@ -26,7 +26,7 @@ type Verdict uint8
 const (
 	undecided Verdict = iota // by the sums
 	Tested
-	Perfect // P is undefined
+	Perfect // P is 0
 	Given
 	TooFewRows
 	Constant

@@ -11,7 +11,7 @@ import (
 )
 
 func run(x *mat.Dense, y, weights []float64, given ...int) []Result {
-	data := &solver.Problem{Weights: weights, SkipMissing: true}
+	data := &solver.Problem{Weights: weights, Intercept: true, SkipMissing: true}
 	if err := data.Set(x, y); err != nil {
 		panic(err)
 	}
@@ -70,11 +70,11 @@ func TestManyGivenColumns(t *testing.T) {
 			given[j] = j
 		}
 		x.Set(7, count, math.NaN())
-		data, m := &solver.Problem{SkipMissing: true}, new(solver.Model)
-		if data.Set(x, y) != nil || m.Reduce(data) != nil {
+		data := &solver.Problem{Intercept: true, SkipMissing: true}
+		if data.Set(x, y) != nil {
 			t.Fatal("bad data")
 		}
-		got, want := run(x, y, nil, given...)[count], refit(m, data)
+		got, want := run(x, y, nil, given...)[count], testkit.Must(refit(data))
 		testkit.AllClose(t, "figures", []float64{got.R2, got.Slope, got.Intercept, got.P}, []float64{want.R2, want.Slope, want.Intercept, want.P}, 1e-11)
 		if got.Refitted != (count == mostSummed) {
 			t.Errorf("with %d given, refitted is %v", count, got.Refitted)

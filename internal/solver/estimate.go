@@ -3,28 +3,25 @@ package solver
 import (
 	"math"
 
-	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/scratch"
+	"github.com/qrfit/qrfit/internal/verdict"
 	"github.com/qrfit/qrfit/internal/wide"
 )
 
-// Roundoff is the largest relative error of rounding to float64.
-const Roundoff = 0x1p-53
-
-// An Estimate is the fit of one response, in the model's units.
+// An Estimate is the fit of one response.
 //
-// Its coefficients are a combination of all the columns that comes to minus the
+// It holds a scaled combination of all the columns that comes to minus the
 // residual: the response has −1.
 type Estimate struct {
-	Column   int          // of the response
-	Anchored []wide.Float // coefficients of the columns less their origin
-	Coef     []wide.Float // coefficients of the columns as given
-	Residual float64      // √RSS
-	Refined  bool
+	model    *Model
+	column   int          // of the response
+	anchored []wide.Float // for the columns less their origin
+	coef     []wide.Float // for the columns as given
+	residual float64      // √RSS
+	bulk     float64      // the size of the terms that cancel to leave it
+	refined  bool
 
-	noisy       bool    // the fit is not perfect, though its weighted residual suggests so
-	bulk        float64 // the size of the terms that cancel to leave the residual
 	step, slope []float64
 }
 
@@ -37,107 +34,116 @@ const (
 	Residuals         // and coefficients
 )
 
-// Estimate fits response k. Given the data that was reduced, it refines the fit
-// if it needs to. The next call overwrites the result.
-func (m *Model) Estimate(k int, data *Problem, goal Goal) *Estimate {
+// Estimate fits response k, and refines the fit if it needs to and can. The next
+// call overwrites the result.
+func (m *Model) Estimate(k int, goal Goal) *Estimate {
 	e := &m.estimate
-	e.Column, e.Refined, e.noisy = m.Response+k, false, false
-	e.Residual = m.remainder(e.Column)
-	e.Anchored, e.step = scratch.Zeros(e.Anchored, m.Cols), scratch.Zeros(e.step, m.Cols)
-	e.Anchored[e.Column].Hi = -1
-	for i, j := range m.Kept {
-		e.step[j] = m.Row(i)[e.Column]
+	e.model, e.column, e.refined = m, m.response+k, false
+	e.residual = m.echelon.Remainder(e.column)
+	e.anchored, e.step = scratch.Zeros(e.anchored, m.r.Cols), scratch.Zeros(e.step, m.r.Cols)
+	e.anchored[e.column].Hi = -1
+	for i, j := range m.echelon.Kept {
+		e.step[j] = m.r.Row(i)[e.column]
 	}
-	m.advance(e)
-	if data != nil && (data.Low != nil || m.losesDigits(e, goal)) {
-		m.refine(e, data, goal)
-	}
-	if goal == Residuals && data != nil && data.Weights != nil && m.Inherited == nil && e.Residual > 0 && m.Perfect(e) {
-		e.noisy = m.noisyWithoutWeights(e, data)
+	e.advance()
+	if m.HasRows() && (m.data.Low != nil || e.losesDigits(goal)) {
+		e.refine(goal)
 	}
 	return e
 }
 
 // advance adds R⁻¹·step to the coefficients.
-func (m *Model) advance(e *Estimate) {
-	m.solve(e.step)
-	squares := m.norms[e.Column] * m.norms[e.Column]
-	for _, j := range m.Kept {
-		e.Anchored[j] = e.Anchored[j].Add(wide.Float{Hi: e.step[j]})
-		term := e.Anchored[j].Hi * m.norms[j]
+func (e *Estimate) advance() {
+	m := e.model
+	m.echelon.Solve(e.step)
+	squares := m.sizes[e.column] * m.sizes[e.column]
+	for _, j := range m.echelon.Kept {
+		e.anchored[j] = e.anchored[j].Add(wide.Float{Hi: e.step[j]})
+		term := e.anchored[j].Hi * m.sizes[j]
 		squares += term * term
 	}
 	e.bulk = math.Sqrt(squares)
-	e.Coef = append(e.Coef[:0], e.Anchored...)
-	m.Unanchor(e.Coef)
+	e.coef = append(e.coef[:0], e.anchored...)
+	m.unanchor(e.coef)
 }
 
-// losesDigits applies the perturbation bound for least squares: rounding moves
+// losesDigits applies Wedin's perturbation bound for least squares: rounding moves
 // the fitted values by about ε·(bulk + condition·residual).
-func (m *Model) losesDigits(e *Estimate, goal Goal) bool {
-	if goal == Residuals && e.bulk > m.tolerance()*e.Residual {
+func (e *Estimate) losesDigits(goal Goal) bool {
+	m := e.model
+	if goal == Residuals && e.bulk > m.tolerance()*e.residual {
 		return true
 	}
-	return !m.harmless(e, (e.bulk+m.Condition*e.Residual)/m.tolerance())
+	return !e.harmless((e.bulk + m.condition*e.residual) / m.tolerance())
 }
 
 // harmless reports whether moving the fitted values by ε·size would leave each
-// coefficient alone to within ε. A coefficient that is mere noise is measured
-// against that noise.
-func (m *Model) harmless(e *Estimate, size float64) bool {
-	if size <= e.Residual {
+// coefficient alone to within ε. A coefficient that is smaller than its own
+// standard error is measured against that.
+func (e *Estimate) harmless(size float64) bool {
+	if size <= e.residual {
 		return true
 	}
-	for _, j := range m.Kept {
-		if m.spread[j]*size > math.Abs(e.Coef[j].Hi) {
+	for _, j := range e.model.echelon.Kept {
+		if e.model.spread[j]*size > math.Abs(e.coef[j].Hi) {
 			return false
 		}
 	}
 	return true
 }
 
-// refine solves RᵀR·δ = XᵀW·r again and again, with r and the right side in
-// doubled precision. Each round shrinks R·δ by about ε·condition.
-func (m *Model) refine(e *Estimate, data *Problem, goal Goal) {
-	const rounds = 12
-	e.Refined = true
-	e.slope = scratch.Zeros(e.slope, m.Cols)
-	previous := math.Inf(1)
-	for range rounds {
-		g := m.gradient(e, data)
-		for _, j := range m.Kept {
-			e.slope[j] = g.sums[j].Hi
-			if m.Anchor >= 0 {
-				e.slope[j] = g.sums[j].Add(g.sums[m.Anchor].Mul(wide.Float{Hi: -m.Origin[j]})).Hi
-			}
-		}
-		m.solveTransposed(e.step, e.slope)
-		gain := asm.Dot(e.step, e.step)
-		e.Residual = math.Sqrt(max(g.squares-gain, 0))
-		g.release()
-		if !(gain < previous/4) {
-			break
-		}
-		previous = gain
-		m.advance(e)
-		left := 16 * m.Condition * math.Sqrt(gain) // in roundoffs
-		if left < Roundoff*e.bulk || data.Low == nil && m.harmless(e, left) && (goal == Coefficients || left < e.Residual) {
-			break
-		}
-	}
-	m.clearDust(e)
+// Coef returns coefficient j, or 0 if it is aliased.
+func (e *Estimate) Coef(j int) float64 {
+	return fold.Ldexp(e.Scaled(j).Hi, e.Unit()-e.model.Unit(j))
 }
 
-// clearDust zeroes the coefficients that doubled precision cannot tell from zero.
-func (m *Model) clearDust(e *Estimate) {
-	for _, j := range m.Kept {
-		if math.Abs(e.Coef[j].Hi) < 64*Roundoff*Roundoff*e.bulk*m.spread[j] {
-			e.Coef[j] = wide.Float{}
-		}
+// Scaled returns coefficient j as it is held.
+func (e *Estimate) Scaled(j int) wide.Float { return e.coef[e.model.first+j] }
+
+// Unit returns the e for which the response is held divided by 2^e.
+func (e *Estimate) Unit() int { return e.model.r.Unit(e.column) }
+
+// Norms returns the scaled norms of the response.
+func (e *Estimate) Norms() *verdict.Norms { return &e.model.norms[e.column] }
+
+// Remainder returns the scaled √RSS, even if that is only rounding.
+func (e *Estimate) Remainder() float64 { return e.residual }
+
+// ResidualNorm returns ‖√w·(y − X·coef)‖, where coef is a least-squares solution
+// rounded to float64. That exceeds √RSS if the terms of X·coef cancel enough.
+func (e *Estimate) ResidualNorm(coef []float64) float64 {
+	m, residual, bulk := e.model, e.residual, 0.0
+	scaled := func(j int) float64 { return fold.Ldexp(coef[j], m.Unit(j)-e.Unit()) }
+	for j := range coef {
+		bulk += math.Abs(scaled(j)) * m.Norms(j).Raw
 	}
+	if verdict.Roundoff*bulk > 1e-7*residual && bulk > 1e3*e.Norms().Raw {
+		rounded := make([]wide.Float, m.r.Cols)
+		for j := range coef {
+			rounded[m.first+j].Hi = scaled(j)
+		}
+		rounded[e.column].Hi = -1
+		residual = m.norm(rounded, e.column)
+	}
+	return fold.Ldexp(residual, m.r.Exponent(e.column))
 }
 
-// Unscaled returns coefficient j in the units of the data.
-func (m *Model) Unscaled(e *Estimate, j int) float64 {
-	return fold.Ldexp(e.Coef[j].Hi, m.Exponent(e.Column)-m.Exponent(j))
+// norm returns that of a combination of X and one response, in doubled precision:
+// from the rows if there are any, and otherwise from the triangle.
+func (m *Model) norm(coef []wide.Float, response int) float64 {
+	if m.HasRows() {
+		g := m.gradient(coef, response)
+		defer g.release()
+		return math.Sqrt(g.squares)
+	}
+	squares, row := 0.0, make([]float64, m.r.Cols-m.first)
+	for i := range m.r.Height {
+		var sum wide.Float
+		m.RawRow(row, i)
+		for j, v := range row {
+			sum = sum.Add(wide.Product(v, coef[m.first+j].Hi))
+		}
+		squares += sum.Hi * sum.Hi
+	}
+	return math.Sqrt(squares)
 }

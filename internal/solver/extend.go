@@ -7,22 +7,21 @@ import (
 	"github.com/qrfit/qrfit/internal/scratch"
 )
 
-// A handful is a few rows of a triangle's width, by columns: too few to repay
-// the setting up of a fold.
-type handful [handfulCols][handfulRows]float64
+// A smallTile is a few rows by columns: too few to repay the setting up of a fold.
+type smallTile [smallCols][smallRows]float64
 
-const handfulRows, handfulCols = 4, 32
+const smallRows, smallCols = 4, 32
 
 var idleReductions scratch.Pool[Reduction]
 
 // Extend adds rows lo to hi−1 of p, which has one response and no value that
 // Reduce would refuse. It uses one thread.
 func (r *Reduction) Extend(p *Problem, lo, hi int) {
-	if hi-lo <= 4*handfulRows && r.Cols <= handfulCols {
-		var h handful
-		for lo < hi && r.take(&h, p, lo, min(lo+handfulRows, hi)) {
+	if hi-lo <= 4*smallRows && r.Cols <= smallCols {
+		var h smallTile
+		for lo < hi && r.take(&h, p, lo, min(lo+smallRows, hi)) {
 			r.reflect(&h)
-			lo += handfulRows
+			lo += smallRows
 		}
 	}
 	if lo >= hi {
@@ -40,14 +39,14 @@ func (r *Reduction) Extend(p *Problem, lo, hi int) {
 
 // take loads rows lo to hi−1 into h and counts them, unless they call for
 // another shift or scale than r has.
-func (r *Reduction) take(h *handful, p *Problem, lo, hi int) (suited bool) {
+func (r *Reduction) take(h *smallTile, p *Problem, lo, hi int) (suited bool) {
 	if r.N == 0 {
 		return false
 	}
 	x, rowStride, colStride := p.X.Raw()
 	y, yStride, _ := p.Y.Raw()
 	clear(h[:r.Cols])
-	n, last := 0, r.Cols-1
+	n, last, logWeights := 0, r.Cols-1, 0.0
 	for i := lo; i < hi; i++ {
 		root := 1.0
 		if p.Weights != nil {
@@ -71,7 +70,9 @@ func (r *Reduction) take(h *handful, p *Problem, lo, hi int) (suited bool) {
 		}
 		switch {
 		case suited && h[0][n] <= 4*math.Abs(r.Data[0]): // a heavier row should set the shift
-			n++
+			if n++; root != 1 {
+				logWeights += 2 * math.Log(root)
+			}
 		case p.Usable(i):
 			return false
 		default:
@@ -80,12 +81,12 @@ func (r *Reduction) take(h *handful, p *Problem, lo, hi int) (suited bool) {
 			}
 		}
 	}
-	r.N += int64(n)
+	r.N, r.Weighted, r.LogWeights = r.N+int64(n), r.Weighted || logWeights != 0, r.LogWeights+logWeights
 	return true
 }
 
 // reflect folds h into the triangle, with the reflectors of package fold.
-func (r *Reduction) reflect(h *handful) {
+func (r *Reduction) reflect(h *smallTile) {
 	r.Grow(r.Cols)
 	for k := range r.Cols {
 		v0, v1, v2, v3 := h[k][0], h[k][1], h[k][2], h[k][3]

@@ -1,171 +1,212 @@
 package solver
 
 import (
+	"fmt"
 	"math"
 
-	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/scratch"
+	"github.com/qrfit/qrfit/internal/verdict"
 	"github.com/qrfit/qrfit/internal/wide"
+	"github.com/qrfit/qrfit/mat"
 )
 
-// A Model is a reduction whose rank has been decided. Row i of the triangle
-// then has its diagonal in column Kept[i]. Vectors have an element for every
-// column, 0 for those not kept, and all are in the units of [Reduction.Unit].
-//
-// If the first kept column is all ones it is the anchor, and the model works
-// with the other columns less their Origin.
+// A Model is a reduction whose rank has been decided. Its vectors have an element
+// for every column of [1 X Y], 0 for those not kept, and all are scaled.
 type Model struct {
-	Reduction
-	fold.RankTest
-	Response    int       // the first column of Y
-	Anchor      int       // −1 if there is none
-	Origin      []float64 // all 0 without an anchor
-	HasConstant bool      // the kept columns span one
-	Raw         []float64 // the norm of each column as given
-	Centred     []float64 // the norm of each column about its mean
-	Condition   float64   // roughly that of the kept columns, less their origin and scaled alike
-	Inherited   []float64 // if not nil, a further size for each column, whose rounding it carries
+	r       Reduction
+	echelon verdict.Echelon
+	data    Problem // without rows if the model has only its reduction
 
-	norms        []float64 // the size that each column's rounding errors scale with
-	spread       []float64 // roughly √ of the diagonal of (XᵀX)⁻¹
-	lead, larger []float64
-	probes       []float64 // four vectors, one after another
+	first, response int             // the columns of coefficient 0 and of response 0
+	anchor          int             // the column of ones that comes first, or −1
+	origin          []float64       // the shifts that the model works with: all 0 without an anchor
+	norms           []verdict.Norms // of each column
+	sensitivity
+
+	unweighted *Model // of the same observations, once a verdict has called for it
+
+	top, centred []float64
 	estimate     Estimate
+	basis        Basis
+	shortest     *constraints
 }
 
-// Decide turns the reduction into a model of its last columns on those before
-// them. It needs an observation.
-func (m *Model) Decide(responses int, intercept bool) {
-	m.Response = m.Cols - responses
-	m.unshift()
-	first := 1
-	if intercept {
-		first = 0
+var idleModels scratch.Pool[Model]
+
+// ErrNoObservations is the failure of a problem in which no row counts.
+var ErrNoObservations = fmt.Errorf("%w: every weight is 0", mat.ErrTooFewRows)
+
+// New reads a problem and decides its rank.
+func New(p *Problem) (*Model, error) {
+	m := idleModels.Get()
+	m.data = *p
+	err := m.r.triangulate(&m.data)
+	if err == nil && m.r.N == 0 {
+		err = ErrNoObservations
 	}
-	m.Anchor = -1
-	if first < m.Response && (intercept || m.norms[first] == 0 && m.Shift[first] == 1 && m.Unit(first) == 0) {
-		m.Anchor = first
+	if err != nil {
+		m.Release()
+		return nil, err
 	}
-	m.RankTest.Reset(&m.Triangle, m.larger)
-	firstAliased := m.Response
-	for j := first; j < m.Response && int64(len(m.Kept)) < min(m.N, int64(m.Height)); j++ {
-		m.gather(j, min(firstAliased, j))
-		if !m.Admit(j) {
-			firstAliased = min(firstAliased, j)
-		}
+	_, responses := p.Y.Dims()
+	m.decide(responses, 1)
+	return m, nil
+}
+
+// FromReduction returns the model of a reduction of one response and at least one
+// observation, which it only reads. Without the rows it cannot refine.
+func FromReduction(r *Reduction, intercept bool, threads parallel.Limit) *Model {
+	m := idleModels.Get()
+	m.r.Copy(r)
+	m.data.Intercept, m.data.Threads = intercept, threads
+	m.decide(1, r.Discount())
+	return m
+}
+
+// Discount returns the [verdict.Discount] of the reduction's weights.
+func (r *Reduction) Discount() float64 {
+	if !r.Weighted {
+		return 1
 	}
-	m.HasConstant = m.Anchor >= 0 || m.spansOnes()
-	m.settleOrigin()
+	return verdict.Discount(r.Data[0], r.Exponent(0), r.N, r.LogWeights)
+}
+
+// Release offers the memory of m, of its estimate and of its basis for reuse.
+func (m *Model) Release() {
+	if m.unweighted != nil {
+		m.unweighted.Release()
+	}
+	m.data, m.unweighted, m.shortest = Problem{}, nil, nil
+	idleModels.Put(m)
+}
+
+// decide finds the columns to keep. Their relations are those of the columns as
+// given, so the shifts go back into the first row until that is done.
+func (m *Model) decide(responses int, discount float64) {
+	m.first, m.response = 1, m.r.Cols-responses
+	if m.data.Intercept {
+		m.first = 0
+	}
+	m.measure(discount)
+	row := m.r.Row(0)
+	for j, top := range m.top {
+		row[j] = top + m.top[0]*m.origin[j]
+	}
+	m.echelon.Sweep(&m.r.Triangle, m.norms, m.first, m.response, m.r.N)
+	if kept := m.keptWithoutWeights(); kept != nil {
+		m.echelon.Impose(kept)
+	} else if !m.data.Powers {
+		m.echelon.Exchange(m.first, m.response)
+	}
+	if m.anchor < 0 {
+		clear(m.origin)
+	} else {
+		copy(row[m.anchor+1:], m.top[m.anchor+1:])
+		m.origin[m.anchor] = 0
+	}
 	m.probe()
 }
 
-// unshift puts the shift back into the first row, and measures the columns.
-func (m *Model) unshift() {
-	m.Origin = m.Origins(m.Origin)
-	top := m.Row(0)
-	m.lead = append(m.lead[:0], top...)
-	clear(top)
-	m.Centred = m.Norms(m.Centred)
-	m.norms, m.Raw, m.larger = scratch.Zeros(m.norms, m.Cols), scratch.Zeros(m.Raw, m.Cols), m.larger[:0]
-	for j, rest := range m.Centred {
-		top[j] = m.lead[j] + m.lead[0]*m.Origin[j]
-		m.norms[j] = math.Sqrt(m.lead[j]*m.lead[j] + rest*rest)
-		m.Raw[j] = math.Sqrt(top[j]*top[j] + rest*rest)
-		m.larger = append(m.larger, max(m.norms[j], m.Raw[j])) // an unlucky shift adds to the rounding
+// measure finds the anchor and the norms, and moves the first row into m.top.
+func (m *Model) measure(discount float64) {
+	r := &m.r
+	m.origin = r.Origins(m.origin)
+	m.top = append(m.top[:0], r.Row(0)...)
+	clear(r.Row(0))
+	m.centred = r.Norms(m.centred)
+	j := m.first
+	if m.anchor = -1; j == 0 || j < m.response && m.top[j] == 0 && m.centred[j] == 0 && r.Shift[j] == 1 && r.Unit(j) == 0 {
+		m.anchor = j
+	}
+	m.norms = append(m.norms[:0], verdict.Measure(0, m.top[0], 0, discount, m.anchor >= 0))
+	for j := 1; j < r.Cols; j++ {
+		m.norms = append(m.norms, verdict.Measure(m.top[j], m.top[0]*m.origin[j], m.centred[j], discount, m.anchor >= 0))
+	}
+	if m.anchor >= 0 {
+		m.norms[m.anchor].Ones = true
 	}
 }
 
-// gather rotates what is new in column j into the next free row. Each column
-// that has been passed over has left a row to gather from, and turns along.
-func (m *Model) gather(j, firstAliased int) {
-	free := m.Row(len(m.Kept))
-	for i := len(m.Kept) + 1; i < min(j+1, m.Height); i++ {
-		if row := m.Row(i); row[j] != 0 {
-			rotation := fold.Givens(&free[j], &row[j])
-			rotation.Apply(free[j+1:], row[j+1:])
-			rotation.Apply(free[firstAliased:j], row[firstAliased:])
-			rotation.Apply(free[:1], row[:1])
-		}
-	}
-}
+// N returns the number of observations.
+func (m *Model) N() int64 { return m.r.N }
 
-// remainder returns the norm of what the kept columns leave of column j.
-func (m *Model) remainder(j int) float64 {
-	if int64(len(m.Kept)) == m.N {
-		return 0
-	}
-	sum := 0.0
-	for i := len(m.Kept); i < m.Height; i++ {
-		sum += m.Row(i)[j] * m.Row(i)[j]
-	}
-	return math.Sqrt(sum)
-}
+// Width returns the number of coefficients, those aliased included.
+func (m *Model) Width() int { return m.response - m.first }
 
-// spansOnes applies the rank test to the ones. The first condition keeps an
-// ill-conditioned design from passing by its bulk alone.
-func (m *Model) spansOnes() bool {
-	rest := m.remainder(0)
-	return rest < 1e-8*m.Raw[0] && rest < fold.RankTolerance*(m.Raw[0]+m.Bulk(func(i int) float64 { return m.Row(i)[0] }))
-}
+// Rank returns the number of coefficients that are not aliased.
+func (m *Model) Rank() int { return len(m.echelon.Kept) }
 
-// settleOrigin goes back to the shifted columns if there is an anchor.
-func (m *Model) settleOrigin() {
-	if m.Anchor < 0 {
-		clear(m.Origin)
-		copy(m.norms, m.larger)
-		return
-	}
-	copy(m.Row(0)[m.Anchor+1:], m.lead[m.Anchor+1:])
-	m.Origin[m.Anchor], m.norms[m.Anchor] = 0, m.Raw[m.Anchor]
-}
+// Kept returns the number of the i-th such coefficient.
+func (m *Model) Kept(i int) int { return m.echelon.Kept[i] - m.first }
 
-// solve overwrites v with R⁻¹v, where row i goes with v[Kept[i]].
-func (m *Model) solve(v []float64) {
-	for i := len(m.Kept) - 1; i >= 0; i-- {
-		j, row := m.Kept[i], m.Row(i)
-		v[j] = (v[j] - asm.Dot(row[j+1:m.Response], v[j+1:m.Response])) / row[j]
-	}
-}
-
-// solveTransposed sets x to R⁻ᵀv, and spoils v.
-func (m *Model) solveTransposed(x, v []float64) {
-	for i, j := range m.Kept {
-		row := m.Row(i)
-		x[j] = v[j] / row[j]
-		asm.Axpy(-x[j], row[j+1:m.Response], v[j+1:m.Response])
-	}
-}
-
-// Unanchor turns coefficients of the columns less their origin into those of
-// the columns as given. Only the anchor's changes.
-func (m *Model) Unanchor(coef []wide.Float) {
-	if m.Anchor < 0 {
-		return
-	}
-	for j, c := range coef {
-		if c.Hi != 0 && m.Origin[j] != 0 {
-			coef[m.Anchor] = coef[m.Anchor].Add(c.Mul(wide.Float{Hi: -m.Origin[j]}))
-		}
-	}
-}
-
-// AppendAliased appends the columns from first on that were not kept, numbered from 0.
-func (m *Model) AppendAliased(aliased []int, first int) []int {
-	for j, kept := first, m.Kept; j < m.Response; j++ {
-		if len(kept) > 0 && kept[0] == j {
-			kept = kept[1:]
-		} else {
-			aliased = append(aliased, j-first)
+// AppendAliased appends the numbers of the others.
+func (m *Model) AppendAliased(aliased []int) []int {
+	for j := 0; j < m.Width() && m.Rank() < m.Width(); j++ {
+		if !m.echelon.Keeps(m.first + j) {
+			aliased = append(aliased, j)
 		}
 	}
 	return aliased
 }
 
-// RawRow sets dst to the start of row i of the triangle, without the origin.
-func (m *Model) RawRow(dst []float64, i int) {
-	copy(dst, m.Row(i))
-	if i == 0 && m.Anchor >= 0 {
-		asm.Axpy(dst[m.Anchor], m.Origin[:len(dst)], dst)
+// Data returns the problem, which has no rows if the model came from a reduction.
+func (m *Model) Data() *Problem { return &m.data }
+
+// HasRows reports whether the model can read its rows again.
+func (m *Model) HasRows() bool {
+	rows, _ := m.data.Dims()
+	return rows > 0
+}
+
+// Weighted reports whether the observations have weights.
+func (m *Model) Weighted() bool { return m.data.Weights != nil || m.r.Weighted }
+
+// LogWeights returns Σ ln w over the observations.
+func (m *Model) LogWeights() float64 {
+	if m.data.Weights != nil && !m.r.Weighted {
+		m.r.Weighted, m.r.LogWeights = true, m.data.logWeights(m.r.N)
 	}
+	return m.r.LogWeights
+}
+
+// Unit returns the e for which the column of coefficient j is held divided by 2^e.
+func (m *Model) Unit(j int) int { return m.r.Unit(m.first + j) }
+
+// Weights returns the scaled norm of the weighted ones, and the e for which the
+// weights are held divided by 4^e.
+func (m *Model) Weights() (norm float64, unit int) { return m.norms[0].Raw, m.r.Exponent(0) }
+
+// Norms returns the scaled norms of the column of coefficient j.
+func (m *Model) Norms(j int) *verdict.Norms { return &m.norms[m.first+j] }
+
+// RawRow sets dst to row i of the scaled triangle of the columns as given, from
+// coefficient 0 on.
+func (m *Model) RawRow(dst []float64, i int) {
+	row := m.r.Row(i)
+	copy(dst, row[m.first:])
+	for j := 0; i == 0 && m.anchor >= 0 && j < len(dst); j++ {
+		dst[j] += row[m.anchor] * m.origin[m.first+j]
+	}
+}
+
+// unanchor turns coefficients of the shifted columns into those of the columns as
+// given. Only the anchor's changes.
+func (m *Model) unanchor(coef []wide.Float) {
+	for j := 0; m.anchor >= 0 && j < len(coef); j++ {
+		if c := coef[j]; c.Hi != 0 && m.origin[j] != 0 {
+			coef[m.anchor] = coef[m.anchor].Add(c.Mul(wide.Float{Hi: -m.origin[j]}))
+		}
+	}
+}
+
+// inherited returns the norms of column j, with the rounding that a power of
+// t = x − Centre takes from x: an error in x moves tʲ by j·tʲ⁻¹ times as much.
+func (m *Model) inherited(j int) verdict.Norms {
+	n := m.norms[j]
+	if m.data.Powers && j > 0 {
+		n.Data += float64(j) * fold.Ldexp(math.Abs(m.data.Centre), m.r.Unit(j-1)-m.r.Unit(j)) * m.norms[j-1].Data
+	}
+	return n
 }

@@ -16,15 +16,15 @@ type pass struct {
 	units    []int // of the tile's columns; nil if all are 0
 }
 
-func (m *Model) pass(data *Problem, response int) pass {
-	p := pass{reader: reader{Problem: *data, weightExp: m.Exponent(0)}, model: m, response: response}
-	if rows, responses := data.Y.Dims(); responses > 1 {
-		p.Y = *data.Y.Slice(0, rows, response-m.Response, response-m.Response+1)
+func (m *Model) pass(response int) pass {
+	p := pass{reader: reader{Problem: m.data, weightExp: m.r.Exponent(0)}, model: m, response: response}
+	if rows, responses := m.data.Y.Dims(); responses > 1 {
+		p.Y = *m.data.Y.Slice(0, rows, response-m.response, response-m.response+1)
 	}
-	if m.Exp != nil {
-		p.units = make([]int, m.Response+1)
+	if m.r.Exp != nil {
+		p.units = make([]int, m.response+1)
 		for j := range p.units {
-			p.units[j] = m.Unit(p.column(j))
+			p.units[j] = m.r.Unit(p.column(j))
 		}
 	}
 	return p
@@ -32,18 +32,19 @@ func (m *Model) pass(data *Problem, response int) pass {
 
 // column returns the model's number for column j of a tile.
 func (p *pass) column(j int) int {
-	if j == p.model.Response {
+	if j == p.model.response {
 		return p.response
 	}
 	return j
 }
 
 // anchoredShift returns the shift that moves the tile's columns to their origin.
-func (p *pass) anchoredShift() []float64 {
-	shift := make([]float64, p.model.Response+1)
+// It reuses the memory of old.
+func (p *pass) anchoredShift(old []float64) []float64 {
+	shift := scratch.Zeros(old, p.model.response+1)
 	for j := range shift {
-		if p.model.Anchor >= 0 && j != p.model.Anchor {
-			shift[j] = p.model.Shift[p.column(j)]
+		if p.model.anchor >= 0 && j != p.model.anchor {
+			shift[j] = p.model.r.Shift[p.column(j)]
 		}
 	}
 	return shift
@@ -78,7 +79,7 @@ func (b *block) place(first, rows int) {
 // load fills b's tile without weights, and with its gaps.
 func (p *pass) load(b *block, shift []float64) {
 	first, rows := b.first, len(b.hi)
-	b.Resize(rows, p.model.Response+1)
+	b.Resize(rows, p.model.response+1)
 	p.loadPlain(&b.Tile, first, shift)
 	b.Scale(p.units)
 	if p.Low != nil {

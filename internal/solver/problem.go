@@ -1,21 +1,9 @@
-// Package solver is the numerical core that lsq and stats share.
-//
-// A [Problem] is read once into a [Reduction], the triangle of [1 X Y]. A
-// [Model] decides which columns to keep, and gives each response an [Estimate].
-// The data is read again only for residuals, or to refine in doubled precision
-// what would otherwise lose digits.
-//
-// Columns are numbered as in that triangle: 0 is the ones, X starts at 1. The
-// ones are there even without an intercept. They let every other column be
-// shifted by one of its own values, which is exact for timestamps and the like,
-// and which changes only the triangle's first row.
 package solver
 
 import (
 	"fmt"
 	"math"
 
-	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/mat"
 )
@@ -29,8 +17,16 @@ type Problem struct {
 	X, Y        mat.Dense
 	Low         *mat.Dense // what rounding took from each element of X, if known
 	Weights     []float64
+	Intercept   bool // the model has a column of ones before those of X
 	SkipMissing bool // drop the rows that hold NaN, rather than refuse them
 	Threads     parallel.Limit
+
+	// With Powers, the columns of X are t, t², … for t = x − Centre. None then takes
+	// the place of a lower one, and all carry the rounding of x.
+	Powers bool
+	Centre float64
+
+	unweighted bool // the weights say only which rows count
 }
 
 // Set takes x and one response.
@@ -83,20 +79,6 @@ func (p *Problem) at(i, j int) float64 {
 	return p.X.At(i, j-1)
 }
 
-// Usable reports whether row i is an observation.
-func (p *Problem) Usable(i int) bool {
-	if p.Weights != nil && !(p.Weights[i] > 0) {
-		return false
-	}
-	_, cols := p.Dims()
-	for j := 1; p.SkipMissing && j < cols; j++ {
-		if math.IsNaN(p.at(i, j)) {
-			return false
-		}
-	}
-	return true
-}
-
 // FirstBadValue returns a [mat.ValueError] for the first value that p cannot
 // take, or nil. It is slow, and meant for when a quick check has failed.
 func (p *Problem) FirstBadValue() error {
@@ -120,67 +102,4 @@ func (p *Problem) FirstBadValue() error {
 		}
 	}
 	return nil
-}
-
-// heaviest returns the row of the largest weight, and whether no weight is
-// negative or infinite.
-func heaviest(weights []float64) (row int, valid bool) {
-	const run = 1024
-	most := 0.0
-	for i := 0; i < len(weights); i += run {
-		lo, hi := asm.Extremes(weights[i:min(i+run, len(weights))])
-		if lo < 0 || hi > math.MaxFloat64 {
-			return 0, false
-		}
-		if hi > most {
-			row, most = i, hi
-		}
-	}
-	for most > 0 && weights[row] != most {
-		row++
-	}
-	return row, true
-}
-
-// largestShift can be taken from any number without overflow.
-const largestShift = 0x1p960
-
-// chooseShift sets each column's shift to the smallest in size of its values in
-// a few usable rows, none of negligible weight. An outlier is thus no shift, and in a column that is
-// scattered about zero the shift is close to none.
-func (p *Problem) chooseShift(shift []float64, heaviest int) {
-	for j := range shift {
-		shift[j] = math.Inf(1)
-	}
-	rows, predictors := p.X.Dims()
-	a, b := int(0.2917*float64(rows)), int(0.7071*float64(rows)) // out of step with any blocks in the data
-	spans := [][2]int{{0, a}, {a, b}, {b, rows}, {heaviest, heaviest + 1}}
-	if p.Weights == nil {
-		spans = spans[:3]
-	}
-	for _, span := range spans {
-		i := span[0]
-		for i < span[1] && !p.Usable(i) {
-			i++
-		}
-		if i < span[1] && (p.Weights == nil || p.Weights[i] >= 0x1p-20*p.Weights[heaviest]) {
-			keepSmaller(shift[1:], &p.X, i)
-			keepSmaller(shift[1+predictors:], &p.Y, i)
-		}
-	}
-	for j, s := range shift {
-		if math.Abs(s) > largestShift {
-			shift[j] = 0
-		}
-	}
-}
-
-func keepSmaller(smallest []float64, a *mat.Dense, row int) {
-	_, cols := a.Dims()
-	data, rowStride, colStride := a.Raw()
-	for j, s := range smallest[:cols] {
-		if v := data[row*rowStride+j*colStride]; math.Abs(v) < math.Abs(s) {
-			smallest[j] = v
-		}
-	}
 }

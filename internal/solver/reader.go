@@ -69,25 +69,6 @@ func (r *reader) loadPlain(tile *fold.Tile, first int, shift []float64) {
 	tile.Load(1+predictors, &r.Y, first, yShift)
 }
 
-// rowFactors sets roots to √w for the observations of a plain tile and 0 for
-// its other rows. Roots may be the tile's column 0.
-func (r *reader) rowFactors(roots []float64, tile *fold.Tile, first int) (observations int) {
-	clear(roots)
-	for j := 1; j < tile.Cols; j += len(zeros) { // 0·x is NaN unless x is finite
-		asm.Product(tile.Rows, 1, min(len(zeros), tile.Cols-j), 1, tile.Data[j*tile.Stride:], tile.Stride, zeros[:], 0, roots, 0)
-	}
-	observations = asm.Roots(roots, r.weights(first, tile.Rows))
-	fold.Rescale(roots, -r.weightExp)
-	return observations
-}
-
-func (r *reader) weights(first, rows int) []float64 {
-	if r.Weights == nil {
-		return ones[:rows]
-	}
-	return r.Weights[first:][:rows]
-}
-
 // hidesBadValue reports whether dropping rows of a tile would cover up an error.
 func (r *reader) hidesBadValue(tile *fold.Tile, first int) bool {
 	if !r.SkipMissing && !fold.Finite(r.weights(first, tile.Rows)) {

@@ -3,6 +3,7 @@ package solver
 import (
 	"math"
 
+	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/scratch"
@@ -13,29 +14,38 @@ import (
 // centred columns.
 type Reduction struct {
 	fold.Triangle
-	Shift []float64 // Shift[0] is 0
+	Shift      []float64 // Shift[0] is 0
+	Weighted   bool      // some observation's weight is not 1
+	LogWeights float64   // Σ ln w
 }
 
 // Reset empties r and keeps its memory.
 func (r *Reduction) Reset(cols int) {
 	r.Triangle.Reset(cols)
-	r.Shift = scratch.Zeros(r.Shift, cols)
+	r.Shift, r.Weighted, r.LogWeights = scratch.Zeros(r.Shift, cols), false, 0
 }
 
 // Reduce makes r the reduction of p, which may have no observations.
 func (r *Reduction) Reduce(p *Problem) error {
+	if err := r.triangulate(p); err != nil || p.Weights == nil {
+		return err
+	}
+	_, largest := asm.Extremes(p.Weights)
+	r.LogWeights = p.logWeights(r.N)
+	r.Weighted = r.LogWeights != 0 || largest > 1
+	return nil
+}
+
+// triangulate is Reduce without the logarithms, which coefficients do not need.
+func (r *Reduction) triangulate(p *Problem) error {
 	_, cols := p.Dims()
 	r.Reset(cols)
-	row, valid := heaviest(p.Weights)
-	if !valid {
+	if !ValidWeights(p.Weights) {
 		return p.FirstBadValue()
 	}
-	p.chooseShift(r.Shift, row)
-	weightExp := 0
-	if p.Weights != nil {
-		if _, e := math.Frexp(p.Weights[row]); e < -60 || e > 150 {
-			weightExp = (e + 1) >> 1
-		}
+	heaviest, weightExp := p.chooseShift(r.Shift), 0
+	if _, e := math.Frexp(heaviest); e < -60 || e > 150 {
+		weightExp = (e + 1) >> 1
 	}
 	if r.foldIn(p, weightExp) {
 		return nil
@@ -44,9 +54,20 @@ func (r *Reduction) Reduce(p *Problem) error {
 		return err
 	}
 	// The data is finite, so a value overflowed when it was weighted.
-	_, weightExp = math.Frexp(math.Sqrt(p.Weights[row]))
+	_, weightExp = math.Frexp(math.Sqrt(heaviest))
 	r.foldIn(p, weightExp)
 	return nil
+}
+
+// Continue folds the rows of p straight into r, which spares a merge. It reports
+// false, and leaves r as it was, if either has weights or p needs any care.
+func (r *Reduction) Continue(p *Problem) bool {
+	if r.Weighted || p.Weights != nil {
+		return false
+	}
+	src := newReader(p, r.Shift, 0)
+	defer src.release()
+	return r.Triangle.Continue(src)
 }
 
 func (r *Reduction) foldIn(p *Problem, weightExp int) (finite bool) {
@@ -66,7 +87,7 @@ func (r *Reduction) foldIn(p *Problem, weightExp int) (finite bool) {
 // Copy makes r equal to src.
 func (r *Reduction) Copy(src *Reduction) {
 	r.Triangle.Copy(&src.Triangle)
-	r.Shift = append(r.Shift[:0], src.Shift...)
+	r.Shift, r.Weighted, r.LogWeights = append(r.Shift[:0], src.Shift...), src.Weighted, src.LogWeights
 }
 
 // Merge adds the rows of other, which keeps them but may change its shift.
@@ -93,6 +114,7 @@ func (r *Reduction) Merge(other *Reduction, threads parallel.Limit) {
 		}
 	}
 	r.Triangle.Merge(&other.Triangle, threads)
+	r.Weighted, r.LogWeights = r.Weighted || other.Weighted, r.LogWeights+other.LogWeights
 }
 
 // mean returns the weighted mean of column j.
@@ -134,21 +156,29 @@ func (r *Reduction) inScale(j int, value float64) float64 {
 // weights are divided by 4^Exponent(0).
 func (r *Reduction) Unit(j int) int { return r.Exponent(j) - r.Exponent(0) }
 
-// Select returns the reduction of the given columns, which start with 0.
-func (r *Reduction) Select(columns []int, threads parallel.Limit) *Reduction {
-	selected := new(Reduction)
+// Select returns the reduction of the given columns of X and the one response.
+func (r *Reduction) Select(ofX []int, threads parallel.Limit) *Reduction {
+	columns := []int{0}
+	for _, j := range ofX {
+		columns = append(columns, 1+j)
+	}
+	columns = append(columns, r.Cols-1)
+	selected, exp := new(Reduction), make([]int, len(columns))
 	selected.Reset(len(columns))
 	selected.Fold(selection{r, columns}, threads)
-	exp := make([]int, len(columns))
 	for k, j := range columns {
 		selected.Shift[k], exp[k] = r.Shift[j], selected.Exponent(k)+r.Exponent(j)
 	}
-	if selected.N = r.N; r.Exp != nil {
+	if selected.N, selected.Weighted, selected.LogWeights = r.N, r.Weighted, r.LogWeights; r.Exp != nil {
 		selected.Exp = exp
 	}
 	return selected
 }
 
+// Predictors returns the number of columns of X, if there is one response.
+func (r *Reduction) Predictors() int { return r.Cols - 2 }
+
+// A selection is the fold.Source of some columns of a triangle.
 type selection struct {
 	from    *Reduction
 	columns []int

@@ -81,13 +81,40 @@ func (e *Echelon) admit(j int, strict bool) (changed bool) {
 		e.remove(weakest)
 		changed = true
 	}
+	e.insert(j)
+	return true
+}
+
+// Impose follows a sweep, and keeps columns that were chosen on better evidence. It
+// passes over one whose remainder is lost in the rounding of this triangle.
+func (e *Echelon) Impose(columns []int) {
+	for _, j := range slices.Clone(e.Kept) {
+		if _, found := slices.BinarySearch(columns, j); !found {
+			e.remove(j)
+		}
+	}
+	for _, j := range columns {
+		if e.Keeps(j) {
+			continue
+		}
+		relation, bulk := e.Relation(j), e.norms[j].Shifted
+		for _, k := range e.Kept {
+			bulk += math.Abs(e.coef[k]) * e.norms[k].Shifted
+		}
+		if relation.Remainder > ArithmeticError*bulk {
+			e.insert(j)
+		}
+	}
+}
+
+// insert keeps column j, in its place among the others.
+func (e *Echelon) insert(j int) {
 	place, _ := slices.BinarySearch(e.Kept, j)
 	e.gather(j, e.r.Height)
 	for i := len(e.Kept); i > place; i-- {
 		e.rotate(i-1, i, j)
 	}
 	e.Kept = slices.Insert(e.Kept, place, j)
-	return true
 }
 
 // remove drops a kept column, and closes the gap in the triangle.

@@ -21,7 +21,7 @@ type Norms struct {
 
 // Measure returns the norms of a column. Less its shift, it has the coordinate top
 // along the ones; the shift adds offset to that. Only a model with an intercept
-// can work without the offset.
+// can work without the offset. The ones themselves are all offset.
 func Measure(top, offset, centred, discount float64, intercept bool) Norms {
 	mean, squares := top+offset, centred*centred
 	n := Norms{Raw: math.Sqrt(mean*mean + squares), Centred: centred, Shifted: math.Sqrt(top*top + squares)}

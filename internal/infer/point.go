@@ -1,4 +1,4 @@
-package stats
+package infer
 
 import (
 	"math"
@@ -13,30 +13,30 @@ import (
 // Its arithmetic uses no kernel, and float64() keeps every product from being
 // fused, so a stored model gives the same bits on every machine.
 type point struct {
-	*solution
-	terms []wide.Float // in the order of solution.place
+	*Solution
+	terms []wide.Float // in the order of Solution.place
 	z     []float64    // coordinates
 }
 
 var idlePoints scratch.Pool[point]
 
-func (s *solution) point() *point {
+func (s *Solution) point() *point {
 	p := idlePoints.Get()
-	p.solution, p.terms, p.z = s, scratch.Zeros(p.terms, len(s.place)), scratch.Zeros(p.z, s.rank())
+	p.Solution, p.terms, p.z = s, scratch.Zeros(p.terms, len(s.place)), scratch.Zeros(p.z, s.rank())
 	return p
 }
 
 func (p *point) release() {
-	p.solution = nil
+	p.Solution = nil
 	idlePoints.Put(p)
 }
 
-// width returns the number of values in a row of x.
-func (s *solution) width() int {
-	if s.powers != nil {
+// Width returns the number of values in a row of x.
+func (s *Solution) Width() int {
+	if s.polynomial {
 		return 1
 	}
-	return s.power(len(s.place)) - 1
+	return len(s.place) - s.Coefficient(0)
 }
 
 // read moves p to a row, and reports whether that is finite and estimable.
@@ -48,7 +48,7 @@ func (p *point) load(row []float64, stride int) bool {
 	if p.intercept {
 		terms[0], place, units = wide.Float{Hi: 1}, place[1:], units[1:]
 	}
-	if p.powers != nil {
+	if p.polynomial {
 		t, power := p.powers.at(row[0]), wide.Float{Hi: 1}
 		for j, i := range place {
 			power = power.Mul(t)
@@ -80,11 +80,11 @@ func (p *point) locate() float64 {
 }
 
 func (p *point) stdErr() float64 {
-	n, size := &p.noise, p.locate()
-	if n.meat == nil {
-		return fold.Ldexp(n.sigma*size, p.responseUnit)
+	c, length := &p.covariance, p.locate()
+	if c.meat == nil {
+		return fold.Ldexp(c.sigma*length, p.responseUnit)
 	}
-	return fold.Ldexp(n.vet(p.lengthAlong(n.meat), size, p.lengthAlong(n.blind)), p.responseUnit)
+	return fold.Ldexp(c.known(p.lengthAlong(c.meat), length, p.lengthAlong(c.lone)), p.responseUnit)
 }
 
 // lengthAlong returns the norm of the products of the coordinates with some vectors.

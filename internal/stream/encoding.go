@@ -1,4 +1,4 @@
-package solver
+package stream
 
 import (
 	"bytes"
@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/qrfit/qrfit/internal/solver"
 	"github.com/qrfit/qrfit/mat"
 )
 
@@ -37,7 +38,7 @@ var order = binary.LittleEndian
 // Encode returns the binary form.
 func (s *Stream) Encode() []byte {
 	parts := s.parts(0)
-	fields := []any{header{[len(magic)]byte([]byte(magic)), version, uint32(s.Cols + 2), uint32(len(parts))}}
+	fields := []any{header{[len(magic)]byte([]byte(magic)), version, uint32(s.cols + 2), uint32(len(parts))}}
 	for _, t := range parts {
 		h, exp := levelHeader{0, uint32(t.Height), t.N, t.LogWeights}, make([]int32, t.Cols)
 		if t.Weighted {
@@ -79,11 +80,11 @@ func Decode(data []byte) (*Stream, error) {
 		return nil, damaged("accumulator format %d, where this qrfit reads format %d", h.Version, version)
 	case end < used || crc32.ChecksumIEEE(data[:end]) != order.Uint32(data[end:]):
 		return nil, damaged("the accumulator is cut short or damaged: its checksum is wrong")
-	case h.Cols > MaxCols+2:
-		return nil, fmt.Errorf("%w: %d columns, and the limit is %d", mat.ErrTooLarge, h.Cols-2, MaxCols)
+	case h.Cols > solver.MaxCols+2:
+		return nil, fmt.Errorf("%w: %d columns, and the limit is %d", mat.ErrTooLarge, h.Cols-2, solver.MaxCols)
 	}
-	s, rest := &Stream{Cols: int(h.Cols) - 2}, bytes.NewReader(data[used:end])
-	if s.Cols < 0 || h.Levels > uint32(len(s.levels)) {
+	s, rest := &Stream{cols: int(h.Cols) - 2}, bytes.NewReader(data[used:end])
+	if s.cols < 0 || h.Levels > uint32(len(s.levels)) {
 		return nil, errNumbers
 	}
 	for range h.Levels {
@@ -91,7 +92,7 @@ func Decode(data []byte) (*Stream, error) {
 		if err != nil {
 			return nil, err
 		}
-		if s.folded+level.N >= 2*MaxRows {
+		if s.folded+level.N >= 2*maxRows {
 			return nil, errNumbers
 		}
 		s.push(level, 0)
@@ -102,7 +103,7 @@ func Decode(data []byte) (*Stream, error) {
 	return s, nil
 }
 
-func decodeLevel(from *bytes.Reader, cols int64) (*Totals, error) {
+func decodeLevel(from *bytes.Reader, cols int64) (*solver.Reduction, error) {
 	var h levelHeader
 	err := binary.Read(from, order, &h)
 	height := int64(h.Height)
@@ -110,10 +111,10 @@ func decodeLevel(from *bytes.Reader, cols int64) (*Totals, error) {
 		return nil, errSize
 	}
 	read := func(into any) { _ = binary.Read(from, order, into) } // the length is checked above
-	t, exp := &Totals{Weighted: h.Weighted != 0, LogWeights: h.LogWeights}, make([]int32, cols)
+	t, exp := new(solver.Reduction), make([]int32, cols)
 	t.Reset(int(cols))
 	t.Grow(int(height))
-	t.N = h.N
+	t.N, t.Weighted, t.LogWeights = h.N, h.Weighted != 0, h.LogWeights
 	read(t.Shift)
 	read(exp)
 	for i := range t.Height {
@@ -124,17 +125,17 @@ func decodeLevel(from *bytes.Reader, cols int64) (*Totals, error) {
 			t.Exp = append(t.Exp, int(e))
 		}
 	}
-	if h.Weighted > 1 || !t.plausible() {
+	if h.Weighted > 1 || !plausible(t) {
 		return nil, errNumbers
 	}
 	return t, nil
 }
 
 // plausible checks what later arithmetic relies on.
-func (t *Totals) plausible() bool {
+func plausible(t *solver.Reduction) bool {
 	const largestLog = 745 // in size, of a positive float64
 	switch {
-	case t.N < 1 || t.N >= 2*MaxRows || t.Shift[0] != 0:
+	case t.N < 1 || t.N >= 2*maxRows || t.Shift[0] != 0:
 		return false
 	case !(math.Abs(t.LogWeights) <= largestLog*float64(t.N)):
 		return false
@@ -143,7 +144,7 @@ func (t *Totals) plausible() bool {
 	}
 	for j, size := range t.Sizes(nil) {
 		inRange := size == 0 || 0x1p-400 < size && size < 0x1p400
-		if !inRange || !(math.Abs(t.Shift[j]) <= largestShift) || t.Exponent(j) < -2000 || t.Exponent(j) > 2000 {
+		if !inRange || !(math.Abs(t.Shift[j]) <= solver.LargestShift) || t.Exponent(j) < -2000 || t.Exponent(j) > 2000 {
 			return false
 		}
 	}

@@ -1,4 +1,4 @@
-package lsq
+package solver
 
 import (
 	"cmp"
@@ -8,7 +8,7 @@ import (
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/householder"
 	"github.com/qrfit/qrfit/internal/fold"
-	"github.com/qrfit/qrfit/internal/solver"
+	"github.com/qrfit/qrfit/internal/verdict"
 	"github.com/qrfit/qrfit/mat"
 )
 
@@ -21,30 +21,34 @@ import (
 //   - [I K], where K has the aliased columns in terms of the kept ones and c is
 //     the ordinary solution, which does not mind columns that are far from 0.
 type constraints struct {
-	order     []int // the model's column for each column of M
+	order     []int // the coefficient for each column of M
 	qr        *householder.QR
 	relations *mat.Dense // Kᵀ, if M is [I K]
 }
 
-func newConstraints(m *solver.Model, threads mat.Option) (*constraints, error) {
+func (m *Model) newConstraints() (*constraints, error) {
+	threads, rank := mat.Threads(int(m.data.Threads)), m.Rank()
+	var order []int
+	for i := range rank {
+		order = append(order, m.Kept(i))
+	}
+	order = m.AppendAliased(order)
 	// Largest columns first, which keeps the small ones' digits.
-	size := func(j int) float64 { return fold.Ldexp(m.Raw[j], m.Unit(j)) }
-	aliased := m.AppendAliased(nil, 0)[1:]
-	c := &constraints{order: slices.Concat(m.Kept, aliased)}
-	slices.SortStableFunc(c.order, func(a, b int) int { return cmp.Compare(size(b), size(a)) })
-	transposed, row := mat.NewDenseColMajor(len(c.order), len(m.Kept), nil), make([]float64, m.Response)
-	for i := range m.Kept {
+	size := func(j int) float64 { return fold.Ldexp(m.Norms(j).Raw, m.Unit(j)) }
+	c := &constraints{order: slices.SortedStableFunc(slices.Values(order), func(a, b int) int { return cmp.Compare(size(b), size(a)) })}
+	transposed, row := mat.NewDenseColMajor(len(order), rank, nil), make([]float64, len(order))
+	for i := range rank {
 		m.RawRow(row, i)
 		for k, j := range c.order {
 			transposed.Set(k, i, fold.Ldexp(row[j], m.Unit(j)))
 		}
 	}
 	var err error
-	if c.qr, err = householder.Factor(transposed, threads); err != nil || condition(c.qr.R()) <= 1000*m.Condition {
+	if c.qr, err = householder.Factor(transposed, threads); err != nil || condition(c.qr.R()) <= 1000*m.condition {
 		return c, err
 	}
-	c.order, transposed = slices.Concat(m.Kept, aliased), relate(m, aliased)
-	c.relations = transposed.Slice(len(m.Kept), len(c.order), 0, len(m.Kept))
+	c.order, transposed = order, m.relate(order)
+	c.relations = transposed.Slice(rank, len(order), 0, rank)
 	c.qr, err = householder.Factor(transposed, threads)
 	return c, err
 }
@@ -60,14 +64,14 @@ func condition(r *mat.Dense) (worst float64) {
 
 // relate returns [I K]ᵀ. It leaves out the terms that are only rounding, since a
 // huge intercept would make them matter.
-func relate(m *solver.Model, aliased []int) *mat.Dense {
-	rank := len(m.Kept)
-	combinations, bulk := m.Relations(aliased, 1)
-	transposed := mat.NewDense(rank+len(aliased), rank, nil)
-	for i, kept := range m.Kept {
+func (m *Model) relate(order []int) *mat.Dense {
+	rank := m.Rank()
+	combinations, bulk := m.Relations()
+	transposed := mat.NewDense(len(order), rank, nil)
+	for i, kept := range order[:rank] {
 		transposed.Set(i, i, 1)
-		for k, j := range aliased {
-			if c := combinations[k*rank+i]; math.Abs(c)*m.Raw[kept] > 32*solver.Roundoff*bulk[k] {
+		for k, j := range order[rank:] {
+			if c := combinations[k*rank+i]; math.Abs(c)*m.Norms(kept).Raw > verdict.ArithmeticError*bulk[k] {
 				transposed.Set(rank+k, i, fold.Ldexp(c, m.Unit(j)-m.Unit(kept)))
 			}
 		}
@@ -75,14 +79,22 @@ func relate(m *solver.Model, aliased []int) *mat.Dense {
 	return transposed
 }
 
-// shorten replaces the ordinary solution for the response in a column by the shortest.
-func (c *constraints) shorten(coef []float64, m *solver.Model, response int) error {
-	rank := len(m.Kept)
-	target, row := make([]float64, rank), make([]float64, m.Cols)
-	for i, j := range m.Kept {
-		if target[i] = coef[j-1]; c.relations == nil {
+// Shorten replaces the estimate's coefficients in coef by the shortest that fit as well.
+func (e *Estimate) Shorten(coef []float64) (err error) {
+	m, rank := e.model, e.model.Rank()
+	if rank == 0 || rank == len(coef) {
+		return nil
+	}
+	if m.shortest == nil {
+		if m.shortest, err = m.newConstraints(); err != nil {
+			return err
+		}
+	}
+	c, target, row := m.shortest, make([]float64, rank), make([]float64, m.r.Cols-m.first)
+	for i := range target {
+		if target[i] = coef[m.Kept(i)]; c.relations == nil {
 			m.RawRow(row, i)
-			target[i] = fold.Ldexp(row[response], m.Unit(response))
+			target[i] = fold.Ldexp(row[e.column-m.first], e.Unit())
 		}
 	}
 	head, err := mat.SolveLower(c.qr.R().T(), mat.NewDense(rank, 1, target))
@@ -99,7 +111,7 @@ func (c *constraints) shorten(coef []float64, m *solver.Model, response int) err
 		copy(shortest, target)
 	}
 	for k, j := range c.order {
-		coef[j-1] = shortest[k]
+		coef[j] = shortest[k]
 	}
 	return nil
 }

@@ -1,12 +1,50 @@
 package solver
 
 import (
+	"math"
+
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/scratch"
+	"github.com/qrfit/qrfit/internal/verdict"
 	"github.com/qrfit/qrfit/internal/wide"
 )
+
+// refine iterates the corrected seminormal equations RᵀR·δ = XᵀW·r, with r and the
+// right side in doubled precision. Each round shrinks R·δ by about ε·condition.
+func (e *Estimate) refine(goal Goal) {
+	const rounds = 12
+	m, previous := e.model, math.Inf(1)
+	e.refined, e.slope = true, scratch.Zeros(e.slope, m.r.Cols)
+	for range rounds {
+		g := m.gradient(e.coef, e.column)
+		for _, j := range m.echelon.Kept {
+			e.slope[j] = g.sums[j].Hi
+			if m.anchor >= 0 {
+				e.slope[j] = g.sums[j].Add(g.sums[m.anchor].Mul(wide.Float{Hi: -m.origin[j]})).Hi
+			}
+		}
+		m.echelon.SolveTransposed(e.step, e.slope)
+		gain := asm.Dot(e.step, e.step)
+		e.residual = math.Sqrt(max(g.squares-gain, 0))
+		g.release()
+		if !(gain < previous/4) {
+			break
+		}
+		previous = gain
+		e.advance()
+		left := 16 * m.condition * math.Sqrt(gain) // in roundoffs
+		if left < verdict.Roundoff*e.bulk || m.data.Low == nil && e.harmless(left) && (goal == Coefficients || left < e.residual) {
+			break
+		}
+	}
+	for _, j := range m.echelon.Kept { // what doubled precision cannot tell from 0 is 0
+		if math.Abs(e.coef[j].Hi) < 64*verdict.Roundoff*verdict.Roundoff*e.bulk*m.spread[j] {
+			e.coef[j] = wide.Float{}
+		}
+	}
+}
 
 // A gradient is XᵀW·r and rᵀW·r over some rows.
 type gradient struct {
@@ -19,16 +57,16 @@ var idleGradients scratch.Pool[gradient]
 
 func (g *gradient) release() { idleGradients.Put(g) }
 
-// gradient reads the data once, in doubled precision.
-func (m *Model) gradient(e *Estimate, data *Problem) *gradient {
-	p := m.pass(data, e.Column)
+// gradient reads the data once, in doubled precision, for r = −[1 X y]·coef.
+func (m *Model) gradient(coef []wide.Float, response int) *gradient {
+	p := m.pass(response)
 	leaves, workers := p.leaves(100)
 	if leaves.Parts == 1 {
-		return p.gradient(e, leaves, 0)
+		return p.gradient(coef, leaves, 0)
 	}
 	shared := p // the closure would move p to the heap, for small problems too
 	return parallel.Reduce(leaves.Parts, workers, func(leaf int) *gradient {
-		return shared.gradient(e, leaves, leaf)
+		return shared.gradient(coef, leaves, leaf)
 	}, func(left, right *gradient) *gradient {
 		for j, sum := range right.sums {
 			left.sums[j] = left.sums[j].Add(sum)
@@ -39,29 +77,29 @@ func (m *Model) gradient(e *Estimate, data *Problem) *gradient {
 	})
 }
 
-func (p *pass) gradient(e *Estimate, leaves parallel.Split, leaf int) *gradient {
+func (p *pass) gradient(coef []wide.Float, leaves parallel.Split, leaf int) *gradient {
 	m, g := p.model, idleGradients.Get()
-	*g = gradient{sums: scratch.Zeros(g.sums, m.Response), lanes: scratch.Zeros(g.lanes, m.Response)}
+	*g = gradient{sums: scratch.Zeros(g.sums, m.response), lanes: scratch.Zeros(g.lanes, m.response)}
 	rows, _ := p.Dims()
 	p.each(leaves, leaf, fold.MaxTileRows, func(b *block) {
 		p.load(b, nil)
-		p.negated(b, e.Coef)
-		if m.N < int64(rows) {
+		p.negated(b, coef)
+		if m.r.N < int64(rows) {
 			p.zeroUnused(b)
 		}
 		copy(b.room, b.hi)
-		if p.Weights != nil {
+		if p.weighted() {
 			p.weighWide(b)
 		}
 		g.squares += asm.Dot(b.room, b.hi)
-		for _, j := range m.Kept {
+		for _, j := range m.echelon.Kept {
 			g.lanes[j].AddDot(b.Column(j), b.hi, b.lo)
 			if p.Low != nil {
 				g.lanes[j].AddDot(b.low.Column(j), b.hi, b.lo)
 			}
 		}
 	})
-	for _, j := range m.Kept {
+	for _, j := range m.echelon.Kept {
 		g.sums[j].Hi, g.sums[j].Lo = g.lanes[j].Value()
 	}
 	return g
@@ -71,14 +109,12 @@ func (p *pass) gradient(e *Estimate, leaves parallel.Split, leaf int) *gradient 
 func (p *pass) zeroUnused(b *block) {
 	used := b.room
 	p.rowFactors(used, &b.Tile, b.first)
-	for i := 0; p.Weights != nil && i < len(used); i++ {
-		if used[i] > 0 {
-			used[i] = 1
-		}
+	if p.Weights != nil {
+		markPositive(used)
 	}
 	asm.Weigh(b.hi, used)
 	asm.Weigh(b.lo, used)
-	for _, j := range p.model.Kept {
+	for _, j := range p.model.echelon.Kept {
 		asm.Weigh(b.Column(j), used)
 		if p.Low != nil {
 			asm.Weigh(b.low.Column(j), used)

@@ -1,4 +1,4 @@
-package solver
+package infer
 
 import (
 	"math"
@@ -6,73 +6,58 @@ import (
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/parallel"
+	"github.com/qrfit/qrfit/internal/solver"
 	"github.com/qrfit/qrfit/mat"
 )
 
-// In the basis, the bread of a sandwich covariance is the identity, and its
-// meat is SᵀS for rows S made of the scores eᵢ·zᵢ. The methods here fold those
-// rows, and so return a square root of the meat. Each takes [Basis.Weighted]
-// residuals, and returns nil if one is infinite.
-
-// Triangle returns the R of some rows, or nil if one is not finite.
-func Triangle(src fold.Source, threads parallel.Limit) *mat.Dense {
-	_, cols := src.Dims()
-	t := fold.NewTriangle(cols)
-	defer t.Release()
-	if !t.Fold(src, threads) {
-		return nil
-	}
-	return t.R()
-}
-
-// IndependentMeat folds the scores themselves.
-func (b *Basis) IndependentMeat(e []float64) *mat.Dense {
-	return Triangle(scores{b, e}, b.pass.Threads)
-}
+// The meat of a sandwich is SᵀS, for rows S made of the scores eᵢ·zᵢ of the weighted
+// residuals. The functions here fold those rows, and so return a square root of the
+// meat, or nil if a residual is infinite.
 
 // scores is the fold.Source of |eᵢ|·zᵢ. The sign of a row changes no triangle.
 type scores struct {
-	*Basis
+	*solver.Orthonormal
 	e []float64
 }
 
-func (s scores) Load(z *fold.Tile, first int) int { return s.load(z, first, s.e[first:][:z.Rows]) }
+func (s scores) Load(tile *fold.Tile, first int) int {
+	return s.LoadTimes(tile, first, s.e[first:][:tile.Rows])
+}
 
-// ClusterMeat folds the sums of the scores in each cluster. Those of the
-// observations are numbered from 0.
-func (b *Basis) ClusterMeat(e []float64, cluster []int, clusters int) *mat.Dense {
-	_, rank := b.Dims()
-	sums := b.sum(clusters*rank, func(z *fold.Tile, first int, sums []float64) {
-		data, stride := z.Data, z.Stride
-		for i, v := range e[first:][:z.Rows] {
-			if math.IsNaN(v) {
+// clusterMeat folds the sums of the scores in each cluster.
+func (r *Regression) clusterMeat(z *solver.Orthonormal, e []float64, groups *clusters) *mat.Dense {
+	_, rank := z.Dims()
+	sums := z.Sum(groups.count*rank, func(tile *fold.Tile, first int, sums []float64) {
+		data, stride := tile.Data, tile.Stride
+		for i, group := range groups.of[first:][:tile.Rows] {
+			if group < 0 {
 				continue
 			}
-			sum := sums[cluster[first+i]*rank:][:rank]
+			sum, v := sums[group*rank:][:rank], e[first+i]
 			for k := range sum {
 				sum[k] += v * data[k*stride+i]
 			}
 		}
 	})
-	return Triangle(fold.Matrix{Dense: mat.NewDense(clusters, rank, sums)}, b.pass.Threads)
+	return triangle(fold.Matrix{Dense: mat.NewDense(groups.count, rank, sums)}, r.model.Data().Threads)
 }
 
-// SerialMeat folds the sums of the scores in every window of lags+1 successive
+// serialMeat folds the sums of the scores in every window of lags+1 successive
 // observations, those that hang over the ends included. Two observations d
 // apart share lags+1−d windows, which is lags+1 times Bartlett's weight.
-func (b *Basis) SerialMeat(e []float64, lags int) *mat.Dense {
+func serialMeat(z *solver.Orthonormal, e []float64, lags int) *mat.Dense {
 	if lo, hi := asm.Extremes(e); math.IsInf(hi-lo, 0) {
 		return nil
 	}
-	_, rank := b.Dims()
-	_, workers := b.leaves()
+	_, rank := z.Dims()
+	_, workers := z.Leaves()
 	stretches := cutStretches(e, lags, max(1<<14, 4*min(lags, math.MaxInt/8)))
 	return parallel.Reduce(len(stretches), workers, func(i int) *fold.Triangle {
 		t, s := fold.NewTriangle(rank), stretches[i]
 		w := window{make([]float64, (lags+1)*rank), make([]float64, rank), lags + 1, 0, s.overlap}
-		b.each(s.from, s.to, func(z *fold.Tile, first int) {
-			w.slide(z.Matrix(), e[first:][:z.Rows])
-			t.Fold(fold.Matrix{Dense: z.Matrix()}, 1)
+		z.Each(s.from, s.to, func(tile *fold.Tile, first int) {
+			w.slide(tile.Matrix(), e[first:][:tile.Rows])
+			t.Fold(fold.Matrix{Dense: tile.Matrix()}, 1)
 		})
 		if s.to == len(e) && lags > 0 {
 			past := mat.NewDense(lags, rank, nil)
@@ -114,7 +99,7 @@ func cutStretches(e []float64, lags, size int) []stretch {
 type window struct {
 	ring, sums     []float64
 	length, oldest int
-	filling        int // observations still to be taken in silence
+	filling        int // observations still to come before a sum counts
 }
 
 // slide replaces each row of z by the window that ends at its score.

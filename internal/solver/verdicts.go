@@ -1,0 +1,112 @@
+package solver
+
+import (
+	"math"
+
+	"github.com/qrfit/qrfit/internal/verdict"
+)
+
+// Positive weights change no verdict. But the rounding of one heavy row can outweigh
+// all that is real in the others, so a column that looks aliased or constant, or a fit
+// that looks perfect, is judged again without the weights. A model that cannot read its
+// rows again has had its norms discounted instead.
+
+// withoutWeights returns the model of the same observations, unweighted, or nil if
+// there is no other.
+func (m *Model) withoutWeights() *Model {
+	if m.unweighted == nil && m.data.weighted() {
+		p := m.data
+		p.unweighted = true
+		m.unweighted, _ = New(&p) // these rows have been read before
+	}
+	return m.unweighted
+}
+
+// keptWithoutWeights returns the columns that are kept without the weights, if
+// they are more than the sweep has kept.
+func (m *Model) keptWithoutWeights() []int {
+	for j := m.first; j < m.response && m.Rank() < m.Width() && m.data.weighted(); j++ {
+		if m.echelon.Remainder(j) > verdict.ArithmeticError*m.norms[j].Shifted {
+			if other := m.withoutWeights(); other.Rank() > m.Rank() {
+				return other.echelon.Kept
+			}
+			break
+		}
+	}
+	return nil
+}
+
+// HasConstant reports whether the kept columns span a constant.
+func (m *Model) HasConstant() bool {
+	if m.anchor >= 0 {
+		return true
+	}
+	relation := m.echelon.Relation(0)
+	return relation.SpansConstant() && (m.withoutWeights() == nil || m.unweighted.HasConstant())
+}
+
+// Constant reports whether the column of coefficient j is.
+func (m *Model) Constant(j int) bool {
+	n := m.Norms(j)
+	return n.Centred == 0 || n.Constant() && (m.withoutWeights() == nil || m.unweighted.Constant(j))
+}
+
+// Perfect reports whether the residual is no more than rounding.
+func (e *Estimate) Perfect() bool {
+	m := e.model
+	if e.residual == 0 || m.Constant(e.column-m.first) && m.HasConstant() {
+		return true
+	}
+	return e.residual <= e.floor() && (m.withoutWeights() == nil || m.unweighted.Estimate(e.column-m.response, Residuals).Perfect())
+}
+
+func (e *Estimate) floor() float64 {
+	m := e.model
+	relation := verdict.Relate(&m.norms[e.column], e.residual)
+	for _, j := range m.echelon.Kept {
+		norms := m.inherited(j)
+		relation.Add(e.coef[j].Hi, j, &norms)
+	}
+	return relation.Floor(e.refined)
+}
+
+// Resolution returns the least change in the scaled fitted values of a perfect fit
+// that is clearly more than rounding.
+func (e *Estimate) Resolution() float64 {
+	const clearly = 16
+	if e.model.HasRows() { // and so has no discount in its norms
+		return clearly * e.floor() * e.model.Discount()
+	}
+	return clearly * e.floor()
+}
+
+// Discount returns the [verdict.Discount] of the model's weights.
+func (m *Model) Discount() float64 {
+	return verdict.Discount(m.norms[0].Raw, m.r.Exponent(0), m.r.N, m.LogWeights())
+}
+
+// Squares returns the scaled sums of squares.
+func (e *Estimate) Squares() verdict.Squares {
+	m, residual := e.model, e.residual
+	if e.Perfect() {
+		residual = 0
+	}
+	y, hasConstant := &m.norms[e.column], m.HasConstant()
+	s := verdict.Divide(y, residual, m.Rank(), hasConstant)
+	s.Constant = m.Constant(e.column - m.first)
+	if s.Terms == 0 || s.Residual < s.Explained || m.condition > m.tolerance() || m.sizes[e.column] > m.tolerance()*math.Sqrt(s.Explained+s.Residual) {
+		return s
+	}
+	// The subtraction has cancelled. Take the fitted values in the triangle's
+	// coordinates instead, less their part along the ones.
+	along := 0.0
+	for i := 0; hasConstant && i < m.Rank(); i++ {
+		along += m.r.Row(i)[0] * m.r.Row(i)[e.column]
+	}
+	along, s.Explained = along/(m.norms[0].Raw*m.norms[0].Raw), 0
+	for i := range m.Rank() {
+		part := m.r.Row(i)[e.column] - along*m.r.Row(i)[0]
+		s.Explained += part * part
+	}
+	return s
+}

@@ -1,0 +1,166 @@
+package stats
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/qrfit/qrfit/internal/option"
+	"github.com/qrfit/qrfit/internal/settings"
+	"github.com/qrfit/qrfit/internal/solver"
+	"github.com/qrfit/qrfit/mat"
+)
+
+// A call checks the arguments of one function, and words its errors.
+type call struct{ settings.Settings }
+
+// naming is the options of every function that names its results.
+const naming = option.Names | option.Response | option.Threads
+
+// newCall applies opts for a function that takes the given kinds.
+func newCall(function string, opts []Option, takes option.Kind) (*call, error) {
+	c := &call{settings.Settings{Response: "y"}}
+	for _, o := range opts {
+		c.Apply(settings.Option(o))
+	}
+	return c, option.Check(function, c.Kinds, takes)
+}
+
+func (c *call) intercept() bool { return !c.Has(option.NoIntercept) }
+
+// problem checks the shapes of the data and names its columns.
+func (c *call) problem(x *mat.Dense, y []float64) (solver.Problem, error) {
+	data := solver.Problem{Weights: c.Weights, Intercept: c.intercept(), SkipMissing: true, Threads: c.Threads}
+	if err := data.Set(x, y); err != nil {
+		return data, err
+	}
+	_, cols := x.Dims()
+	return data, c.nameColumns(cols)
+}
+
+// defaultNames are those of the first columns, which small fits need not make anew.
+var defaultNames = appendDefaultNames(nil, 32)
+
+func appendDefaultNames(names []string, cols int) []string {
+	for j := len(names); j < cols; j++ {
+		names = append(names, "x"+strconv.Itoa(j+1))
+	}
+	return names
+}
+
+// nameColumns leaves a name for each column in c.Names, which is only to be read.
+func (c *call) nameColumns(cols int) error {
+	if c.Names == nil {
+		c.Names = appendDefaultNames(slices.Clip(defaultNames[:min(cols, len(defaultNames))]), cols)
+	}
+	if len(c.Names) != cols {
+		return fmt.Errorf("%w: x has %d columns and %d names", mat.ErrShape, cols, len(c.Names))
+	}
+	return nil
+}
+
+// coefficientNames returns them in a new slice.
+func (c *call) coefficientNames() []string {
+	if c.intercept() {
+		return slices.Concat([]string{"const"}, c.Names)
+	}
+	return append([]string{}, c.Names...)
+}
+
+// checkColumns returns an error if an option names a column that x does not have.
+func (c *call) checkColumns(option string, columns []int) error {
+	for _, j := range columns {
+		if j < 0 || j >= len(c.Names) {
+			return fmt.Errorf("%w: %s has column %d, but x has %s, counted from 0", mat.ErrOption, option, j, count(len(c.Names), "column"))
+		}
+	}
+	return nil
+}
+
+// terms returns the groups and the other columns, in the order of their first columns.
+func (c *call) terms() ([]settings.Term, error) {
+	terms, owners := append(make([]settings.Term, 0, len(c.Names)), c.Groups...), make([]*settings.Term, len(c.Names))
+	for i, g := range c.Groups {
+		if len(g.Columns) == 0 {
+			return nil, fmt.Errorf("%w: the group %q has no columns", mat.ErrOption, g.Name)
+		}
+		if err := c.checkColumns(fmt.Sprintf("the group %q", g.Name), g.Columns); err != nil {
+			return nil, err
+		}
+		for _, j := range g.Columns {
+			if owners[j] != nil {
+				return nil, fmt.Errorf("%w: column %d (%q) is in the group %q and again in %q", mat.ErrOption, j, c.Names[j], owners[j].Name, g.Name)
+			}
+			owners[j] = &c.Groups[i]
+		}
+	}
+	for j, name := range c.Names {
+		if owners[j] == nil {
+			terms = append(terms, settings.Term{Name: name, Columns: []int{j}})
+		}
+	}
+	slices.SortFunc(terms, func(a, b settings.Term) int { return a.Columns[0] - b.Columns[0] })
+	return terms, nil
+}
+
+// model reads the data and decides its rank.
+func (c *call) model(data *solver.Problem) (*solver.Model, error) {
+	m, err := solver.New(data)
+	if err == solver.ErrNoObservations {
+		return nil, c.tooFewRows(data, 0, 1)
+	}
+	return m, c.named(err)
+}
+
+// named adds the column's name to an error about one value.
+func (c *call) named(err error) error {
+	if err == nil {
+		return nil
+	}
+	var bad *mat.ValueError
+	switch {
+	case !errors.As(err, &bad):
+	case bad.Input == "x":
+		bad.Name = c.Names[bad.Column]
+	case bad.Input == "y" && c.Response != "y":
+		bad.Name = c.Response
+	}
+	return err
+}
+
+// tooFewRows returns an error that names the columns with most gaps.
+func (c *call) tooFewRows(data *solver.Problem, have, need int64) error {
+	type column struct {
+		name string
+		gaps int
+	}
+	var gappy []column
+	check := func(name string, values []float64) {
+		if gaps := len(values) - len(slices.DeleteFunc(values, math.IsNaN)); gaps > 0 {
+			gappy = append(gappy, column{name, gaps})
+		}
+	}
+	check(c.Response, data.Y.Col(0))
+	for j, name := range c.Names {
+		check(name, data.X.Col(j))
+	}
+	check("weights", slices.Clone(data.Weights))
+	slices.SortStableFunc(gappy, func(a, b column) int { return cmp.Compare(b.gaps, a.gaps) })
+	var worst []string
+	for _, g := range gappy[:min(len(gappy), 5)] {
+		worst = append(worst, fmt.Sprintf("%q (%d)", g.name, g.gaps))
+	}
+	rows, _ := data.Dims()
+	usable, cause := "complete", ""
+	if data.Weights != nil {
+		usable = "complete with a weight above 0"
+	}
+	if worst != nil {
+		cause = "; most gaps are in " + strings.Join(worst, ", ")
+	}
+	return fmt.Errorf("%w: %d of %d are %s, and at least %d must be%s", mat.ErrTooFewRows, have, rows, usable, need, cause)
+}
