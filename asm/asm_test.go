@@ -114,8 +114,8 @@ func TestVectorKernels(t *testing.T) {
 }
 
 func TestPack(t *testing.T) {
-	agree(t, 42*8, func(b *bench, n int) []float64 {
-		rows, cols := n/8, n%8
+	agree(t, 26*20, func(b *bench, n int) []float64 {
+		rows, cols := n/20, n%20
 		Pack(rows, cols, b.matrix(rows, cols, rows+1), rows+1, b.matrix(cols, rows, cols+2), cols+2, 1, b.slice(cols))
 		return nil
 	})
@@ -141,6 +141,17 @@ func TestProductByVector(t *testing.T) {
 		Product(rows, 1, depth, 3, b.matrix(rows, depth, rows+1), rows+1, b.slice(depth), 0, b.slice(rows), 0)
 		return nil
 	})
+}
+
+func TestGram(t *testing.T) {
+	gram := func(b *bench, rows, lo, hi int) []float64 {
+		a := b.matrix(rows, hi, rows+1)
+		ahead := NewAhead(b.slice(1), 1<<20, 5)
+		Gram(rows, lo, hi, a, rows+1, b.matrix(hi, hi, hi+3), hi+3, &ahead)
+		return nil
+	}
+	agree(t, 50, func(b *bench, cols int) []float64 { return gram(b, (1+cols%3)*Lanes, 0, cols) })
+	agree(t, 20, func(b *bench, lo int) []float64 { return gram(b, Lanes, lo, lo+lo%3*Lanes) })
 }
 
 func TestSweep(t *testing.T) {
@@ -197,6 +208,7 @@ func TestShortSlicesPanic(t *testing.T) {
 		"Product":  func() { Product(8, 1, 2, 1, x, math.MaxInt, x, 2, x, 8) },
 		"Sweep":    func() { Sweep(0, 16, x, 17, new([4]float64), new([4]float64), new(Ahead)) },
 		"Reflect":  func() { Reflect(8, 1, new(Block), x, x, 8, x, 1, new(Ahead)) },
+		"Gram":     func() { Gram(8, 0, 8, x, 8, x, 9, new(Ahead)) },
 		"negative": func() { Pack(8, 2, x, -8, x, 1, 8, nil) },
 	} {
 		func() {

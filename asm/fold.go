@@ -14,9 +14,9 @@ type Block struct {
 	Head [Panel]float64
 }
 
-// Ahead is memory that will be read soon. Each pass that [Sweep] or [Reflect]
-// makes down a panel asks the cache for one more run of it, as long as the
-// pass. The zero value is no memory.
+// Ahead is memory that will be read soon. Each pass that [Sweep], [Reflect] or
+// [Gram] makes down a tile asks the cache for more runs of it, each as long as
+// the pass. The zero value is no memory.
 type Ahead struct {
 	base               *float64
 	next, stride, runs int // next and stride are in bytes
@@ -25,6 +25,19 @@ type Ahead struct {
 // NewAhead returns runs that start at data[0] and lie stride elements apart.
 // They are never read, and may pass the end of data.
 func NewAhead(data []float64, stride, runs int) Ahead { return Ahead{&data[0], 0, 8 * stride, runs} }
+
+// RowsAhead returns the tile that follows the one at src[0], in the terms of
+// [Pack]. It may lie past len(src), since a view is often one batch of many.
+func RowsAhead(rows, cols int, src []float64, rowStride, colStride int) Ahead {
+	switch next := rows * rowStride; {
+	case next >= cap(src) || rowStride > 2*cols:
+		return Ahead{}
+	case rowStride == 1:
+		return NewAhead(src[next:next+1], colStride, cols)
+	default:
+		return NewAhead(src[next:next+1], rows, rowStride)
+	}
+}
 
 func mustHoldPanel(v []float64, rows, ldv int) {
 	if rows <= 0 || rows%PanelRows != 0 {

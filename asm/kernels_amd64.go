@@ -39,6 +39,57 @@ func (s set) reflect(rows, cols int, block *Block, v, a []float64, lda int, r []
 }
 
 //go:noescape
+func gramCornerAVX512(rows, cols int, v []float64, ldv int, g []float64, ldg int, ahead *Ahead)
+
+//go:noescape
+func gramCornerAVX2(rows, cols int, v []float64, ldv int, g []float64, ldg int, ahead *Ahead)
+
+func (s set) gramCorner(rows, cols int, v []float64, ldv int, g []float64, ldg int, ahead *Ahead) {
+	switch s {
+	case setAVX512:
+		gramCornerAVX512(rows, cols, v, ldv, g, ldg, ahead)
+	case setAVX2:
+		gramCornerAVX2(rows, cols, v, ldv, g, ldg, ahead)
+	default:
+		gramCornerGo(rows, cols, v, ldv, g, ldg, ahead)
+	}
+}
+
+//go:noescape
+func gramStripAVX512(rows, cols int, v, strip []float64, ldv int, g []float64, ldg int, ahead *Ahead)
+
+//go:noescape
+func gramStripAVX2(rows, cols int, v, strip []float64, ldv int, g []float64, ldg int, ahead *Ahead)
+
+func (s set) gramStrip(rows, cols int, v, strip []float64, ldv int, g []float64, ldg int, ahead *Ahead) {
+	switch s {
+	case setAVX512:
+		gramStripAVX512(rows, cols, v, strip, ldv, g, ldg, ahead)
+	case setAVX2:
+		gramStripAVX2(rows, cols, v, strip, ldv, g, ldg, ahead)
+	default:
+		gramStripGo(rows, cols, v, strip, ldv, g, ldg, ahead)
+	}
+}
+
+//go:noescape
+func gramStripNarrowAVX512(rows, cols int, v, strip []float64, ldv int, g []float64, ldg int, ahead *Ahead)
+
+//go:noescape
+func gramStripNarrowAVX2(rows, cols int, v, strip []float64, ldv int, g []float64, ldg int, ahead *Ahead)
+
+func (s set) gramStripNarrow(rows, cols int, v, strip []float64, ldv int, g []float64, ldg int, ahead *Ahead) {
+	switch s {
+	case setAVX512:
+		gramStripNarrowAVX512(rows, cols, v, strip, ldv, g, ldg, ahead)
+	case setAVX2:
+		gramStripNarrowAVX2(rows, cols, v, strip, ldv, g, ldg, ahead)
+	default:
+		gramStripNarrowGo(rows, cols, v, strip, ldv, g, ldg, ahead)
+	}
+}
+
+//go:noescape
 func measureAVX512(rows, cols int, a []float64, lda int, sizes, squares []float64)
 
 //go:noescape
@@ -56,19 +107,19 @@ func (s set) measure(rows, cols int, a []float64, lda int, sizes, squares []floa
 }
 
 //go:noescape
-func copyColumnsAVX512(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64)
+func copyColumnsAVX512(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int)
 
 //go:noescape
-func copyColumnsAVX2(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64)
+func copyColumnsAVX2(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int)
 
-func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64) {
+func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) {
 	switch s {
 	case setAVX512:
-		copyColumnsAVX512(rows, cols, dst, ldd, src, lds, shift)
+		copyColumnsAVX512(rows, cols, dst, ldd, src, lds, shift, lead)
 	case setAVX2:
-		copyColumnsAVX2(rows, cols, dst, ldd, src, lds, shift)
+		copyColumnsAVX2(rows, cols, dst, ldd, src, lds, shift, lead)
 	default:
-		copyColumnsGo(rows, cols, dst, ldd, src, lds, shift)
+		copyColumnsGo(rows, cols, dst, ldd, src, lds, shift, lead)
 	}
 }
 

@@ -29,6 +29,42 @@ func (s set) reflect(rows, cols int, block *Block, v, a []float64, lda int, r []
 }
 
 //go:noescape
+func gramCornerNEON(rows, cols int, v []float64, ldv int, g []float64, ldg int, ahead *Ahead)
+
+func (s set) gramCorner(rows, cols int, v []float64, ldv int, g []float64, ldg int, ahead *Ahead) {
+	switch s {
+	case setNEON:
+		gramCornerNEON(rows, cols, v, ldv, g, ldg, ahead)
+	default:
+		gramCornerGo(rows, cols, v, ldv, g, ldg, ahead)
+	}
+}
+
+//go:noescape
+func gramStripNEON(rows, cols int, v, strip []float64, ldv int, g []float64, ldg int, ahead *Ahead)
+
+func (s set) gramStrip(rows, cols int, v, strip []float64, ldv int, g []float64, ldg int, ahead *Ahead) {
+	switch s {
+	case setNEON:
+		gramStripNEON(rows, cols, v, strip, ldv, g, ldg, ahead)
+	default:
+		gramStripGo(rows, cols, v, strip, ldv, g, ldg, ahead)
+	}
+}
+
+//go:noescape
+func gramStripNarrowNEON(rows, cols int, v, strip []float64, ldv int, g []float64, ldg int, ahead *Ahead)
+
+func (s set) gramStripNarrow(rows, cols int, v, strip []float64, ldv int, g []float64, ldg int, ahead *Ahead) {
+	switch s {
+	case setNEON:
+		gramStripNarrowNEON(rows, cols, v, strip, ldv, g, ldg, ahead)
+	default:
+		gramStripNarrowGo(rows, cols, v, strip, ldv, g, ldg, ahead)
+	}
+}
+
+//go:noescape
 func measureNEON(rows, cols int, a []float64, lda int, sizes, squares []float64)
 
 func (s set) measure(rows, cols int, a []float64, lda int, sizes, squares []float64) {
@@ -41,14 +77,14 @@ func (s set) measure(rows, cols int, a []float64, lda int, sizes, squares []floa
 }
 
 //go:noescape
-func copyColumnsNEON(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64)
+func copyColumnsNEON(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int)
 
-func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64) {
+func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) {
 	switch s {
 	case setNEON:
-		copyColumnsNEON(rows, cols, dst, ldd, src, lds, shift)
+		copyColumnsNEON(rows, cols, dst, ldd, src, lds, shift, lead)
 	default:
-		copyColumnsGo(rows, cols, dst, ldd, src, lds, shift)
+		copyColumnsGo(rows, cols, dst, ldd, src, lds, shift, lead)
 	}
 }
 

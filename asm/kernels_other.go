@@ -12,12 +12,24 @@ func (s set) reflect(rows, cols int, block *Block, v, a []float64, lda int, r []
 	reflectGo(rows, cols, block, v, a, lda, r, ldr, ahead)
 }
 
+func (s set) gramCorner(rows, cols int, v []float64, ldv int, g []float64, ldg int, ahead *Ahead) {
+	gramCornerGo(rows, cols, v, ldv, g, ldg, ahead)
+}
+
+func (s set) gramStrip(rows, cols int, v, strip []float64, ldv int, g []float64, ldg int, ahead *Ahead) {
+	gramStripGo(rows, cols, v, strip, ldv, g, ldg, ahead)
+}
+
+func (s set) gramStripNarrow(rows, cols int, v, strip []float64, ldv int, g []float64, ldg int, ahead *Ahead) {
+	gramStripNarrowGo(rows, cols, v, strip, ldv, g, ldg, ahead)
+}
+
 func (s set) measure(rows, cols int, a []float64, lda int, sizes, squares []float64) {
 	measureGo(rows, cols, a, lda, sizes, squares)
 }
 
-func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64) {
-	copyColumnsGo(rows, cols, dst, ldd, src, lds, shift)
+func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) {
+	copyColumnsGo(rows, cols, dst, ldd, src, lds, shift, lead)
 }
 
 func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) {

@@ -32,13 +32,17 @@ func (s set) pack(rows int, dst []float64, ldd int, src []float64, rowStride, co
 	done, cols := whole(rows), len(shift)
 	switch {
 	case rowStride == 1:
-		s.copyColumns(done, cols, dst, ldd, src, colStride, shift)
+		lead := 0
+		if cols <= 16 { // more would push each other out of the first-level cache
+			lead = 128
+		}
+		s.copyColumns(done, cols, dst, ldd, src, colStride, shift, lead)
 	case cols == 1:
 		done = 0
 	default:
 		lead := 0
 		if rowStride < 2*cols { // the rows are close to one run of memory
-			lead = max(Lanes*rowStride, 512)
+			lead = max(Lanes*rowStride, 768)
 		}
 		s.transpose(done, cols, dst, ldd, src, rowStride, shift, lead)
 	}
@@ -56,7 +60,7 @@ func packGo(rows int, dst []float64, ldd int, src []float64, rowStride, colStrid
 	}
 }
 
-func copyColumnsGo(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64) {
+func copyColumnsGo(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, _ int) {
 	packGo(rows, dst, ldd, src, 1, lds, shift[:cols])
 }
 

@@ -95,9 +95,8 @@ func (p *product) run() {
 			// A short strip of a thin product would be all overhead.
 			height := stripRows * max(1, min(blockDepth/block.b.rows, blockCols/block.b.cols))
 			for i := 0; i < p.c.rows; i += height {
-				if strip := block.part(i, min(i+height, p.c.rows), 0, j1-j0); !p.symmetric || strip.skew < strip.c.rows {
-					strip.runStrip(room)
-				}
+				strip := block.part(i, min(i+height, p.c.rows), 0, j1-j0)
+				strip.runStrip(room)
 			}
 		}
 	}
@@ -113,17 +112,7 @@ func (p *product) runStrip(room *packing) {
 	if rows != c.rows {
 		c = packed(&room.edge, &p.c)
 	}
-	width := c.cols
-	if p.symmetric {
-		width = kernelCols
-	}
-	for j, top := 0, 0; j < c.cols; j += width {
-		if p.symmetric {
-			top = min(max(j+p.skew, 0)&^(asm.Lanes-1), rows)
-		}
-		asm.Product(rows-top, min(width, c.cols-j), a.cols, p.alpha, a.data[top:], a.colStride,
-			p.b.data[j*p.b.colStride:], p.b.colStride, c.data[j*c.colStride+top:], c.colStride)
-	}
+	asm.Product(rows, c.cols, a.cols, p.alpha, a.data, a.colStride, p.b.data, p.b.colStride, c.data, c.colStride)
 	if rows != c.rows {
 		p.c.Copy(&c)
 	}

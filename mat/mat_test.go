@@ -91,6 +91,13 @@ func TestProductIgnoresThreads(t *testing.T) {
 	}
 }
 
+func TestGramIgnoresThreads(t *testing.T) {
+	for _, s := range [][2]int{{20001, 21}, {300, 389}} {
+		x := testkit.Matrix(testkit.Random(3), s[0], s[1])
+		testkit.SameForAnyThreads(t, func(n int) []float64 { return testkit.Elements(mat.Mul(x.T(), x, mat.Threads(n))) })
+	}
+}
+
 func TestTriangularSolves(t *testing.T) {
 	for seed, n := range []int{1, 2, 16, 17, 33, 70} {
 		full, x := integers(seed, n, n), integers(seed+10, n, 1+seed)
@@ -120,7 +127,7 @@ func TestTriangularSolves(t *testing.T) {
 }
 
 func TestGramMatchesThePlainProduct(t *testing.T) {
-	for seed, s := range [][2]int{{1, 1}, {9, 1}, {1, 9}, {70, 13}, {70, 13}, {5000, 43}, {4200, 8}, {90, 300}, {300, 270}} {
+	for seed, s := range [][2]int{{1, 1}, {9, 1}, {1, 9}, {70, 13}, {70, 13}, {5000, 43}, {4200, 8}, {90, 300}, {300, 270}, {40, 403}, {9001, 3}} {
 		x := integers(seed, s[0], s[1])
 		testkit.AllClose(t, "XᵀX", testkit.Elements(mat.Mul(x.T(), x)), testkit.Elements(mat.Mul(x.T(), x.Clone())), 0)
 	}

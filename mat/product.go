@@ -15,24 +15,20 @@ func Threads(n int) Option { return Option(parallel.Limit(n).Option()) }
 
 // Mul returns the product a·b. If a is b.T() it takes half the work.
 func Mul(a, b *Dense, opts ...Option) *Dense {
+	if a.isTransposeOf(b) {
+		return b.gram(parallel.Last(opts))
+	}
 	c := NewDense(a.rows, b.cols, nil)
 	if a.colStride != 1 && b.colStride != 1 {
 		c = NewDenseColMajor(c.rows, c.cols, c.data)
 	}
-	p := newProduct(1, a, b, c)
-	p.symmetric = a.isTransposeOf(b)
-	p.compute(parallel.Last(opts))
-	for j := 0; p.symmetric && j < c.cols; j++ {
-		for i := range j {
-			p.c.Set(i, j, p.c.At(j, i))
-		}
-	}
+	c.AddMul(1, a, b, opts...)
 	return c
 }
 
 func (m *Dense) isTransposeOf(b *Dense) bool {
 	return len(m.data) > 0 && len(b.data) > 0 && &m.data[0] == &b.data[0] &&
-		m.rows == b.cols && m.rowStride == b.colStride && m.colStride == b.rowStride
+		m.rows == b.cols && m.cols == b.rows && m.rowStride == b.colStride && m.colStride == b.rowStride
 }
 
 // MulVec returns the product a·x.
@@ -51,9 +47,6 @@ func (m *Dense) AddMul(alpha float64, a, b *Dense, opts ...Option) {
 type product struct {
 	alpha   float64
 	a, b, c Dense
-
-	symmetric bool // only the lower triangle of the whole result is needed
-	skew      int  // element (i, j) of c is in that triangle if i ≥ j + skew
 }
 
 func newProduct(alpha float64, a, b, c *Dense) product {
@@ -69,7 +62,7 @@ func newProduct(alpha float64, a, b, c *Dense) product {
 // part returns the product for rows i0 to i1−1 and columns j0 to j1−1 of c.
 func (p *product) part(i0, i1, j0, j1 int) product {
 	depth := p.a.cols
-	return product{p.alpha, p.a.slice(i0, i1, 0, depth), p.b.slice(0, depth, j0, j1), p.c.slice(i0, i1, j0, j1), p.symmetric, p.skew + j0 - i0}
+	return product{p.alpha, p.a.slice(i0, i1, 0, depth), p.b.slice(0, depth, j0, j1), p.c.slice(i0, i1, j0, j1)}
 }
 
 // layer returns the product for terms k0 to k1−1 of each sum.

@@ -3,6 +3,7 @@
 package parallel
 
 import (
+	"math/bits"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -40,25 +41,27 @@ func (l Limit) Workers(flops float64) int {
 	return int(min(float64(workers), flops/worthAThread))
 }
 
-// For calls body for each i below n. Calls start in order, so one may wait for
-// an earlier one.
+// For calls body for each i below n, starting the calls in order. It waits for
+// the calls and not for its helpers, which a busy machine may never have run.
 func For(n, workers int, body func(i int)) {
 	var next atomic.Int64
+	var unfinished sync.WaitGroup
+	unfinished.Add(n)
 	work := func() {
+		done := 0
 		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 			body(i)
+			done++
+		}
+		if done > 0 { // a WaitGroup takes even Add(0) amiss once it is spent
+			unfinished.Add(-done)
 		}
 	}
-	var helpers sync.WaitGroup
 	for range min(n, workers) - 1 {
-		helpers.Add(1)
-		go func() {
-			defer helpers.Done()
-			work()
-		}()
+		go work()
 	}
 	work()
-	helpers.Wait()
+	unfinished.Wait()
 }
 
 // Reduce merges leaf(0) to leaf(n−1) pairwise, in a tree that depends on n
@@ -92,6 +95,29 @@ func Reduce[T any](n, workers int, leaf func(i int) T, merge func(left, right T)
 		root = value
 	})
 	return root
+}
+
+// A Job is the two functions of [Reduce].
+type Job[T any] interface {
+	Leaf(i int) T
+	Merge(left, right T) T
+}
+
+// Tree is [Reduce] for jobs that may be small: one worker allocates nothing.
+func Tree[T any, J Job[T]](n, workers int, job J) T {
+	if workers == 1 || n == 1 {
+		return subtree(job, 0, n)
+	}
+	shared := job // only this copy moves to the heap
+	return Reduce(n, workers, shared.Leaf, shared.Merge)
+}
+
+func subtree[T any, J Job[T]](job J, first, n int) T {
+	if n == 1 {
+		return job.Leaf(first)
+	}
+	half := 1 << (bits.Len(uint(n-1)) - 1)
+	return job.Merge(subtree(job, first, half), subtree(job, first+half, n-half))
 }
 
 // A Split divides n items into nearly equal parts.

@@ -3,16 +3,52 @@ package parallel
 import (
 	"fmt"
 	"testing"
+	"time"
 )
 
+type brackets struct{}
+
+func (brackets) Leaf(i int) string        { return fmt.Sprint(i) }
+func (brackets) Merge(a, b string) string { return "(" + a + " " + b + ")" }
+
 func TestReduceKeepsItsTree(t *testing.T) {
-	leaf := func(i int) string { return fmt.Sprint(i) }
-	merge := func(a, b string) string { return "(" + a + " " + b + ")" }
 	for n, want := range map[int]string{1: "0", 3: "((0 1) 2)", 7: "(((0 1) (2 3)) ((4 5) 6))"} {
 		for _, workers := range []int{1, 2, 7, 64} {
-			if got := Reduce(n, workers, leaf, merge); got != want {
+			if got := Reduce(n, workers, brackets{}.Leaf, brackets{}.Merge); got != want {
 				t.Errorf("%d workers: %s, want %s", workers, got, want)
 			}
+			if got := Tree(n, workers, brackets{}); got != want {
+				t.Errorf("Tree with %d workers: %s, want %s", workers, got, want)
+			}
+		}
+	}
+}
+
+// Some tasks fall asleep, as a thread does that has lost its core.
+func TestPipelineKeepsItsOrderThroughStalls(t *testing.T) {
+	const tasks, steps = 60, 5
+	for _, workers := range []int{1, 2, 7, 64} {
+		var taken [steps + 1]int // how many tasks have taken each step
+		Pipeline(tasks, workers, func(i int, s *Stage) bool {
+			for step := int64(1); step <= steps; step++ {
+				if s.Passed(step) {
+					continue
+				}
+				if !s.Await(step) {
+					return false
+				}
+				if taken[step] != i {
+					t.Errorf("%d workers: task %d takes step %d after %d others", workers, i, step, taken[step])
+				}
+				if taken[step]++; (i*steps+int(step))%37 == 0 {
+					time.Sleep(10 * patience)
+				}
+				s.Finish(step)
+			}
+			return true
+		})
+		if taken[steps] != tasks {
+			t.Errorf("%d workers finished %d tasks", workers, taken[steps])
 		}
 	}
 }

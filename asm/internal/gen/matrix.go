@@ -7,23 +7,25 @@ const productParams = "rows, cols, depth int, alpha float64, a []float64, lda in
 func init() {
 	register([]kernel{
 		{"measure", "rows, cols int, a []float64, lda int, sizes, squares []float64", "", measure},
-		{"copyColumns", "rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64", "", copyColumns},
+		{"copyColumns", "rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int", "", copyColumns},
 		{"transpose", "rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int", "", transpose},
 		{"product", productParams, "", product},
 		{"productByVector", productParams, "", productByVector},
 	})
 }
 
+// copyColumns prefetches lead elements further down each column.
 func copyColumns(b *builder) {
 	dst, ldd, src, lds := b.arg("dst"), b.strideArg("ldd"), b.arg("src"), b.strideArg("lds")
 	shift := b.arg("shift")
-	const lead = 128 // how far down each column to prefetch
 	b.loop(b.arg("cols"), 1, func() {
 		to, from, origin := b.clone(dst), b.clone(src), b.vec()
 		b.broadcast(origin, at(shift, 0))
-		b.stream("rows", 4, []reg{to, from}, func(_, i int) {
+		ahead := b.strideArg("lead")
+		b.addReg(ahead, src)
+		b.stream("rows", 4, []reg{to, from, ahead}, func(_, i int) {
 			if i%8 == 0 {
-				b.prefetchClose(at(from, i+lead))
+				b.prefetchClose(at(ahead, i))
 			}
 			v := b.loaded(at(from, i))
 			b.sub(v, v, origin)
@@ -35,21 +37,38 @@ func copyColumns(b *builder) {
 	})
 }
 
-// transpose takes two columns at a time, so that no width needs a mask. An odd
-// last column is loaded with the one before, which must exist. The processor
-// cannot foresee this order, so the same amount is prefetched in sequence, lead
-// elements further on.
+// transpose takes square blocks, and then two columns at a time, so that no width
+// needs a mask. An odd last column is loaded with the one before, which must
+// exist. The processor cannot foresee this order, so the same amount is
+// prefetched in sequence, lead elements further on.
 func transpose(b *builder) {
 	dst, ldd, src, lds := b.arg("dst"), b.strideArg("ldd"), b.arg("src"), b.strideArg("lds")
 	b.loop(b.arg("rows"), b.lanes, func() {
 		to, from, shift := b.clone(dst), b.cursor(b.clone(src), lds, b.lanes), b.arg("shift")
 		ahead := b.strideArg("lead")
 		b.addReg(ahead, src)
-		b.blocks(b.arg("cols"), 1, 2, func(n int) {
-			for i := 0; i < n*b.lanes; i += 8 {
+		fetch := func(cols int) {
+			for i := 0; i < cols*b.lanes; i += 8 {
 				b.prefetchClose(at(ahead, i))
 			}
-			b.skip(2*b.lanes, ahead)
+			b.skip(cols*b.lanes, ahead)
+		}
+		cols := b.arg("cols")
+		b.loop(cols, b.lanes, func() {
+			fetch(b.lanes)
+			origin, square := b.loaded(at(shift, 0)), b.vecs(b.lanes)
+			for row, v := range square {
+				b.load(v, from.at(row, 0))
+				b.sub(v, v, origin)
+			}
+			for _, column := range b.transposed(square) {
+				b.store(at(to, 0), column)
+				b.addReg(to, ldd)
+			}
+			b.skip(b.lanes, append(from.pointers, shift)...)
+		})
+		b.blocks(cols, 1, 2, func(n int) {
+			fetch(n)
 			halves := b.vecs(2) // the even rows and the odd
 			for parity, half := range halves {
 				var pairs []mem
@@ -71,6 +90,21 @@ func transpose(b *builder) {
 		b.skip(b.lanes, dst)
 		b.addTimes(src, lds, b.lanes)
 	})
+}
+
+// transposed returns the columns of a square whose rows are v, which it spoils.
+func (b *builder) transposed(v []vec) []vec {
+	spare := b.vec()
+	for level := 0; 1<<level < b.lanes; level++ {
+		for i := range v {
+			if partner := i | 1<<level; partner != i {
+				b.deal(level, true, spare, v[i], v[partner])
+				b.deal(level, false, v[i], v[i], v[partner])
+				v[partner], spare = spare, v[partner]
+			}
+		}
+	}
+	return v
 }
 
 func measure(b *builder) {

@@ -70,6 +70,8 @@ func (x x86) loadFactor(dst vec, src mem) { x.broadcast(dst, src) }
 // plainMove returns the unmasked instruction and register that move n lanes of v, if there is one.
 func (x x86) plainMove(n int, v vec) (op, register string) {
 	switch {
+	case n == 8:
+		return "VMOVUPD", x.v(v)
 	case n == 1:
 		return "VMOVSD", fmt.Sprint("X", v)
 	case n == 2 && v < 16:

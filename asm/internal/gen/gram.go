@@ -1,0 +1,156 @@
+package main
+
+import "slices"
+
+// Kernels that add products of columns to a row-major Gram matrix. Each lane
+// sums every lanes-th row, and the lanes meet once, at the foot of the tile.
+// Row counts are multiples of 8.
+
+const stripParams = "rows, cols int, v, strip []float64, ldv int, g []float64, ldg int, ahead *Ahead"
+
+func init() {
+	register([]kernel{
+		{"gramCorner", "rows, cols int, v []float64, ldv int, g []float64, ldg int, ahead *Ahead", "", gramCorner},
+		{"gramStrip", stripParams, "", func(b *builder) { b.gramStrip(1) }},
+		{"gramStripNarrow", stripParams, "", func(b *builder) { b.gramStrip(3) }},
+	})
+}
+
+const (
+	stripCols = 8 // asm.stripCols
+	heldCols  = 3
+)
+
+// gramCorner forms the upper triangle for up to stripCols columns, as many rows
+// of it at a time as the registers hold.
+func gramCorner(b *builder) {
+	ldv, g := b.strideArg("ldv"), b.arg("g")
+	b.choose(b.arg("cols"), 1, stripCols, func(cols int) {
+		for top := 0; top < cols; {
+			var widths []int
+			products := 0
+			for w := cols - top; w > 0 && products+w+len(widths)+2 <= b.vectors; w-- {
+				widths, products = append(widths, w), products+w
+			}
+			if rest := cols - top - len(widths); 0 < rest && rest < 4 { // too few sums to hide the latency of FMA
+				widths = widths[:cols-top-4]
+			}
+			b.scope(func() { b.cornerRows(top, widths, ldv, g) })
+			top += len(widths)
+		}
+	})
+}
+
+// cornerRows forms rows of the triangle from top on, and moves g down its diagonal.
+func (b *builder) cornerRows(top int, widths []int, ldv, g reg) {
+	var sums [][]vec
+	for _, w := range widths {
+		sums = append(sums, b.zeros(w))
+	}
+	b.scope(func() {
+		first := b.arg("v")
+		b.addTimes(first, ldv, top)
+		v, held, passing := b.cursor(first, ldv, widths[0]), b.vecs(len(widths)), b.vec()
+		runs := (len(slices.Concat(sums...)) + 7) / 8 // enough for the narrowest tiles
+		b.downTile(runs, v.pointers, func(i int) {
+			for j := range widths[0] {
+				x := passing
+				if j < len(held) {
+					x = held[j]
+				}
+				b.load(x, v.at(j, i))
+				for k := range min(j+1, len(held)) {
+					b.fma(sums[k][j-k], held[k], x)
+				}
+			}
+		})
+	})
+	b.addSums(g, 0, sums, 1)
+}
+
+// gramStrip multiplies each column of v by the stripCols columns of the strip,
+// which stay in the first-level cache. It prefetches so many runs for each full
+// block of sums.
+func (b *builder) gramStrip(runs int) {
+	width := min(stripCols, b.vectors/4)
+	ldv, left, g := b.strideArg("ldv"), b.arg("v"), b.arg("g")
+	b.blocks(b.arg("cols"), 1, heldCols, func(height int) {
+		const full = heldCols * stripCols
+		for j := 0; j < stripCols; j += width {
+			b.scope(func() {
+				var sums [][]vec
+				for range height {
+					sums = append(sums, b.zeros(width))
+				}
+				b.scope(func() { b.stripSums(sums, left, ldv, j, (runs*height*width+full-1)/full) })
+				to := g
+				if j+width < stripCols { // the last block moves g on
+					to = b.clone(g)
+				}
+				b.addSums(to, j, sums, 0)
+			})
+		}
+		b.addTimes(left, ldv, height)
+	})
+}
+
+// stripSums adds the products of columns at left with those of the strip from j on.
+func (b *builder) stripSums(sums [][]vec, left, ldv reg, j, runs int) {
+	first := b.arg("strip")
+	b.addTimes(first, ldv, j)
+	v, strip := b.cursor(b.clone(left), ldv, len(sums)), b.cursor(first, ldv, len(sums[0]))
+	held, passing := b.vecs(len(sums)), b.vec()
+	b.downTile(runs, append(v.pointers, strip.pointers...), func(i int) {
+		for k, x := range held {
+			b.load(x, v.at(k, i))
+		}
+		for c := range sums[0] {
+			b.load(passing, strip.at(c, i))
+			for k, x := range held {
+				b.fma(sums[k][c], x, passing)
+			}
+		}
+	})
+}
+
+// downTile calls body with the offset of each vector of rows, and prefetches runs
+// of the argument ahead meanwhile.
+func (b *builder) downTile(runs int, pointers []reg, body func(offset int)) {
+	var ahead []reg
+	for range runs {
+		ahead = append(ahead, b.nextRun())
+	}
+	b.loop(b.arg("rows"), lineLanes, func() {
+		for _, run := range ahead {
+			b.prefetch(at(run, 0))
+		}
+		for i := 0; i < lineLanes; i += b.lanes {
+			body(i)
+		}
+		b.skip(lineLanes, append(ahead, pointers...)...)
+	})
+}
+
+// addSums adds the total of each sums[i][j] to element left+j of row i at g,
+// where each row starts indent further right. It moves g past them.
+func (b *builder) addSums(g reg, left int, sums [][]vec, indent int) {
+	b.scope(func() {
+		ldg := b.strideArg("ldg")
+		if indent > 0 {
+			b.skip(indent, ldg)
+		}
+		for _, row := range sums {
+			for j := 0; j < len(row); j += b.lanes {
+				group := row[j:min(j+b.lanes, len(row))]
+				b.reduce(group, b.accumulate)
+				b.scope(func() {
+					old := b.vec()
+					b.loadFirst(len(group), old, at(g, left+j))
+					b.accumulate(group[0], old)
+				})
+				b.storeFirst(len(group), at(g, left+j), group[0])
+			}
+			b.addReg(g, ldg)
+		}
+	})
+}

@@ -1,0 +1,40 @@
+package fold_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/testkit"
+	"github.com/qrfit/qrfit/mat"
+)
+
+// With small integers in R and powers of two on its diagonal, every step is exact.
+func TestCholeskyRecoversTheTriangle(t *testing.T) {
+	for _, n := range []int{1, 2, 7, 8, 24, 25, 61, 130} {
+		random := testkit.Random(n)
+		r := testkit.Build(n, n, func(i, j int) float64 {
+			switch {
+			case i > j || i == 3 || j == 3:
+				return 0
+			case i == j:
+				return math.Ldexp(1, random.IntN(4))
+			}
+			return float64(random.IntN(9) - 4)
+		})
+		g, got := fold.Gram(fold.Matrix{Dense: r}, 1), new(fold.Triangle)
+		if !got.Cholesky(g, 1) || got.N != int64(n) {
+			t.Fatalf("%d columns: no factor, or one of %d rows", n, got.N)
+		}
+		testkit.AllClose(t, "R", testkit.Elements(got.R()), testkit.Elements(r), 0)
+	}
+}
+
+func TestCholeskyRefusesWhatIsNotPositive(t *testing.T) {
+	for _, last := range []float64{4, math.NaN(), math.Inf(1)} {
+		a := mat.NewDense(2, 2, []float64{0, 0, 2, last})
+		if new(fold.Triangle).Cholesky(fold.Gram(fold.Matrix{Dense: a}, 1), 1) {
+			t.Errorf("factored a matrix that ends in %v", last)
+		}
+	}
+}

@@ -1,0 +1,103 @@
+// Package gram sums the Gram matrix AᵀA of rows that arrive in tiles.
+//
+// Tiles are summed in turn along a leaf of rows, and the leaves pairwise. The
+// cuts depend on the shape alone, so threads change no bit, and the rounding
+// error of element (i, j) stays a few ε·‖aᵢ‖·‖aⱼ‖ for any number of rows.
+//
+// Callers with a mat.Dense use mat.Mul, and those with a fold.Source fold.Gram.
+package gram
+
+import (
+	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/parallel"
+	"github.com/qrfit/qrfit/internal/scratch"
+)
+
+// A Matrix is the upper triangle of AᵀA.
+type Matrix struct {
+	Data         []float64 // row-major, zero below the diagonal
+	Cols, Stride int
+	N            int64 // observations, if the source counts them
+
+	workers int // for one tile
+}
+
+var idle scratch.Pool[Matrix]
+
+// Release offers g's memory for reuse. It is optional.
+func (g *Matrix) Release() { idle.Put(g) }
+
+// Row returns row i, with its zeros.
+func (g *Matrix) Row(i int) []float64 { return g.Data[i*g.Stride:][:g.Cols] }
+
+// At returns an element from either side of the diagonal.
+func (g *Matrix) At(i, j int) float64 { return g.Row(min(i, j))[max(i, j)] }
+
+// A Source supplies the rows of A. Its methods may be called concurrently.
+type Source interface {
+	Dims() (rows, cols int)
+	// AddTiles calls g.Add for each tile in turn. They count from row first.
+	AddTiles(g *Matrix, first int, tiles parallel.Split)
+}
+
+// Sum returns the Gram matrix of src.
+func Sum[S Source](src S, threads parallel.Limit) *Matrix {
+	const readCost = 20 // in flops, of an element
+	rows, cols := src.Dims()
+	leaves := parallel.Chunks(rows, max(leafRows, 8*cols), tileUnit)
+	leaves.Parts = max(leaves.Parts, 1)
+	workers := threads.Workers(float64(rows) * float64(cols) * float64(cols+readCost))
+	return parallel.Tree(leaves.Parts, workers, job[S]{src, leaves, (workers + leaves.Parts - 1) / leaves.Parts})
+}
+
+const (
+	leafRows = 4096
+	tileUnit = asm.PanelRows
+)
+
+// tileRows returns the height of a tile. Narrow data comes from memory no faster
+// than it is multiplied, and short tiles keep the two in step and in the first-level
+// cache. Otherwise tall ones spread the cost of adding up lanes.
+func tileRows(rows, cols int) int {
+	if cols > 56 || rows <= 2048 {
+		return 256
+	}
+	return min(max(3400/max(cols, 1)/tileUnit*tileUnit, 64), 128)
+}
+
+type job[S Source] struct {
+	src     S
+	leaves  parallel.Split
+	workers int // for one leaf
+}
+
+func (j job[S]) Leaf(i int) *Matrix {
+	rows, cols := j.src.Dims()
+	g, stride := idle.Get(), (cols+asm.Lanes-1)&^(asm.Lanes-1)|asm.Lanes // an odd number of cache lines
+	*g = Matrix{Data: scratch.Aligned(g.Data, cols*stride), Cols: cols, Stride: stride, workers: j.workers}
+	clear(g.Data)
+	lo, hi := j.leaves.Part(i)
+	j.src.AddTiles(g, lo, parallel.Chunks(hi-lo, tileRows(rows, cols), tileUnit))
+	return g
+}
+
+func (job[S]) Merge(left, right *Matrix) *Matrix {
+	asm.Axpy(1, right.Data, left.Data)
+	left.N += right.N
+	right.Release()
+	return left
+}
+
+// Add adds a column-major tile, padded with zeros to a multiple of asm.Lanes rows,
+// and meanwhile prefetches what is ahead.
+func (g *Matrix) Add(rows int, tile []float64, stride int, ahead asm.Ahead) {
+	const share = 8 * asm.Lanes // columns that are worth handing to a thread
+	if g.workers == 1 || g.Cols < 4*share {
+		asm.Gram(rows, 0, g.Cols, tile, stride, g.Data, g.Stride, &ahead)
+		return
+	}
+	parallel.For((g.Cols+share-1)/share, g.workers, func(i int) {
+		hi := g.Cols - i*share // the longest columns first
+		asm.Gram(rows, max(hi-share, 0), hi, tile, stride, g.Data, g.Stride, new(asm.Ahead))
+	})
+}
