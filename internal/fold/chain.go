@@ -2,8 +2,6 @@ package fold
 
 import (
 	"math"
-	"runtime"
-	"sync/atomic"
 
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/parallel"
@@ -14,8 +12,9 @@ import (
 // earlier panel is applied to them.
 const chunkCols = 192
 
-// widthToOverlap is where a step outlasts handing R from one core to another.
-const widthToOverlap = 32
+// colsPerWorker keeps overlapping tiles several steps apart, and their steps longer
+// than it takes to hand R from one core to another.
+const colsPerWorker = 20
 
 // A chain folds a range of rows into one triangle, tile after tile.
 type chain struct {
@@ -32,7 +31,8 @@ type chain struct {
 // A link is one tile of a chain, with the panels that cleared it.
 type link struct {
 	Tile
-	panels []panel
+	panels       []panel
+	observations int
 }
 
 var idleLinks scratch.Pool[link]
@@ -41,41 +41,57 @@ var idleLinks scratch.Pool[link]
 func (c chain) run(workers int) {
 	c.height = c.into.Height
 	c.into.Grow(c.height + c.tiles.N)
-	if workers > 1 && c.tiles.Parts > 1 && c.into.Cols >= widthToOverlap {
+	if workers = min(workers, c.tiles.Parts, c.into.Cols/colsPerWorker); workers > 1 {
 		c.overlap(workers)
 		return
 	}
 	for i := range c.tiles.Parts {
-		c.into.N += int64(c.foldTile(i, nil, nil))
+		l := c.load(i)
+		c.foldTile(l, nil)
+		c.finish(l)
 	}
 }
 
 // overlap runs several tiles at once, each a step behind the one before.
 func (c chain) overlap(workers int) {
-	var observations atomic.Int64
-	marks := make([]progress, c.tiles.Parts+1)
-	marks[0].reach(math.MaxInt64)
-	parallel.For(c.tiles.Parts, workers, func(i int) {
-		observations.Add(int64(c.foldTile(i, &marks[i], &marks[i+1])))
-		marks[i+1].reach(math.MaxInt64)
+	links := make([]*link, c.tiles.Parts)
+	parallel.Pipeline(len(links), workers, func(i int, stage *parallel.Stage) bool {
+		if links[i] == nil {
+			links[i] = c.load(i)
+		}
+		if !c.foldTile(links[i], stage) || !stage.Await(math.MaxInt64) {
+			return false
+		}
+		c.finish(links[i]) // in turn, after the last wait
+		links[i] = nil
+		return true
 	})
-	c.into.N += observations.Load()
 }
 
-func (c *chain) foldTile(i int, before, own *progress) (observations int) {
-	var l *link
+func (c *chain) load(i int) (l *link) {
 	if c.keep != nil {
 		l = &c.keep[i]
 	} else {
 		l = idleLinks.Get()
-		defer idleLinks.Put(l)
 	}
 	lo, hi := c.tiles.Part(i)
-	cols, r := c.into.Cols, c.into.rows()
-	l.Resize(hi-lo, cols)
-	observations = c.src.Load(&l.Tile, c.first+lo)
+	l.Resize(hi-lo, c.into.Cols)
+	l.observations = c.src.Load(&l.Tile, c.first+lo)
 	l.Scale(c.exp)
 	c.plan(l, lo)
+	return l
+}
+
+func (c *chain) finish(l *link) {
+	c.into.N += int64(l.observations)
+	if c.keep == nil {
+		idleLinks.Put(l)
+	}
+}
+
+// foldTile takes the steps that the tile has left, or reports false at one that must wait.
+func (c *chain) foldTile(l *link, stage *parallel.Stage) (finished bool) {
+	cols, r := c.into.Cols, c.into.rows()
 	for left := 0; left < cols; left += chunkCols {
 		right := min(left+chunkCols, cols)
 		for k := range l.panels {
@@ -84,17 +100,22 @@ func (c *chain) foldTile(i int, before, own *progress) (observations int) {
 				break
 			}
 			step := int64(left)<<32 + int64(p.column) + 1
-			before.await(step)
+			if stage.Passed(step) {
+				continue
+			}
+			if !stage.Await(step) {
+				return false
+			}
 			if p.column >= left {
 				p.clear(&l.Tile, r)
 			}
 			if next := max(left, p.column+width); next < right {
 				p.apply(&l.Tile, &l.Tile, r, next, right)
 			}
-			own.reach(step)
+			stage.Finish(step)
 		}
 	}
-	return observations
+	return true
 }
 
 // plan lays out the panels of the tile that starts at row top of the chain.
@@ -117,27 +138,6 @@ func (c *chain) plan(l *link, top int) {
 		p.lo, p.hi = max(p.offset+p.to, 0)&^(asm.PanelRows-1), l.Padded()
 		if c.upper {
 			p.hi = min(p.hi, roundUp(p.column+width-top, asm.PanelRows))
-		}
-	}
-}
-
-// A progress is the last step that a tile has finished. A nil one is no tile.
-type progress struct {
-	step atomic.Int64
-	_    [56]byte // a cache line to itself
-}
-
-func (p *progress) reach(step int64) {
-	if p != nil {
-		p.step.Store(step)
-	}
-}
-
-// await spins, since a step is over sooner than a thread can sleep and wake.
-func (p *progress) await(step int64) {
-	for spins := 1; p != nil && p.step.Load() < step; spins++ {
-		if spins%4096 == 0 {
-			runtime.Gosched()
 		}
 	}
 }

@@ -22,41 +22,31 @@ func Leaves(rows, cols int) parallel.Split {
 // tree folds each leaf into a triangle of its own and merges them pairwise.
 func tree(src Source, exp []int, threads parallel.Limit) *Triangle {
 	rows, cols := src.Dims()
-	g := grove{src, exp, Leaves(rows, cols), threads.Workers(Flops(rows, cols))}
-	if g.workers == 1 {
-		return g.subtree(0, g.leaves.Parts)
-	}
-	return parallel.Reduce(g.leaves.Parts, g.workers, g.leaf, g.merge)
+	q := tsqr{src, exp, Leaves(rows, cols), threads.Workers(Flops(rows, cols))}
+	return parallel.Tree(q.leaves.Parts, q.workers, q)
 }
 
-type grove struct {
+// A tsqr is the parallel.Job of a tall and skinny QR.
+type tsqr struct {
 	src     Source
 	exp     []int
 	leaves  parallel.Split
 	workers int
 }
 
-// subtree is parallel.Reduce for one worker, without its allocations.
-func (g grove) subtree(first, n int) *Triangle {
-	if n == 1 {
-		return g.leaf(first)
-	}
-	return g.merge(g.subtree(first, n/2), g.subtree(first+n/2, n/2))
-}
-
-func (g grove) leaf(i int) *Triangle {
-	_, cols := g.src.Dims()
-	lo, hi := g.leaves.Part(i)
+func (q tsqr) Leaf(i int) *Triangle {
+	_, cols := q.src.Dims()
+	lo, hi := q.leaves.Part(i)
 	t := NewTriangle(cols)
 	if hi-lo > 16*cols || hi-lo >= cols && cols <= 32 { // promotion would save next to nothing
 		t.Grow(cols)
 	}
-	chain{into: t, src: g.src, first: lo, tiles: Tiles(hi-lo, cols), exp: g.exp}.run(g.workers / g.leaves.Parts)
+	chain{into: t, src: q.src, first: lo, tiles: Tiles(hi-lo, cols), exp: q.exp}.run(q.workers / q.leaves.Parts)
 	return t
 }
 
-func (g grove) merge(left, right *Triangle) *Triangle {
-	left.absorb(right, nil, 2*g.workers/g.leaves.Parts)
+func (q tsqr) Merge(left, right *Triangle) *Triangle {
+	left.absorb(right, nil, 2*q.workers/q.leaves.Parts)
 	right.Release()
 	return left
 }
