@@ -46,7 +46,9 @@ func (m *Model) Estimate(k int, goal Goal) *Estimate {
 		e.step[j] = m.r.Row(i)[e.column]
 	}
 	e.advance()
-	if m.HasRows() && (m.data.Low != nil || e.losesDigits(goal)) {
+	// Only a very heavy row leaves a condition at which refinement diverges, and then the
+	// triangle is far better than its condition says.
+	if converges := verdict.Roundoff*m.condition < 0x1p-6; converges && m.HasRows() && (m.data.Low != nil || e.losesDigits(goal)) {
 		e.refine(goal)
 	}
 	return e
@@ -110,14 +112,15 @@ func (e *Estimate) Norms() *verdict.Norms { return &e.model.norms[e.column] }
 func (e *Estimate) Remainder() float64 { return e.residual }
 
 // ResidualNorm returns ‖√w·(y − X·coef)‖, where coef is a least-squares solution
-// rounded to float64. That exceeds √RSS if the terms of X·coef cancel enough.
+// rounded to float64. That differs from √RSS if the terms of X·coef cancel enough, or
+// if the shortest solution draws on what little the kept columns leave of the others.
 func (e *Estimate) ResidualNorm(coef []float64) float64 {
 	m, residual, bulk := e.model, e.residual, 0.0
 	scaled := func(j int) float64 { return fold.Ldexp(coef[j], m.Unit(j)-e.Unit()) }
 	for j := range coef {
 		bulk += math.Abs(scaled(j)) * m.Norms(j).Raw
 	}
-	if verdict.Roundoff*bulk > 1e-7*residual && bulk > 1e3*e.Norms().Raw {
+	if y := e.Norms().Raw; verdict.Roundoff*bulk > 1e-7*residual && bulk > 1e3*y || m.shortest != nil && residual < 1e-3*y {
 		rounded := make([]wide.Float, m.r.Cols)
 		for j := range coef {
 			rounded[m.first+j].Hi = scaled(j)
