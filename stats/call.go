@@ -16,14 +16,17 @@ import (
 )
 
 // A call checks the arguments of one function, and words its errors.
-type call struct{ settings.Settings }
+type call struct {
+	settings.Settings
+	tested []settings.Term // the terms that a fit is to test
+}
 
 // naming is the options of every function that names its results.
 const naming = option.Names | option.Response | option.Threads
 
 // newCall applies opts for a function that takes the given kinds.
 func newCall(function string, opts []Option, takes option.Kind) (*call, error) {
-	c := &call{settings.Settings{Response: "y"}}
+	c := &call{Settings: settings.Settings{Response: "y"}}
 	for _, o := range opts {
 		c.Apply(settings.Option(o))
 	}
@@ -105,6 +108,14 @@ func (c *call) terms() ([]settings.Term, error) {
 	}
 	slices.SortFunc(terms, func(a, b settings.Term) int { return a.Columns[0] - b.Columns[0] })
 	return terms, nil
+}
+
+// planTests has the fit test its terms, if there are groups.
+func (c *call) planTests() (err error) {
+	if c.Groups != nil {
+		c.tested, err = c.terms()
+	}
+	return err
 }
 
 // model reads the data and decides its rank.

@@ -19,9 +19,9 @@ type storedHeader struct {
 
 var currentHeader = storedHeader{"qrfit.Fit", 1}
 
-func (f *Fit) members(header *storedHeader, solution *infer.Stored) store.Object {
+func (f *Fit) members(header *storedHeader, solution *infer.Stored, terms bool) store.Object {
 	key := store.Key
-	return append(store.Object{
+	o := store.Object{
 		key("format", &header.Format), key("version", &header.Version),
 		key("response", &f.Response), key("names", &f.Names), key("aliased", &f.Aliased), key("cov_type", &f.CovType),
 		key("coef", &f.Coef), key("se", &f.StdErr), key("t", &f.T), key("p", &f.P),
@@ -32,19 +32,40 @@ func (f *Fit) members(header *storedHeader, solution *infer.Stored) store.Object
 		key("omnibus", &f.Omnibus), key("omnibus_p", &f.OmnibusP), key("jarque_bera", &f.JarqueBera), key("jarque_bera_p", &f.JarqueBeraP),
 		key("durbin_watson", &f.DurbinWatson), key("skew", &f.Skew), key("kurtosis", &f.Kurtosis),
 		key("condition_number", &f.ConditionNumber), key("notes", &f.Notes),
-	}, solution.Members()...)
+	}
+	if terms {
+		o = append(o, key("terms", &f.Terms))
+	}
+	return append(o, solution.Members()...)
 }
 
 // MarshalJSON stores all of the fit but its residuals and fitted values, in a
 // versioned format whose size does not depend on the number of rows.
 func (f Fit) MarshalJSON() ([]byte, error) {
-	return f.members(&currentHeader, infer.Store(f.solution)).MarshalJSON()
+	return f.members(&currentHeader, infer.Store(f.solution), f.Terms != nil).MarshalJSON()
 }
 
 // UnmarshalJSON loads what [Fit.MarshalJSON] stored. Anything else is
 // [mat.ErrFormat], and leaves f as it was.
 func (f *Fit) UnmarshalJSON(data []byte) error {
 	return replace(f, func(loaded *Fit) error { return loaded.load(data) })
+}
+
+// GobEncode stores the whole fit for encoding/gob, with its residuals and fitted values.
+func (f Fit) GobEncode() ([]byte, error) { return f.withRows().MarshalJSON() }
+
+// GobDecode loads what [Fit.GobEncode] stored.
+func (f *Fit) GobDecode(data []byte) error {
+	return replace(f, func(loaded *Fit) error {
+		if err := loaded.withRows().UnmarshalJSON(data); err != nil || len(loaded.Residuals) == len(loaded.Fitted) {
+			return err
+		}
+		return errors.New("the fit is damaged in its residuals")
+	})
+}
+
+func (f *Fit) withRows() store.Object {
+	return store.Object{store.Key("fit", f), store.Key("residuals", &f.Residuals), store.Key("fitted", &f.Fitted), store.Key("weightless", &f.weightless)}
 }
 
 // replace sets a result to what load makes of a zero one, unless that fails.
@@ -58,7 +79,10 @@ func replace[T any](result *T, load func(*T) error) error {
 }
 
 func (f *Fit) load(data []byte) (err error) {
-	var header storedHeader
+	var header struct {
+		storedHeader
+		Terms json.RawMessage // the one member that may be absent
+	}
 	var solution infer.Stored
 	switch err := json.Unmarshal(data, &header); {
 	case err != nil:
@@ -68,7 +92,7 @@ func (f *Fit) load(data []byte) (err error) {
 	case header.Version != currentHeader.Version:
 		return fmt.Errorf("the fit has version %d, and this program reads version %d", header.Version, currentHeader.Version)
 	}
-	if err := f.members(&header, &solution).UnmarshalJSON(data); err != nil {
+	if err := f.members(&header.storedHeader, &solution, header.Terms != nil).UnmarshalJSON(data); err != nil {
 		return err
 	}
 	kind := slices.Index(infer.KindNames[:], f.CovType)

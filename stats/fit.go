@@ -20,6 +20,9 @@ type Fit struct {
 	T, P    []float64 // the two-sided test that the coefficient is 0
 	Aliased []bool    // the column depends on others, and its figures are NaN
 
+	// Terms has a test for each [Group] and each other column, if any Group was given.
+	Terms []TermTest
+
 	// CovType names the covariance behind every standard error, test and interval:
 	// "nonrobust", "HC0" to "HC3", "HAC" or "cluster".
 	CovType string

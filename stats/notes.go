@@ -14,7 +14,7 @@ func (f *Fit) note(format string, args ...any) {
 }
 
 // noteAliased names the aliased columns, and those that they are made of.
-func (f *Fit) noteAliased(r *infer.Regression) {
+func (f *Fit) noteAliased(relatives [][]int) {
 	const spelledOut = 6 // relations
 	var aliased, others []int
 	for j := range f.Names {
@@ -27,12 +27,12 @@ func (f *Fit) noteAliased(r *infer.Regression) {
 	}
 	f.note("Aliased with other columns, and so not estimated: %s.", f.list(aliased))
 	shown := 0
-	for k, relatives := range r.Relatives() {
-		if relatives != nil && shown < spelledOut {
-			f.note("%q is a combination of %s, whose coefficients depend on which one of these columns was dropped.", f.Names[aliased[k]], f.list(relatives))
+	for k, parts := range relatives {
+		if parts != nil && shown < spelledOut {
+			f.note("%q is a combination of %s, whose coefficients depend on which one of these columns was dropped.", f.Names[aliased[k]], f.list(parts))
 			shown++
 		} else {
-			others = append(others, relatives...)
+			others = append(others, parts...)
 		}
 	}
 	if slices.Sort(others); others != nil {

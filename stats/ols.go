@@ -10,11 +10,11 @@ import (
 	"github.com/qrfit/qrfit/mat"
 )
 
-const olsOptions = naming | option.Weights | option.NoIntercept | option.Covariance
+const olsOptions = naming | option.Weights | option.NoIntercept | option.Covariance | option.Group
 
 // OLS fits y on an intercept and the columns of x by least squares, over the
 // rows that hold no NaN. It takes [Names], [Response], [Weights], [NoIntercept],
-// [Covariance] and [Threads].
+// [Covariance], [Group] and [Threads].
 func OLS(x *mat.Dense, y []float64, opts ...Option) (*Fit, error) {
 	c, m, err := readModel("OLS", x, y, opts)
 	if err != nil {
@@ -31,6 +31,9 @@ func readModel(function string, x *mat.Dense, y []float64, opts []Option) (*call
 		return nil, nil, err
 	}
 	data, err := c.problem(x, y)
+	if err == nil {
+		err = c.planTests()
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -65,7 +68,9 @@ func (c *call) describe(f *Fit, m *solver.Model, r *infer.Regression) error {
 	if err := f.describeCoefficients(r, cause); err != nil {
 		return err
 	}
-	f.noteAliased(r)
+	relatives := r.Relatives()
+	f.noteAliased(relatives)
+	c.testTerms(f, r, relatives)
 	f.noteModel(g)
 	return nil
 }

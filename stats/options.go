@@ -38,7 +38,8 @@ func NoIntercept() Option {
 }
 
 // Group makes columns of x, counted from 0, one term, such as the dummies of a
-// category. It enters and leaves a selection as a whole. Give it once for each group.
+// category. A fit tests it, a screen ranks it, and a selection takes or leaves it, as a
+// whole. Give it once for each group.
 func Group(name string, columns ...int) Option {
 	return newOption(func(s *settings.Settings) option.Kind {
 		s.Groups = append(s.Groups, settings.Term{Name: name, Columns: slices.Sorted(slices.Values(columns))})

@@ -5,15 +5,16 @@ import (
 	"strconv"
 
 	"github.com/qrfit/qrfit/internal/infer"
+	"github.com/qrfit/qrfit/internal/option"
 	"github.com/qrfit/qrfit/internal/solver"
 	"github.com/qrfit/qrfit/mat"
 )
 
 // Polynomial fits y on 1, x, x², … up to the given degree, at most 40. Unlike
 // columns built for [OLS], the powers are never rounded. It takes the options of
-// OLS, with one name for x.
+// OLS but [Group], with one name for x.
 func Polynomial(x, y []float64, degree int, opts ...Option) (*Fit, error) {
-	c, err := newCall("Polynomial", opts, olsOptions)
+	c, err := newCall("Polynomial", opts, olsOptions&^option.Group)
 	if err != nil {
 		return nil, err
 	}

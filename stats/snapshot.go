@@ -33,6 +33,9 @@ func (s *Snapshot) newCall(method string, opts []Option, takes option.Kind) (*ca
 // without [Weights] and [Covariance].
 func (s *Snapshot) OLS(opts ...Option) (*Fit, error) {
 	c, err := s.newCall("OLS", opts, olsOptions)
+	if err == nil {
+		err = c.planTests()
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // Summary returns the table that statsmodels prints, less its date and time,
-// followed by the notes. Long names widen it.
+// followed by any [Fit.Terms] and the notes. Long names widen it.
 func (f *Fit) Summary() string {
 	const figures, usual = 69, 78 // the width of the columns of numbers, and of the table
 	response := plain.Text(f.Response)
@@ -54,7 +54,7 @@ func (f *Fit) Summary() string {
 	p.pairs("Skew:", fixed(f.Skew, 3), "Prob(JB):", significant(f.JarqueBeraP, 3))
 	p.pairs("Kurtosis:", fixed(f.Kurtosis, 3), "Cond. No.", significant(f.ConditionNumber, 3))
 	p.rule("=")
-	return p.String() + formatNotes(f.Notes)
+	return p.String() + f.termTable() + formatNotes(f.Notes)
 }
 
 // String returns the [Fit.Summary].

@@ -52,28 +52,6 @@ func (r *Regression) admitLightRows(root float64) {
 	}
 }
 
-// Relatives returns, for each aliased coefficient, those whose columns make up its
-// own: without any one of them, the rest would leave more than rounding.
-func (r *Regression) Relatives() [][]int {
-	m, s, relatives := r.model, r.solution, make([][]int, len(r.solution.relations.growth))
-	lengths := make([]float64, s.rank()) // squared: the reciprocal of each column's RSS on the others
-	for k := range s.coef {
-		for i, v := range s.column(k) {
-			lengths[i] += v.Hi * v.Hi
-		}
-	}
-	discount := m.Discount()
-	for k := range relatives {
-		rounding := s.relations.growth[k] / 16 * discount
-		for i, c := range s.relations.combinations[k*s.rank():][:s.rank()] {
-			if math.Abs(c) > rounding*math.Sqrt(lengths[i]) {
-				relatives[k] = append(relatives[k], m.Kept(i))
-			}
-		}
-	}
-	return relatives
-}
-
 // miss returns how far the point is from relation k.
 func (p *point) miss(k int) float64 {
 	rank := p.rank()

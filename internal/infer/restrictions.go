@@ -13,20 +13,51 @@ import (
 // Test is the F test of the chosen rows of r·coef = q, which are independent and touch
 // no aliased coefficient. The cause says why F is NaN, if it is.
 func (s *Solution) Test(r *mat.Dense, q []float64, chosen []int) (f, p float64, cause Cause) {
-	tested, misses := mat.NewDense(len(chosen), s.rank(), nil), make([]float64, len(chosen))
-	var done [][]wide.Float
-	for k, v := range s.restrictions(r, q, chosen) {
-		if !orthonormalize(v, done) {
-			return math.NaN(), math.NaN(), Correlated
+	vectors, rank := s.restrictions(r, q, chosen), s.rank()
+	both := whitened(rounded(vectors))
+	if both == nil {
+		for k, v := range vectors {
+			if !orthonormalize(v, vectors[:k]) {
+				return math.NaN(), math.NaN(), Correlated
+			}
 		}
-		done, misses[k] = append(done, v), v[s.rank()].Hi
-		for i := range s.rank() {
-			tested.Set(k, i, v[i].Hi)
+		both = rounded(vectors)
+	}
+	coordinates := s.corrected(*both.Slice(0, len(chosen), 0, rank), 0)
+	f, p = s.covariance.wald(&coordinates, both.Col(rank), 0)
+	return f, p, s.Cause()
+}
+
+func rounded(vectors [][]wide.Float) *mat.Dense {
+	a := mat.NewDense(len(vectors), len(vectors[0]), nil)
+	for k, v := range vectors {
+		for i, x := range v {
+			a.Set(k, i, x.Hi)
 		}
 	}
-	coordinates := s.corrected(*tested, 0)
-	f, p = s.covariance.wald(&coordinates, misses, 0)
-	return f, p, s.Cause()
+	return a
+}
+
+// whitened returns combinations of the rows that are orthonormal but for their last
+// elements, or nil if the rows are too nearly parallel for working precision.
+func whitened(a *mat.Dense) *mat.Dense {
+	rows, cols := a.Dims()
+	coordinates := a.Slice(0, rows, 0, cols-1)
+	r := triangle(fold.Matrix{Dense: coordinates.T()}, 0)
+	if r == nil {
+		return nil
+	}
+	inverse, err := solver.Invert(r, 0)
+	if err != nil {
+		return nil
+	}
+	lengths := rowNorms(make([]float64, rows), coordinates)
+	for k, reciprocal := range rowNorms(make([]float64, rows), inverse) {
+		if !(lengths[k]*reciprocal < 100) { // the row's length over its distance from the others
+			return nil
+		}
+	}
+	return mat.Mul(inverse.T(), a)
 }
 
 // IndependentRestrictions returns the rows of r that do not follow from earlier
@@ -88,12 +119,12 @@ func (s *Solution) restrictions(r *mat.Dense, q []float64, chosen []int) [][]wid
 				top = max(top, exp+s.exponent(j))
 			}
 		}
-		terms, v := make([]wide.Float, len(row)), make([]wide.Float, len(columns))
+		v := make([]wide.Float, len(columns))
 		for j, place := range s.place {
-			terms[place].Hi = math.Ldexp(row[j], s.exponent(j)-top)
-		}
-		for k, column := range columns {
-			v[k] = wideDot(column, terms)
+			term := wide.Float{Hi: math.Ldexp(row[j], s.exponent(j)-top)}
+			for k := place; k < len(columns) && term.Hi != 0; k++ {
+				v[k] = v[k].Add(columns[k][place].Mul(term))
+			}
 		}
 		v[s.rank()] = v[s.rank()].Add(wide.Float{Hi: -math.Ldexp(q[i], -top)})
 		vectors = append(vectors, v)

@@ -10,6 +10,7 @@ import (
 	"math"
 	"reflect"
 	"strconv"
+	"strings"
 )
 
 // An Object lists the members of a JSON object once, for both directions.
@@ -49,17 +50,32 @@ func (o Object) MarshalJSON() (text []byte, err error) {
 }
 
 // UnmarshalJSON fills in the members, some of them even if it fails.
-func (o Object) UnmarshalJSON(data []byte) error {
+func (o Object) UnmarshalJSON(data []byte) error { return o.read(data, true) }
+
+// Update is like [Object.UnmarshalJSON] but, as encoding/json does, leaves alone the
+// members that are absent or null.
+func (o Object) Update(data []byte) error { return o.read(data, false) }
+
+func (o Object) read(data []byte, whole bool) error {
 	var found map[string]json.RawMessage
 	if err := json.Unmarshal(data, &found); err != nil {
 		return err
 	}
 	for _, member := range o {
-		if found[member.key] == nil {
-			return fmt.Errorf("%q is missing", member.key)
+		value := found[member.key]
+		for key, other := range found {
+			if value == nil && strings.EqualFold(key, member.key) {
+				value = other
+			}
 		}
-		if err := decode(found[member.key], reflect.ValueOf(member.value).Elem()); err != nil {
-			return fmt.Errorf("%q: %w", member.key, err)
+		switch {
+		case !whole && (value == nil || string(value) == "null"):
+		case value == nil:
+			return fmt.Errorf("%q is missing", member.key)
+		default:
+			if err := decode(value, reflect.ValueOf(member.value).Elem()); err != nil {
+				return fmt.Errorf("%q: %w", member.key, err)
+			}
 		}
 	}
 	return nil
@@ -115,6 +131,8 @@ func decode(data json.RawMessage, v reflect.Value) error {
 			return fmt.Errorf("%.30q is not a number", text)
 		}
 		return nil
+	case v.Kind() == reflect.Struct && len(Fields(v.Addr().Interface())) == v.NumField(): // a plain record
+		return Fields(v.Addr().Interface()).UnmarshalJSON(data)
 	}
 	return json.Unmarshal(data, v.Addr().Interface())
 }

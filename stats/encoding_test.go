@@ -43,6 +43,8 @@ func fitsToStore() []fitAndRows {
 		{testkit.Must(stats.OLS(x.Slice(0, 2, 0, 4), y[:2])), x},
 		{testkit.Must(stats.OLS(empty, y, stats.NoIntercept())), empty},
 		{testkit.Must(snapshotOfRows(x, w).OLS()), x},
+		{testkit.Must(stats.OLS(x, y, stats.Group("g", 1, 3))), x},
+		{testkit.Must(stats.OLS(x, x.Col(1))), x},
 	}
 }
 
@@ -95,6 +97,7 @@ func TestLoadingRefusesDamage(t *testing.T) {
 		{`"version":1`, `"version":2`}, {`"rank":4`, `"rank":5`}, {`"r2":`, `"r3":`}, {`"NaN"`, `null`}, {`"HC3"`, `"HC4"`},
 		{`"se":[`, `"se":[1,`}, {`"meat":[`, `"meat":[1,`}, {`"inverse":[[`, `"inverse":[[1,`}, {`"inverse":[`, `"inverse":[[1,0],`},
 		{`"units":[0`, `"units":[99999`}, {`"growth":[`, `"growth":[1,`}, {`"aliased":[false`, `"aliased":[true`},
+		{`"df":9`, `"df":null`}, {`"df":9`, `"df":0`}, {`"units":[0`, `"units":[null`}, {`"weighted":true`, `"weighted":null`}, {`"HC3"`, `"nonrobust"`},
 	} {
 		damaged = append(damaged, bytes.Replace(stored, []byte(edit[0]), []byte(edit[1]), 1))
 	}
