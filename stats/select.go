@@ -3,10 +3,12 @@ package stats
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/qrfit/qrfit/internal/option"
 	"github.com/qrfit/qrfit/internal/plain"
 	"github.com/qrfit/qrfit/internal/search"
 	"github.com/qrfit/qrfit/mat"
@@ -30,16 +32,22 @@ type Selection struct {
 	Notes []string
 }
 
-// A Step is one move of a [Selection], and the model after it.
+// A Step is one move of a [Selection], and the model after it. Where N differs
+// between steps, their R2 and Criterion do not compare, and Change does.
 type Step struct {
 	Action  string // "add" or "drop"
 	Term    string // the name of a column or a [Group]
 	Columns []int  // of x
+	N       int64  // the rows of the model
 	R2      float64
 
-	// Criterion is on the scale of [Fit.AIC] and [Fit.BIC], or with [PValues] is
-	// the p of the move. It is NaN for a perfect fit.
+	// Criterion is on the scale of [Fit.AIC] and [Fit.BIC], and NaN for a perfect
+	// fit. With [PValues] it is the p of the move's F test.
 	Criterion float64
+
+	// Change is what the move did to AIC, AICc or BIC, with both models on the same
+	// rows and the charge for any rows that it took. It is NaN if there is no such figure.
+	Change float64
 }
 
 // Forward starts from the intercept and any forced terms, and adds the term that
@@ -47,16 +55,19 @@ type Step struct {
 // a term that depends on those in the model is passed over, and a residual
 // degree of freedom is always left, so x may have more columns than rows.
 //
-// All models use the rows that hold no NaN in any column. Forward takes the
-// options of [OLS], and [Criterion], [MaxTerms], [Force], [Group], [Context] and
-// [Progress]. A [Covariance] applies to the final fit alone.
+// A gap in one candidate costs no other a row: each move compares two models on the
+// rows that are complete in the larger, and a term pays for the rows that it takes.
+//
+// Forward takes the options of [OLS], and [Criterion], [MaxTerms], [Force], [Group],
+// [CompleteRows], [Context] and [Progress]. A [Covariance] applies to the final fit alone.
 func Forward(x *mat.Dense, y []float64, opts ...Option) (*Selection, error) {
 	return selectFromData(search.Forward, x, y, opts)
 }
 
 // Backward is [Forward] in reverse: it starts from all terms and drops them while
 // that improves the criterion, or there are more than [MaxTerms]. Of two that tie
-// it keeps the earlier. It needs more rows than the full model has coefficients.
+// it keeps the earlier. It searches on the rows that are complete in every column, and
+// needs more of them than the full model has coefficients.
 func Backward(x *mat.Dense, y []float64, opts ...Option) (*Selection, error) {
 	return selectFromData(search.Backward, x, y, opts)
 }
@@ -116,17 +127,26 @@ func (s *selector) stepwise(direction search.Direction) (*Selection, error) {
 	if r.Fit, err = s.finalFit(r.Columns); err != nil {
 		return nil, err
 	}
-	r.Start = Step{Action: "start", R2: path.Start.R2, Criterion: path.Start.Criterion}
+	r.Start = Step{Action: "start", N: path.Start.N, R2: path.Start.R2, Criterion: path.Start.Criterion, Change: math.NaN()}
 	last, perfect := path.Start, path.Start.Perfect
 	for _, step := range path.Steps {
 		action, term := "add", s.candidates[step.Term]
 		if step.Drop {
 			action = "drop"
 		}
-		r.Steps = append(r.Steps, Step{action, term.Name, slices.Clone(term.Columns), step.R2, step.Criterion})
+		r.Steps = append(r.Steps, Step{action, term.Name, slices.Clone(term.Columns), step.N, step.R2, step.Criterion, step.Change})
 		last, perfect = step.Figures, perfect || step.Perfect
 	}
-	if r.Notes = s.notes(r.Fit, last, path.Skipped); perfect {
+	switch {
+	case r.rowsVary():
+		r.Notes = append(r.Notes, varyingRowsNote(r.Criterion))
+	case direction == search.Backward || s.Has(option.CompleteRows):
+		r.Notes = completeRowsNotes(r.Fit, last.N)
+	}
+	if len(path.Starved) > 0 {
+		r.Notes = append(r.Notes, fmt.Sprintf("Passed over, as leaving too few complete rows: %s.", s.quoted(path.Starved)))
+	}
+	if r.Notes = append(r.Notes, s.notes(last, path.Skipped)...); perfect {
 		r.Notes = append(r.Notes, perfectSelectionNote)
 	}
 	if reason := s.earlyStop(path, r.Fit, direction); reason != "" {
@@ -150,21 +170,46 @@ func (s *selector) earlyStop(path *search.Path, f *Fit, direction search.Directi
 	return ""
 }
 
+func (s *Selection) rowsVary() bool {
+	return slices.ContainsFunc(s.Steps, func(step Step) bool { return step.N != s.Start.N })
+}
+
+func varyingRowsNote(t CriterionType) string {
+	const note = "Each step compares two models on the rows that are complete in the larger, and charges a term for the rows that it takes. "
+	if t.rule.Kind == search.PValues {
+		return note + "The p shown is before that charge. R-squared does not compare across different rows."
+	}
+	return note + fmt.Sprintf("Change is that comparison. R-squared and %v do not compare across different rows.", t)
+}
+
 // Summary returns the path as a table, followed by the notes. The final fit has
 // a summary of its own.
 func (s *Selection) Summary() string {
-	var rows [][]string
+	vary, rows := s.rowsVary(), count(s.Start.N, "row")
+	line := func(label, n, r2, criterion, change string) []string {
+		switch {
+		case !vary:
+			return []string{label, r2, criterion}
+		case s.Criterion.rule.Kind == search.PValues:
+			return []string{label, n, r2, criterion}
+		}
+		return []string{label, n, r2, criterion, change}
+	}
+	if vary {
+		rows = "up to " + rows
+	}
+	var lines [][]string
 	for i, step := range slices.Concat([]Step{s.Start}, s.Steps) {
-		label := step.Action
+		label := fmt.Sprintf("%*d  %s", len(strconv.Itoa(len(s.Steps))), i, step.Action)
 		if i > 0 {
 			label += " " + step.Term
 		}
-		number := fmt.Sprintf("%*d  ", len(strconv.Itoa(len(s.Steps))), i)
-		rows = append(rows, []string{number + label, fixed(step.R2, 4), selectionFigure(step.Criterion, s.Criterion)})
+		lines = append(lines, line(label, strconv.FormatInt(step.N, 10), fixed(step.R2, 4),
+			selectionFigure(step.Criterion, s.Criterion), selectionFigure(step.Change, s.Criterion)))
 	}
 	return fmt.Sprintf("%s selection for %s by %v, on %s\n\n%s\nSelected: %s\n%s",
-		s.Method, plain.Text(s.Fit.Response), s.Criterion, count(s.Fit.N, "row"),
-		plain.Table([]string{"Step", "R-squared", s.Criterion.String()}, rows), listOfTerms(s.Terms), formatNotes(s.Notes))
+		s.Method, plain.Text(s.Fit.Response), s.Criterion, rows,
+		plain.Table(line("Step", "Rows", "R-squared", s.Criterion.String(), "Change"), lines), listOfTerms(s.Terms), formatNotes(s.Notes))
 }
 
 // String returns the [Selection.Summary].

@@ -26,17 +26,49 @@ func selectHarmonic(rows, cols int, signal, correlation float64) (*mat.Dense, []
 	return x, y
 }
 
+var selectOrders = [...]string{"rows", "columns"}
+
+func benchmarkSteps(b *testing.B, x *mat.Dense, y []float64) {
+	b.ReportAllocs()
+	for b.Loop() {
+		s := testkit.Must(stats.Forward(x, y, stats.MaxTerms(20), stats.Criterion(stats.AIC)))
+		b.ReportMetric(float64(len(s.Steps)), "steps")
+	}
+}
+
 func BenchmarkForward(b *testing.B) {
 	for _, shape := range [][2]int{{1000, 300}, {10_000, 500}, {100_000, 100}, {500, 20_000}, {200, 15}, {3001, 217}, {30_011, 333}} {
 		x, y := selectHarmonic(shape[0], shape[1], 1, 0)
 		for order, x := range []*mat.Dense{x, x.T().Clone().T()} {
-			b.Run(fmt.Sprintf("%dx%d/%s", shape[0], shape[1], [...]string{"rows", "columns"}[order]), func(b *testing.B) {
-				b.ReportAllocs()
-				for b.Loop() {
-					s := testkit.Must(stats.Forward(x, y, stats.MaxTerms(20), stats.Criterion(stats.AIC)))
-					b.ReportMetric(float64(len(s.Steps)), "steps")
-				}
-			})
+			b.Run(fmt.Sprintf("%dx%d/%s", shape[0], shape[1], selectOrders[order]), func(b *testing.B) { benchmarkSteps(b, x, y) })
+		}
+	}
+}
+
+// selectPunch makes about the given share of the cells of x missing.
+func selectPunch(x *mat.Dense, share float64, seed int) *mat.Dense {
+	random := testkit.Random(seed)
+	rows, cols := x.Dims()
+	return testkit.Build(rows, cols, func(i, j int) float64 {
+		if random.Float64() < share {
+			return math.NaN()
+		}
+		return x.At(i, j)
+	})
+}
+
+func BenchmarkForwardWithGaps(b *testing.B) {
+	for _, c := range []struct {
+		rows, cols        int
+		correlation, gaps float64
+	}{
+		{10_000, 500, 0, 0.02}, {10_000, 500, 0.95, 0.02}, {10_000, 500, 0, 0.1}, {10_000, 500, 0, 1e-5},
+		{951, 228, 0.5, 0.04}, {200, 15, 0, 0.02}, {100_000, 100, 0, 0.02}, {300_007, 31, 0, 1e-4}, {500, 20_000, 0, 0.02},
+	} {
+		x, y := selectHarmonic(c.rows, c.cols, 1, c.correlation)
+		x = selectPunch(x, c.gaps, 1)
+		for order, x := range []*mat.Dense{x, x.T().Clone().T()} {
+			b.Run(fmt.Sprintf("%dx%d/r=%g/gaps=%g/%s", c.rows, c.cols, c.correlation, c.gaps, selectOrders[order]), func(b *testing.B) { benchmarkSteps(b, x, y) })
 		}
 	}
 }

@@ -57,6 +57,7 @@ func (g selectGolden) data(t *testing.T) (x *mat.Dense, y []float64, opts []stat
 		g.CSV = string(testkit.Must(os.ReadFile(testkit.Reference(t, "real", g.Name))))
 	}
 	table := testkit.Must(csv.NewReader(strings.NewReader(g.CSV)).ReadAll())
+	opts = append(opts, stats.CompleteRows()) // as R has them
 	var columns [][]float64
 	for _, term := range g.Terms {
 		var group []int

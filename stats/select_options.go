@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/qrfit/qrfit/internal/option"
 	"github.com/qrfit/qrfit/internal/search"
@@ -12,7 +13,7 @@ import (
 	"github.com/qrfit/qrfit/mat"
 )
 
-const searchOptions = olsOptions | option.Criterion | option.MaxTerms | option.Force | option.Group | option.Context | option.Progress
+const searchOptions = olsOptions | option.Criterion | option.MaxTerms | option.Force | option.Group | option.CompleteRows | option.Context | option.Progress
 
 // A CriterionType is a way to compare models. The zero value is [BIC].
 type CriterionType struct{ rule search.Criterion }
@@ -53,6 +54,12 @@ func Force(columns ...int) Option {
 	return newOption(func(s *settings.Settings) option.Kind { s.Forced = append(s.Forced, columns...); return option.Force })
 }
 
+// CompleteRows keeps a selection, and its final fit, to the rows that have no gap in
+// any column, selected or not, as R and SAS do. A snapshot has no other rows.
+func CompleteRows() Option {
+	return newOption(func(*settings.Settings) option.Kind { return option.CompleteRows })
+}
+
 // Progress has a selection call report as it goes, on the caller's goroutine.
 // The stage says what is counted: "rows" read, "steps" taken or "branches"
 // searched. The total is 0 where it cannot be known.
@@ -69,19 +76,23 @@ func (c *call) newSearch(terms []settings.Term) (*search.Search, error) {
 		Terms: make([]search.Term, len(terms)), Intercept: c.intercept(), MaxTerms: math.MaxInt, Criterion: c.Criterion,
 		Threads: c.Threads, Context: cmp.Or(c.Context, context.Background()), Progress: c.Progress,
 	}
-	isForced, forced := make([]bool, len(c.Names)), 0
-	for _, j := range c.Forced {
-		isForced[j] = true
+	termOf := make([]int, len(c.Names))
+	termsOf := func(columns []int) (terms []int) {
+		for _, j := range columns {
+			terms = append(terms, termOf[j])
+		}
+		return terms
 	}
 	for i, term := range terms {
-		t := &s.Terms[i]
 		for _, j := range term.Columns {
-			t.Columns, t.Forced = append(t.Columns, 1+j), t.Forced || isForced[j]
-		}
-		if t.Forced {
-			forced++
+			s.Terms[i].Columns, termOf[j] = append(s.Terms[i].Columns, 1+j), i
 		}
 	}
+	for j, needs := range c.Needs {
+		term := &s.Terms[termOf[j]]
+		term.Needs = append(term.Needs, slices.DeleteFunc(termsOf(needs), func(need int) bool { return need == termOf[j] })...)
+	}
+	forced := s.Force(termsOf(c.Forced))
 	if c.Has(option.MaxTerms) {
 		s.MaxTerms = c.MaxTerms
 	}

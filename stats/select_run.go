@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/qrfit/qrfit/internal/parallel"
+	"github.com/qrfit/qrfit/internal/option"
 	"github.com/qrfit/qrfit/internal/scratch"
 	"github.com/qrfit/qrfit/internal/search"
 	"github.com/qrfit/qrfit/internal/settings"
@@ -37,8 +37,27 @@ func newSelector(function string, x *mat.Dense, y []float64, opts []Option) (*se
 	if err := s.prepare(); err != nil {
 		return nil, err
 	}
-	s.search.UseData(s.data)
+	if s.search.Data = s.data; c.Has(option.CompleteRows) {
+		return s, s.named(s.keepCompleteRows())
+	}
 	return s, nil
+}
+
+// keepCompleteRows gives the search a response that is missing wherever any column is.
+func (s *selector) keepCompleteRows() error {
+	o, err := s.data.Observe()
+	if err != nil {
+		return err
+	}
+	complete := *s.data
+	complete.Y = *s.data.Y.Clone()
+	for i, root := range o.Roots {
+		if root == 0 && (s.Weights == nil || s.Weights[i] != 0) {
+			complete.Y.Set(i, 0, math.NaN())
+		}
+	}
+	s.search.Data = &complete
+	return nil
 }
 
 func (s *Snapshot) newSelector(method string, opts []Option) (*selector, error) {
@@ -50,7 +69,7 @@ func (s *Snapshot) newSelector(method string, opts []Option) (*selector, error) 
 	if err := selector.prepare(); err != nil {
 		return nil, err
 	}
-	selector.search.UseTotals(&solver.Totals{Reduction: *s.rows})
+	selector.search.Reduction = s.rows
 	return selector, nil
 }
 
@@ -83,7 +102,7 @@ func (s *selector) describe(terms []int) (names []string, columns []int) {
 	return names, columns
 }
 
-// finalFit fits the given columns on the rows of the search.
+// finalFit fits the given columns on all the rows that they can use.
 func (s *selector) finalFit(columns []int) (*Fit, error) {
 	c := *s.call
 	c.Names = make([]string, len(columns))
@@ -111,16 +130,8 @@ var selectedColumns scratch.Pool[[]float64]
 func (s *selector) fitData(c *call, columns []int) (*Fit, error) {
 	room := selectedColumns.Get()
 	defer selectedColumns.Put(room)
-	data := *s.data
-	data.X = *copySelected(room, &s.data.X, columns, c.Threads)
-	if rows, _ := data.Dims(); s.search.N < int64(rows) { // a gap in any candidate drops the row
-		data.Y = *data.Y.Clone()
-		for i, root := range s.search.Roots {
-			if root == 0 && (c.Weights == nil || c.Weights[i] != 0) {
-				data.Y.Set(i, 0, math.NaN())
-			}
-		}
-	}
+	data := *s.search.Data
+	data.X = *search.Take(room, &s.data.X, columns, c.Threads)
 	m, err := c.model(&data)
 	if err != nil {
 		return nil, err
@@ -129,38 +140,30 @@ func (s *selector) fitData(c *call, columns []int) (*Fit, error) {
 	return c.fit(m, nil)
 }
 
-// copySelected copies columns of x into room, in x's own storage order.
-func copySelected(room *[]float64, x *mat.Dense, columns []int, threads parallel.Limit) *mat.Dense {
-	rows, _ := x.Dims()
-	*room = scratch.Aligned(*room, rows*len(columns))
-	from, rowStride, colStride := x.Raw()
-	to, workers := *room, threads.Workers(100*float64(len(*room)))
-	if rowStride == 1 {
-		parallel.For(len(columns), workers, func(k int) { copy(to[k*rows:][:rows], from[columns[k]*colStride:]) })
-		return mat.NewDenseColMajor(rows, len(columns), to)
+// completeRowsNotes tell of the rows that a search on n complete ones has gone without.
+func completeRowsNotes(f *Fit, n int64) (notes []string) {
+	if dropped := f.Dropped + f.N - n; dropped > 0 {
+		notes = append(notes, fmt.Sprintf("All models use the same %s: %d had a missing value in the response, a weight or a candidate, selected or not.", count(n, "row"), dropped))
 	}
-	bands := parallel.Chunks(rows, 1024, 1)
-	parallel.For(bands.Parts, workers, func(band int) {
-		for i, end := bands.Part(band); i < end && len(columns) > 0; i++ {
-			row, whole := to[i*len(columns):][:len(columns)], from[i*rowStride:]
-			for k, j := range columns {
-				row[k] = whole[j]
-			}
-		}
-	})
-	return mat.NewDense(rows, len(columns), to)
+	if f.N > n {
+		notes = append(notes, fmt.Sprintf("The final fit uses all %d rows that are complete in its own columns.", f.N))
+	}
+	return notes
 }
 
-// notes returns what holds for any search, given its largest model.
-func (s *selector) notes(f *Fit, last search.Figures, skipped []int) (notes []string) {
-	if f.Dropped > 0 {
-		notes = append(notes, fmt.Sprintf("All models use the same %s: %d had a missing value in the response, a weight or a candidate, selected or not.", count(f.N, "row"), f.Dropped))
+// quoted lists the names of a few terms.
+func (s *selector) quoted(terms []int) string {
+	names, _ := s.describe(terms)
+	for i, name := range names {
+		names[i] = strconv.Quote(name)
 	}
-	if names, _ := s.describe(skipped); len(names) > 0 {
-		for i, name := range names {
-			names[i] = strconv.Quote(name)
-		}
-		notes = append(notes, fmt.Sprintf("Skipped, as adding nothing to earlier or forced terms: %s.", shortList(names)))
+	return shortList(names)
+}
+
+// notes returns what holds for any search, given its last model.
+func (s *selector) notes(last search.Figures, skipped []int) (notes []string) {
+	if len(skipped) > 0 {
+		notes = append(notes, fmt.Sprintf("Skipped, as adding nothing to earlier or forced terms: %s.", s.quoted(skipped)))
 	}
 	switch {
 	case math.IsNaN(last.R2):
@@ -168,8 +171,8 @@ func (s *selector) notes(f *Fit, last search.Figures, skipped []int) (notes []st
 	case !s.intercept():
 		notes = append(notes, "R-squared is uncentered for each model that spans no constant.")
 	}
-	if int64(len(s.Names)) >= f.N-1 {
-		notes = append(notes, fmt.Sprintf("With %s for %s, some model fits closely by chance alone. Limit the terms to far fewer than the rows, and test on other data.", count(len(s.Names), "column"), count(f.N, "row")))
+	if int64(len(s.Names)) >= last.N-1 {
+		notes = append(notes, fmt.Sprintf("With %s for %s, some model fits closely by chance alone. Limit the terms to far fewer than the rows, and test on other data.", count(len(s.Names), "column"), count(last.N, "row")))
 	}
 	return notes
 }

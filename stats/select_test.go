@@ -21,9 +21,8 @@ func selectTake(x *mat.Dense, columns []int) *mat.Dense {
 	return testkit.Build(rows, len(columns), func(i, k int) float64 { return x.At(i, columns[k]) })
 }
 
-// A gappy column must not win by discarding rows: every model, the last too, is
-// that of the rows which are complete in all the candidates.
-func TestSelectionUsesOneSetOfRows(t *testing.T) {
+// Every model, the last too, is that of the rows which are complete in all the candidates.
+func TestSelectionOnCompleteRows(t *testing.T) {
 	for seed, cols := range []int{4, 4, 9, 600} {
 		const rows = 900
 		random := testkit.Random(seed)
@@ -47,7 +46,7 @@ func TestSelectionUsesOneSetOfRows(t *testing.T) {
 		pick := func(v []float64) []float64 { return selectTake(mat.NewDense(1, rows, v), complete).Row(0) }
 		clean, before := selectTake(x.T(), complete).T(), slices.Clone(y)
 		want := testkit.Must(stats.Forward(clean, pick(y), stats.Weights(pick(weights)), stats.MaxTerms(2)))
-		s := testkit.Must(stats.Forward(testkit.Guarded(x, seed%2 == 0), y, stats.Weights(weights), stats.MaxTerms(2), stats.Covariance(stats.Cluster(ids))))
+		s := testkit.Must(stats.Forward(testkit.Guarded(x, seed%2 == 0), y, stats.Weights(weights), stats.MaxTerms(2), stats.CompleteRows(), stats.Covariance(stats.Cluster(ids))))
 		selectCheckSteps(t, "with gaps", selectSteps(s), selectSteps(want), 1e-13)
 		fit := testkit.Must(stats.OLS(selectTake(clean, []int{0, 1}), pick(y), stats.Weights(pick(weights))))
 		testkit.AllClose(t, "coefficients", s.Fit.Coef, fit.Coef, 1e-11)
@@ -293,8 +292,10 @@ func TestSelectionRefusesBadInput(t *testing.T) {
 		{selectError(stats.BestSubsets(wide, long)), mat.ErrTooLarge, "600 terms"},
 		{selectError(stats.Backward(wide, long)), mat.ErrTooFewRows, "at least 602"},
 		{selectError(stats.Forward(x, y[1:])), mat.ErrShape, "19"},
-		{selectError(stats.Forward(spoilt(x, 18, 1, math.NaN()), y)), mat.ErrTooFewRows, `"x2" (18)`},
-		{selectError(stats.Forward(spoilt(wide, 399, 7, math.NaN()), long)), mat.ErrTooFewRows, `"x8" (399)`},
+		{selectError(stats.Backward(spoilt(x, 18, 1, math.NaN()), y)), mat.ErrTooFewRows, `"x2" (18)`},
+		{selectError(stats.Forward(spoilt(wide, 399, 7, math.NaN()), long, stats.CompleteRows())), mat.ErrTooFewRows, `"x8" (399)`},
+		{selectError(stats.Forward(spoilt(wide, 399, 7, math.NaN()), long, stats.Force(7))), mat.ErrTooFewRows, `"x8" (399)`},
+		{selectError(stats.Forward(spoilt(wide, 1, 2, math.Inf(1)), long, stats.Weights(append(make([]float64, 2), slices.Repeat([]float64{1}, 398)...)))), mat.ErrNotFinite, "row 1, column 2"},
 		{selectError(stats.Forward(spoilt(x, 1, 2, math.Inf(1)), y)), mat.ErrNotFinite, `row 1, column 2 ("x3")`},
 		{selectError(stats.Forward(spoilt(wide, 1, 2, math.Inf(-1)), long)), mat.ErrNotFinite, `row 1, column 2 ("x3")`},
 		{selectError(stats.FromAccumulator(lsq.NewAccumulator(2)).Forward()), mat.ErrTooFewRows, "empty"},

@@ -13,6 +13,7 @@ import (
 // Subsets are the best models of each size.
 type Subsets struct {
 	Criterion CriterionType
+	N         int64 // the rows of the search: those complete in every column
 
 	// Models[k] has k terms besides any that are forced. They end at [MaxTerms], at
 	// a perfect fit, or where no term adds to the rank and leaves a residual degree
@@ -62,11 +63,14 @@ func (s *selector) subsets() (*Subsets, error) {
 	if s.Criterion.Kind == search.PValues {
 		return nil, fmt.Errorf("%w: BestSubsets compares models that are not nested, which p-values cannot", mat.ErrOption)
 	}
+	if len(s.Needs) > 0 {
+		return nil, fmt.Errorf("%w: BestSubsets cannot keep a term with those that it needs", mat.ErrOption)
+	}
 	ranking, err := s.search.Subsets()
 	if err != nil {
 		return nil, s.explain(err)
 	}
-	r := &Subsets{Criterion: CriterionType{s.Criterion}, Best: ranking.Best}
+	r := &Subsets{Criterion: CriterionType{s.Criterion}, N: ranking.Subsets[0].N, Best: ranking.Best}
 	for _, m := range ranking.Subsets {
 		terms, columns := s.describe(m.Terms)
 		r.Models = append(r.Models, Subset{terms, columns, m.R2, m.RSS, m.Criterion})
@@ -75,7 +79,7 @@ func (s *selector) subsets() (*Subsets, error) {
 		return nil, err
 	}
 	last := ranking.Subsets[len(r.Models)-1].Figures
-	if r.Notes = s.notes(r.Fit, last, ranking.Skipped); last.Perfect {
+	if r.Notes = append(completeRowsNotes(r.Fit, r.N), s.notes(last, ranking.Skipped)...); last.Perfect {
 		r.Notes = append(r.Notes, perfectSelectionNote)
 	}
 	return r, nil
@@ -94,7 +98,7 @@ func (s *Subsets) Summary() string {
 		terms = append(terms, "  "+listOfTerms(m.Terms))
 	}
 	p, table := page{}, plain.Table([]string{"Size", "R-squared", s.Criterion.String()}, rows)
-	fmt.Fprintf(&p, "Best subsets for %s by %v, on %s\n\n", plain.Text(s.Fit.Response), s.Criterion, count(s.Fit.N, "row"))
+	fmt.Fprintf(&p, "Best subsets for %s by %v, on %s\n\n", plain.Text(s.Fit.Response), s.Criterion, count(s.N, "row"))
 	for i, line := range strings.Split(table, "\n")[:len(terms)] {
 		p.pad(line, "", strings.IndexByte(table, '\n'))
 		p.WriteString(terms[i] + "\n")

@@ -18,6 +18,3 @@ func Noise(i int) float64 {
 	bits = (bits ^ bits>>32) * 0xd6e8feb86659fd93
 	return math.Float64frombits(bits&(1<<63) | 0x3ff<<52 | bits>>11&(1<<52-1))
 }
-
-// RankTolerance is that of package verdict.
-const RankTolerance = 1e-13

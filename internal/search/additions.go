@@ -6,126 +6,114 @@ import (
 	"slices"
 
 	"github.com/qrfit/qrfit/asm"
-	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/scratch"
-	"github.com/qrfit/qrfit/internal/solver"
+	"github.com/qrfit/qrfit/internal/verdict"
 )
 
-// An offer is a move that leaves at least the bound, be it a residual or a score.
-type offer struct {
-	term  int
-	bound float64
-}
+// A queue is a heap with the lowest bound on top, and of equal ones the earliest term.
+type queue []candidate
 
-// offers is a heap with the lowest bound on top, and of equal ones the earliest term.
-type offers []offer
-
-func (o offers) Len() int { return len(o) }
-func (o offers) Less(i, j int) bool {
-	return o[i].bound < o[j].bound || o[i].bound == o[j].bound && o[i].term < o[j].term
+func (q queue) Len() int { return len(q) }
+func (q queue) Less(i, j int) bool {
+	return q[i].bound < q[j].bound || q[i].bound == q[j].bound && q[i].term < q[j].term
 }
-func (o offers) Swap(i, j int) { o[i], o[j] = o[j], o[i] }
-func (o *offers) Push(x any)   { *o = append(*o, x.(offer)) }
-func (o *offers) Pop() any {
-	last := (*o)[len(*o)-1]
-	*o = (*o)[:len(*o)-1]
+func (q queue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
+func (q *queue) Push(x any)   { *q = append(*q, x.(candidate)) }
+func (q *queue) Pop() any {
+	last := (*q)[len(*q)-1]
+	*q = (*q)[:len(*q)-1]
 	return last
 }
 
 func (s *Search) bestAddition() (*move, error) {
 	c := s.newContest(false)
-	if len(s.members) >= s.MaxTerms || c.from.residual == 0 || int64(c.from.rank)+1 >= s.N {
+	if len(s.members) >= s.MaxTerms || c.current.residual == 0 || !c.enoughRows(c.current.n, c.current.rank+1) {
 		return nil, nil
 	}
-	singles, groups := s.additions(c.from)
-	for heap.Init(&singles); len(singles) > 0; heap.Pop(&singles) {
-		low := c.score(c.from.rank+1, singles[0].bound)
+	bounds := c.triangleBounds
+	if s.rows != nil {
+		bounds = c.rowBounds
+	}
+	s.singles = s.singles[:0]
+	others := bounds(s.eligible())
+	for heap.Init(&s.singles); len(s.singles) > 0; heap.Pop(&s.singles) {
+		low := c.score(c.current, c.current.rank+1, s.singles[0].bound)
 		if low > c.ceiling {
 			break
 		}
-		if c.outdone(singles[0]) {
-			continue
+		if !c.dominated(s.singles[0]) {
+			c.try(s.singles[0].term, low)
 		}
-		if s.basis != nil && !s.basis.inside[s.Terms[singles[0].term].Columns[0]] {
-			if err := s.resolve(s.rivals(singles)); err != nil {
-				return nil, err
-			}
-			return s.bestAddition()
-		}
-		c.try(singles[0].term, low)
 	}
-	for _, term := range groups {
-		c.try(term, math.Inf(-1))
+	if c.tryAll(others); c.err != nil || !c.outgrown() {
+		return c.winner()
 	}
-	return c.winner()
+	if err := s.readTriangle(); err != nil {
+		return nil, err
+	}
+	return s.bestAddition()
 }
 
-// outdone reports whether an earlier column is known to leave no more than the one
-// on offer, whose bound has had the slack taken off to let ties in.
-func (c *contest) outdone(o offer) bool {
-	return o.bound > 0 && slices.ContainsFunc(c.moves, func(m move) bool {
-		return m.term < o.term && m.to.residual <= o.bound+c.from.slack
+// eligible returns the terms that are out of the model and have all that they need in it.
+func (s *Search) eligible() []int {
+	out := slices.Repeat([]bool{true}, len(s.Terms))
+	for _, term := range s.members {
+		out[term] = false
+	}
+	s.open = s.open[:0]
+	for i := range s.Terms {
+		if out[i] && !slices.ContainsFunc(s.Terms[i].Needs, func(need int) bool { return out[need] }) {
+			s.open = append(s.open, i)
+		}
+	}
+	return s.open
+}
+
+// dominated reports whether an earlier column is known to leave no more than this one,
+// whose bound has had the rounding taken off to let ties in.
+func (c *contest) dominated(single candidate) bool {
+	return single.bound > 0 && slices.ContainsFunc(c.moves, func(m move) bool {
+		return m.term < single.term && m.to.residual/m.from.residual <= (single.bound+c.current.rounding)/c.current.residual
 	})
 }
 
-// rivals returns the best columns that are outside the basis, and spoils the heap.
-func (s *Search) rivals(singles offers) (columns []int) {
-	for len(singles) > 0 && len(columns) < lookahead {
-		if column := s.Terms[heap.Pop(&singles).(offer).term].Columns[0]; !s.basis.inside[column] {
-			columns = append(columns, column)
-		}
-	}
-	return columns
-}
-
-// additions returns the terms that could enter, the single columns with a bound
-// on the residual that they would leave.
-func (s *Search) additions(from fit) (singles offers, groups []int) {
-	t, member := s.model, make([]bool, len(s.Terms))
-	for _, term := range s.members {
-		member[term] = true
-	}
-	squares, dots := t.products()
-	singles = make(offers, 0, len(s.Terms))
-	for i, term := range s.Terms {
-		if member[i] {
+// triangleBounds queues each single column, with a bound on the residual that it would
+// leave. It returns the groups, which get no bound.
+func (c *contest) triangleBounds(terms []int) (others []candidate) {
+	t := c.model
+	squares, dots := t.freeProducts()
+	for _, term := range terms {
+		columns := c.Terms[term].Columns
+		if len(columns) > 1 {
+			others = append(others, candidate{term, math.Inf(-1)})
 			continue
 		}
-		if len(term.Columns) > 1 {
-			groups = append(groups, i)
-			continue
-		}
-		column := term.Columns[0]
-		j, raw, doubt := t.place(column), t.raw[column], 0.0
-		if s.basis != nil {
-			squares[j], doubt = squares[j]+s.basis.outside[column], s.basis.doubt[column]
-		}
-		switch least := fold.RankTolerance * fold.RankTolerance * raw * raw; {
-		case squares[j]-doubt > least:
-			singles = append(singles, offer{i, leastResidual(from, math.Sqrt(squares[j]-doubt), dots[j], raw)})
-		case squares[j]+doubt > least: // downdating has left no digits
-			singles = append(singles, offer{i, 0})
+		j := t.place(columns[0])
+		norms, length := &t.columns[j].Norms, math.Sqrt(squares[j])
+		if alone := verdict.Relate(norms, length); !alone.Dependent() {
+			along := math.Abs(dots[j]) / length
+			c.singles = append(c.singles, candidate{term, leastResidual(c.current, along, norms.Size()/length)})
 		}
 	}
-	return singles, groups
+	return others
 }
 
-// leastResidual bounds what a column would leave, given the length of its free
-// part and the product of that with the residual.
-func leastResidual(from fit, length, dot, raw float64) float64 {
-	along := math.Abs(dot) / length
+// leastResidual bounds what a column would leave, if the residual has a part of the
+// given length along the column's remainder, which is smaller than the column by the
+// factor cancellation.
+func leastResidual(from fit, along, cancellation float64) float64 {
 	left := math.Sqrt(max(from.residual*from.residual-(1+1e-9)*along*along, 0))
-	if left -= from.slack + 64*solver.Roundoff*along*(raw/length); left <= from.floor {
+	if left -= from.rounding + 2*verdict.ArithmeticError*along*cancellation; !(left > from.floor) {
 		return 0
 	}
 	return left
 }
 
-// products returns, by place, the products of the free part of each column with
+// freeProducts returns, by place, the products of the free part of each column with
 // itself and with that of y.
-func (t *tableau) products() (squares, dots []float64) {
-	squares, dots = make([]float64, len(t.label)), make([]float64, len(t.label))
-	free, unused := t.rows[t.rank:], scratch.Zeros(t.work, len(t.label))
+func (t *tableau) freeProducts() (squares, dots []float64) {
+	squares, dots = make([]float64, len(t.columns)), make([]float64, len(t.columns))
+	free, unused := t.rows[t.rank:], scratch.Zeros(t.work, len(t.columns))
 	t.work = unused
 	t.eachStrip(t.rank, len(free), func(lo, hi int) {
 		for _, row := range free {

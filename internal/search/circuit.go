@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/qrfit/qrfit/internal/verdict"
 )
 
 // A termSet has a bit for each open term, by its place among them.
@@ -29,9 +31,11 @@ func (t *tree) findCircuits(open []int) {
 	m := t.model.trial(t.columnsOf(singles))
 	var basis []int
 	for _, term := range singles {
-		rank := m.rank
+		rank, aliased := m.rank, len(m.aliased)
 		if m.add(t.columns[term]); m.rank > rank {
 			basis = append(basis, term)
+		} else if m.aliased[aliased] != t.columns[term][0] {
+			return // an exchange: relations among such columns are not exact
 		} else if c, ok := t.circuitOf(m, basis, term); ok {
 			t.circuits = append(t.circuits, c)
 		}
@@ -41,16 +45,17 @@ func (t *tree) findCircuits(open []int) {
 // circuitOf finds the terms of the basis, which m holds, that term is made of. It
 // fails if some have a part too small to be sure of.
 func (t *tree) circuitOf(m *tableau, basis []int, term int) (c circuit, ok bool) {
-	column, distances := t.columns[term][0], m.distances(func() bool { return t.Context.Err() != nil })
+	column, distances := t.columns[term][0], m.distances(t.cancelled)
 	if distances == nil {
 		return c, false
 	}
 	c.last = t.bit[term]
+	norms := m.norms(column)
 	for i, coef := range m.regress(m.place(column), m.rank)[t.model.rank:] {
 		switch part := math.Abs(coef) * distances[t.model.rank+i]; {
-		case part > max(1e-4*m.size[column], 1e-10*m.raw[column]):
+		case part > max(1e-4*norms.Arithmetic, 1e-10*norms.Data):
 			c.earlier.add(t.bit[basis[i]])
-		case part > 2*arithmeticError*m.raw[column]:
+		case part > 2*verdict.ArithmeticError*norms.Data:
 			return c, false
 		}
 	}

@@ -1,24 +1,27 @@
-// Package search chooses the terms of a regression, stepwise or exhaustively.
+// Package search chooses the terms of a regression: stepwise (Efroymson, 1960), or
+// exhaustively by branch and bound (Furnival and Wilson, 1974).
 //
 // # The tableau
 //
-// A search works on the coordinates of [1 X y] in an orthonormal basis, whose
-// first vectors span the current model. A column enters by a reflector and
-// leaves by rotations, so no model is refitted and XᵀX is never formed. Columns
-// are numbered as in package solver: 0 is the ones, X starts at 1.
-//
-// The folded triangle is such a tableau. But a few steps among many columns need
-// only a few of its rows, so the basis can also start as the ones and y alone
-// and grow on demand. Of the part of a column outside it, only the length
-// matters, because the residual lies inside. A column joins the basis when it
-// comes up for entry, together with its nearest rivals, and one pass over the
-// data then serves a dozen steps. If the passes come to cost more than the fold,
-// the search folds after all.
+// A tableau holds the coordinates of columns of [1 X y] in an orthonormal basis whose
+// first vectors span the current model. A column enters by a Householder reflector
+// and leaves by Givens rotations, as in Miller's AS 274. Columns are numbered as in
+// package solver: 0 is the ones, X starts at 1.
 //
 // # Bounds and trials
 //
-// Cheap formulas, which may lose digits, serve only as bounds. Every model that
-// they cannot rule out is tried on a copy of its own columns, and that trial
-// decides its rank, its residual, and how much of the residual is rounding.
-// Two models too close to call by that are contrasted, starting from what they share.
+// Cheap formulas, which may lose digits, serve only as bounds. A model that they
+// cannot rule out gets a trial: a tableau of its own columns, on which package verdict
+// decides its rank and whether it is perfect. Two models whose residuals are within
+// rounding of each other are compared again, starting from the columns that they share.
+//
+// # Two engines
+//
+// The triangle of all the columns is a tableau, and a trial copies a few of them.
+//
+// With gaps there is no such triangle, since each move uses the rows that are complete
+// in its larger model. A trial then factors those rows of its own columns, and the
+// bounds come from the products of the model's columns with all the others, less each
+// candidate's missing rows. That is also the faster way to take a few steps among many
+// complete columns, until it has cost as much as the triangle.
 package search

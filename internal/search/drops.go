@@ -1,57 +1,67 @@
 package search
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
-	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/verdict"
 )
 
 func (s *Search) bestDrop() (*move, error) {
 	c, t := s.newContest(true), s.model
 	coef := slices.Clone(t.coef)
-	distances := t.distances(func() bool { return s.Context.Err() != nil })
+	distances := t.distances(s.cancelled)
 	if err := s.Context.Err(); err != nil {
 		return nil, err
 	}
-	replaceable := t.replaceable(distances)
-	var drops offers
+	replaceable, needed := t.replaceable(distances), s.needed(s.members)
+	var drops []candidate
 	var places []int
 	for _, term := range slices.Backward(s.members) {
-		if s.Terms[term].Forced {
+		if s.Terms[term].forced || needed[term] {
 			continue
 		}
-		sure := true
+		bounded := true
 		places = places[:0]
 		for _, column := range s.Terms[term].Columns {
 			if j := t.place(column); j < t.rank {
-				places, sure = append(places, j), sure && !replaceable[j]
+				places, bounded = append(places, j), bounded && !replaceable[j]
 			}
 		}
-		rank, loss := t.rank-len(places), 0.99*t.dual.loss(places, coef, distances)
-		left, low := math.Hypot(c.from.residual, loss)-2*c.from.slack, math.Inf(-1)
-		if left <= c.from.floor {
+		rank, loss := t.rank-len(places), 0.99*t.inverse.loss(places, coef, distances)
+		left, low := math.Hypot(c.current.residual, loss)-2*c.current.rounding, math.Inf(-1)
+		if left <= c.current.floor {
 			left = 0
 		}
-		if sure && rank < t.rank {
-			low = c.score(rank, left)
+		if bounded && rank < t.rank {
+			low = c.score(c.current, rank, left)
 		}
-		drops = append(drops, offer{term, low})
+		drops = append(drops, candidate{term, low})
 	}
-	slices.SortStableFunc(drops, func(a, b offer) int { return cmp.Compare(a.bound, b.bound) })
-	for _, o := range drops {
-		c.try(o.term, o.bound)
-	}
+	c.tryAll(drops)
 	return c.winner()
+}
+
+// needed marks the terms that the given ones need, directly or not.
+func (s *Search) needed(terms []int) []bool {
+	marks := make([]bool, len(s.Terms))
+	for terms = slices.Clone(terms); len(terms) > 0; terms = terms[1:] {
+		for _, need := range s.Terms[terms[0]].Needs {
+			if !marks[need] {
+				marks[need], terms = true, append(terms, need)
+			}
+		}
+	}
+	return marks
 }
 
 // replaceable marks the model's columns for which an aliased one might stand in.
 func (t *tableau) replaceable(distances []float64) []bool {
 	marks := make([]bool, t.rank)
 	for _, column := range t.aliased {
+		least := verdict.RankTolerance / 4 * t.norms(column).Size()
 		for j, c := range t.regress(t.place(column), t.rank) {
-			marks[j] = marks[j] || math.Abs(c)*distances[j] > fold.RankTolerance/4*t.raw[column]
+			marks[j] = marks[j] || math.Abs(c)*distances[j] > least
 		}
 	}
 	return marks

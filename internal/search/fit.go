@@ -3,54 +3,52 @@ package search
 import (
 	"math"
 
-	"github.com/qrfit/qrfit/internal/solver"
+	"github.com/qrfit/qrfit/internal/verdict"
 )
-
-// arithmeticError bounds the rounding that the factorization leaves in a column,
-// relative to its size.
-const arithmeticError = 32 * solver.Roundoff
 
 // A fit is what a search needs to know of a model.
 type fit struct {
+	n        int64
 	rank     int
 	residual float64 // √RSS, and 0 for a perfect fit
-	slack    float64 // how far the arithmetic's rounding may have moved it
-	floor    float64 // the largest residual of a perfect fit, as in [solver.Model.Perfect]
+	rounding float64 // how far the arithmetic may have moved the residual
+	floor    float64 // the largest residual of a perfect fit
 }
 
 // fit measures the model, and leaves its coefficients in t.coef.
 func (t *tableau) fit() fit {
-	y := t.label[t.response()]
-	squares, given := t.size[y]*t.size[y], t.raw[y]
-	for i, c := range t.regress(t.response(), t.rank) {
-		if column := t.label[i]; column != 0 { // ones are exact
-			squares += c * t.size[column] * c * t.size[column]
-			given += math.Abs(c) * t.raw[column]
-		}
-	}
-	f := fit{rank: t.rank, residual: t.remainder(t.response()), slack: arithmeticError * math.Sqrt(squares)}
-	if f.floor = f.slack + 2*solver.Roundoff*given; f.residual <= f.floor {
+	relation := t.relation(t.response())
+	f := fit{t.n, t.rank, relation.Remainder, relation.ArithmeticError(), relation.Floor(false)}
+	if f.residual <= f.floor {
 		f.residual = 0
 	}
 	return f
 }
 
-// contrast fits the model with the columns a, and with b instead. The doubt is how
-// far rounding may have moved one residual against the other. It can be far below
-// their slacks, because errors in y and in the shared columns reach both fits: they
+// extension measures a trial that began at the given rank. Every column gained counts
+// towards the rank, so that one which came by exchange is paid for like any other.
+func (t *tableau) extension(rank int) fit {
+	f := t.fit()
+	f.rank = rank + len(t.gained())
+	return f
+}
+
+// contrast fits the model with the columns a, and with b instead. The margin is how
+// far rounding may have moved one residual against the other. It can be far below the
+// rounding of each, because errors in y and in the shared columns reach both fits: they
 // count only as far as the residuals differ in direction, or the coefficients in size.
-func (t *tableau) contrast(a, b []int) (withA, withB fit, doubt float64) {
+func (t *tableau) contrast(a, b []int) (withA, withB fit, margin float64) {
 	var fits [2]fit
-	change, apart := make([]float64, len(t.raw)), 0.0
+	rest, change, apart := t.remainder(t.response()), make([]float64, len(t.columns)), 0.0
 	for side, columns := range [][]int{a, b} {
-		m := t.trial(columns)
-		m.add(columns)
-		fits[side] = m.fit()
+		m := t.with(columns)
+		fits[side] = m.extension(t.rank)
 		for i, c := range m.coef {
-			change[m.label[i]] = c - change[m.label[i]] // but for its sign
+			j := t.place(m.columns[i].number)
+			change[j] = c - change[j] // but for its sign
 		}
 		explained := 0.0
-		for _, row := range m.rows[t.rank:m.rank] {
+		for _, row := range m.rows[m.inherited:m.rank] {
 			explained = math.Hypot(explained, row[m.response()])
 		}
 		apart += explained
@@ -59,12 +57,10 @@ func (t *tableau) contrast(a, b []int) (withA, withB fit, doubt float64) {
 	if withA.residual == 0 || withB.residual == 0 {
 		return withA, withB, 0
 	}
-	own, given := t.remainder(t.response()), 0.0
-	for column := 1; column < len(change); column++ { // ones are exact
-		if c := math.Abs(change[column]); c > 0 {
-			own, given = math.Hypot(own, c*t.size[column]), given+c*t.raw[column]
-		}
+	difference := verdict.Relate(&verdict.Norms{Arithmetic: rest}, 0)
+	for j, c := range change {
+		difference.Add(c, j, &t.columns[j].Norms)
 	}
 	angle := min(apart/max(withA.residual, withB.residual), 1)
-	return withA, withB, angle*min(withA.slack, withB.slack) + 2*arithmeticError*own + 2*solver.Roundoff*given
+	return withA, withB, angle*min(withA.rounding, withB.rounding) + 2*difference.ArithmeticError() + difference.DataError()
 }

@@ -5,42 +5,43 @@ import (
 
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/scratch"
+	"github.com/qrfit/qrfit/internal/verdict"
 )
 
-// sort puts the open terms in falling order of how much they are missed, and
-// leaves in l.losses lower bounds on what dropping each adds to the RSS.
+// sort puts the open terms in falling order of what dropping each adds to the RSS, and
+// leaves in l.losses lower bounds on that.
 func (l *level) sort() *node {
 	n := &l.given
 	l.squares, l.dots = scratch.Zeros(l.squares, n.side), scratch.Zeros(l.dots, n.side)
-	missed, sure := l.squares[:len(n.terms)], l.dots[:len(n.terms)]
-	l.measure(missed, sure)
+	losses, bounds := l.squares[:len(n.terms)], l.dots[:len(n.terms)]
+	l.measure(losses, bounds)
 	l.order, l.losses = l.order[:0], l.losses[:0]
-	for i, loss := range missed { // by insertion, since the parent's order is nearly right
+	for i, loss := range losses { // by insertion, since the parent's order is nearly right
 		k := len(l.order)
-		for l.order = append(l.order, i); k > 0 && missed[l.order[k-1]] < loss; k-- {
+		for l.order = append(l.order, i); k > 0 && losses[l.order[k-1]] < loss; k-- {
 			l.order[k], l.order[k-1] = l.order[k-1], i
 		}
 	}
 	for _, i := range l.order {
-		l.losses = append(l.losses, sure[i])
+		l.losses = append(l.losses, bounds[i])
 	}
 	l.sorted.arrange(n, 0, l.order)
 	return &l.sorted
 }
 
 // measure sets what dropping each term would add to the RSS if no dependent column
-// stood in for it, and what it is sure to add.
-func (l *level) measure(missed, sure []float64) {
+// stood in for it, and lower bounds that allow for one.
+func (l *level) measure(losses, bounds []float64) {
 	n := &l.given
 	inverse, stride := l.invert()
-	y, worst, doubt := n.side-1, 1e14, 0.0
+	y, worst, margin := n.side-1, 1e14, 0.0
 	for term := len(n.terms) - 1; term >= 0; term-- {
 		lo, hi, replaceable := n.starts[term], n.starts[term+1], false
 		for j := lo; j < hi; j++ {
 			row, stand := inverse[j*stride:][:stride], 0.0
 			for _, k := range l.dependent {
 				if row[k] != 0 && k != j {
-					stand = max(stand, math.Abs(row[k])/n.noise[k])
+					stand = max(stand, math.Abs(row[k])/n.tolerance[k])
 				}
 				row[k] = 0
 			}
@@ -51,23 +52,23 @@ func (l *level) measure(missed, sure []float64) {
 			replaceable = replaceable || stand*stand > square
 			// An ill-conditioned row passes its errors on to those above, which are made from it.
 			if condition := square * n.squares[j]; !(condition <= worst) {
-				worst, doubt = max(worst, condition), 32*arithmeticError*math.Sqrt(max(worst, condition)*n.squares[y])
+				worst, margin = max(worst, condition), 32*verdict.ArithmeticError*math.Sqrt(max(worst, condition)*n.squares[y])
 			}
-			missed[term] = row[y] * row[y] / square
+			losses[term] = row[y] * row[y] / square
 		}
 		if hi > lo+1 {
-			missed[term] = jointLoss(inverse[lo*stride:hi*stride], stride, y, 0)
+			losses[term] = jointLoss(inverse[lo*stride:hi*stride], stride, y, 0)
 		}
-		if !(missed[term] <= math.MaxFloat64) { // as for a dependent column
-			missed[term] = 0
+		if !(losses[term] <= math.MaxFloat64) { // as for a dependent column
+			losses[term] = 0
 		}
 		switch {
 		case replaceable:
-		case doubt == 0:
-			sure[term] = (1 - 1e-6) * missed[term]
-		case missed[term] > doubt*doubt:
-			root := math.Sqrt(missed[term]) - doubt
-			sure[term] = root * root
+		case margin == 0:
+			bounds[term] = (1 - 1e-6) * losses[term]
+		case losses[term] > margin*margin:
+			root := math.Sqrt(losses[term]) - margin
+			bounds[term] = root * root
 		}
 	}
 }
@@ -76,7 +77,7 @@ func (l *level) measure(missed, sure []float64) {
 // In their places, as in that of y, stand minus their coefficients on the others.
 func (l *level) invert() (inverse []float64, stride int) {
 	n := &l.given
-	y, stride := n.side-1, (n.side+asm.Lanes-1)&^(asm.Lanes-1)
+	y, stride := n.side-1, wholeVectors(n.side)
 	l.room, l.dependent = scratch.Aligned(l.room, n.side*stride), l.dependent[:0]
 	inverse = l.room
 	clear(inverse)
@@ -84,7 +85,7 @@ func (l *level) invert() (inverse []float64, stride int) {
 	for j := y - 1; j >= 0; j-- {
 		from, left := n.row(j), j&^(asm.Lanes-1)
 		row, scale := inverse[j*stride:][:stride], 1/from[j]
-		if from[j] == 0 && n.noise != nil {
+		if from[j] == 0 && n.tolerance != nil {
 			row[j], l.dependent = 1, append(l.dependent, j)
 			continue
 		}

@@ -8,17 +8,17 @@ import (
 )
 
 // A node is the triangle of some open terms and y, once the terms that have been
-// settled in the model are projected out. A column that depends on those
+// fixed in the model are projected out. A column that depends on those
 // before it may have a row of zeros. If it has a pivot of mere rounding instead,
 // that can only lower a residual, and these serve as bounds.
 type node struct {
-	terms   []int
-	starts  []int     // term i has the columns from starts[i] to starts[i+1]−1, and y the next
-	data    []float64 // row-major, side × side
-	side    int
-	squares []float64 // of each column at the root
-	noise   []float64 // the largest pivot of each column that is mere rounding; nil at full rank
-	source  []int
+	terms     []int
+	starts    []int     // term i has the columns from starts[i] to starts[i+1]−1, and y the next
+	data      []float64 // row-major, side × side
+	side      int
+	squares   []float64 // of each column at the root
+	tolerance []float64 // the largest pivot of each column that is mere rounding; nil at full rank
+	source    []int
 }
 
 func (n *node) row(i int) []float64 { return n.data[i*n.side:][:n.side] }
@@ -30,9 +30,9 @@ func (n *node) rss() float64 {
 }
 
 // arrange makes n the node of some of the terms of parent, in the given order,
-// with its first settled terms in the model.
-func (n *node) arrange(parent *node, settled int, order []int) {
-	top := parent.starts[settled]
+// with its first fixed terms in the model.
+func (n *node) arrange(parent *node, fixed int, order []int) {
+	top := parent.starts[fixed]
 	n.terms, n.starts, n.source = n.terms[:0], append(n.starts[:0], 0), n.source[:0]
 	for _, i := range order {
 		for j := parent.starts[i]; j < parent.starts[i+1]; j++ {
@@ -46,10 +46,10 @@ func (n *node) arrange(parent *node, settled int, order []int) {
 	for _, j := range n.source {
 		n.squares = append(n.squares, parent.squares[j])
 	}
-	if parent.noise != nil {
-		n.noise = n.noise[:0]
+	if parent.tolerance != nil {
+		n.tolerance = n.tolerance[:0]
 		for _, j := range n.source {
-			n.noise = append(n.noise, parent.noise[j])
+			n.tolerance = append(n.tolerance, parent.tolerance[j])
 		}
 	}
 	for i, first := top, 0; i < parent.side; i++ {
@@ -72,9 +72,9 @@ func (n *node) arrange(parent *node, settled int, order []int) {
 
 // deflate gives each dependent column a row of zeros, so that it explains nothing.
 func (n *node) deflate() {
-	for k, noise := range n.noise {
+	for k, tolerance := range n.tolerance {
 		row := n.row(k)
-		if k == n.side-1 || math.Abs(row[k]) > noise {
+		if k == n.side-1 || math.Abs(row[k]) > tolerance {
 			continue
 		}
 		row[k] = 0

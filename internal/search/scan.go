@@ -9,8 +9,8 @@ import (
 )
 
 // The scans bound the RSS of many small models at once, from the products of a
-// node's columns with themselves and with y. This margin covers what cancels.
-const scanMargin = 1e-12
+// node's columns with themselves and with y. This relative error covers what cancels.
+const scanError = 1e-12
 
 // resetSums starts the products with the last row of n.
 func (l *level) resetSums(n *node) {
@@ -35,11 +35,11 @@ func (t *tree) scan(l *level) {
 		for k := n.starts[i]; k < n.starts[i+1]; k++ {
 			l.include(n, k)
 		}
-		size, tail := len(t.settled)+i+1, l.squares[y]
-		if size >= len(t.records) {
+		size, tail := len(t.fixed)+i+1, l.squares[y]
+		if size >= len(t.incumbents) {
 			continue
 		}
-		surplus := t.surplus(t.settled) + t.surplus(n.terms[:i])
+		surplus := t.surplus(t.fixed) + t.surplus(n.terms[:i])
 		limit := t.limit(size, surplus)
 		for j, bound := i, n.rss(); j < len(n.terms) && bound <= limit; j++ {
 			rss := tail
@@ -47,10 +47,10 @@ func (t *tree) scan(l *level) {
 				t.single.arrange(n, i, []int{j})
 				rss = t.single.rss()
 			} else if l.squares[first] > 0 {
-				rss -= (1 + scanMargin) * l.dots[first] * (l.dots[first] / l.squares[first])
+				rss -= (1 + scanError) * l.dots[first] * (l.dots[first] / l.squares[first])
 			}
 			if rss <= limit && rss <= t.limit(size, surplus+t.surplus(n.terms[j:j+1])) {
-				t.challenge(slices.Concat(t.settled, n.terms[:i], n.terms[j:j+1]))
+				t.challenge(slices.Concat(t.fixed, n.terms[:i], n.terms[j:j+1]))
 				limit = t.limit(size, surplus)
 			}
 			bound = n.rss() + l.losses[i] // the rest lack term i
@@ -58,10 +58,10 @@ func (t *tree) scan(l *level) {
 	}
 }
 
-// scanPairs ends a branch of single columns in which no more than two can set a
-// record. It takes a step of forward selection from each.
+// scanPairs ends a branch of single columns in which no more than two can displace an
+// incumbent. It takes a step of forward selection from each.
 func (t *tree) scanPairs(l *level) {
-	n, y, size := &l.given, l.given.side-1, len(t.settled)+2
+	n, y, size := &l.given, l.given.side-1, len(t.fixed)+2
 	t.tick(n.side / 2)
 	l.resetSums(n)
 	for k := range y {
@@ -69,7 +69,7 @@ func (t *tree) scanPairs(l *level) {
 	}
 	l.room = scratch.Aligned(l.room, 2*y)
 	q, along := l.room[:y], l.room[y:]
-	for j := 1; j < y && size < len(t.records); j++ {
+	for j := 1; j < y && size < len(t.incumbents); j++ {
 		scale := 0.0
 		if l.squares[j] > 0 {
 			scale = 1 / math.Sqrt(l.squares[j])
@@ -78,13 +78,13 @@ func (t *tree) scanPairs(l *level) {
 			q[k] = scale * n.data[k*n.side+j]
 		}
 		clear(along)
-		asm.Product(min((j+asm.Lanes-1)&^(asm.Lanes-1), y), 1, j, 1, n.data, n.side, q, 0, along, 0)
+		asm.Product(min(wholeVectors(j), y), 1, j, 1, n.data, n.side, q, 0, along, 0)
 		first := scale * l.dots[j]
-		needed := (1-scanMargin)*l.squares[y] - first*first - t.limit(size, t.surplus(t.settled))
+		needed := (1-scanError)*l.squares[y] - first*first - t.limit(size, t.surplus(t.fixed))
 		for i, c := range along[:j] {
-			square, dot := (1-scanMargin)*l.squares[i]-c*c, l.dots[i]-c*first
+			square, dot := (1-scanError)*l.squares[i]-c*c, l.dots[i]-c*first
 			if square <= 0 || dot*(dot/square) >= needed {
-				t.challenge(slices.Concat(t.settled, []int{n.terms[i], n.terms[j]}))
+				t.challenge(slices.Concat(t.fixed, []int{n.terms[i], n.terms[j]}))
 			}
 		}
 	}

@@ -8,17 +8,25 @@ import (
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/solver"
+	"github.com/qrfit/qrfit/internal/verdict"
 )
 
 // A Term is columns that enter and leave together.
 type Term struct {
 	Columns []int
-	Forced  bool
+
+	// Needs lists the terms without which a stepwise search never holds this one, such
+	// as the parts of an interaction. No term may need itself, even through others.
+	Needs []int
+
+	forced bool
 }
 
-// A Search is one run of one method. Set the first group of fields, give it
-// rows by [Search.UseData] or [Search.UseTotals], and call the method.
+// A Search is one run of one method, on either Data or a Reduction. It only reads them.
 type Search struct {
+	Data      *solver.Problem
+	Reduction *solver.Reduction
+
 	Terms     []Term // in order of preference
 	Intercept bool
 	MaxTerms  int // forced ones included
@@ -27,23 +35,30 @@ type Search struct {
 	Context   context.Context
 	Progress  func(stage string, done, total int64)
 
-	N     int64     // observations
-	Roots []float64 // 0 in the rows that are none; may be nil if all are
+	members []int      // the model's terms, in order of entry
+	model   *tableau   // of all the columns, or with rows set, of the model's alone
+	rows    *rowEngine // nil if the search works on the triangle
+	starved []int      // terms that had too few rows to enter, when last looked at
 
-	data       *solver.Problem
-	totals     *solver.Totals
-	basis      *basis // nil if the tableau is complete
-	model      *tableau
-	members    []int // the model's terms, in order of entry
-	logWeights float64
-	exp        int // the tableau holds y divided by 2^exp
+	open    []int // room for the terms that could enter,
+	singles queue // and for those among them that are one column and take no rows
 }
 
-// UseData makes s search the rows of data.
-func (s *Search) UseData(data *solver.Problem) { s.data = data }
-
-// UseTotals makes s search the rows behind totals, which it only reads.
-func (s *Search) UseTotals(totals *solver.Totals) { s.totals = totals }
+// Force keeps terms, and all that they need, in every model. It returns how many that is.
+func (s *Search) Force(terms []int) int {
+	for i, needed := range s.needed(terms) {
+		s.Terms[i].forced = needed
+	}
+	for _, term := range terms {
+		s.Terms[term].forced = true
+	}
+	for i, term := range s.Terms {
+		if term.forced {
+			s.members = append(s.members, i)
+		}
+	}
+	return len(s.members)
+}
 
 // A RowsError says that there are too few observations to search.
 type RowsError struct{ Have, Need int64 }
@@ -61,81 +76,59 @@ func (s *Search) report(stage string, done, total int) error {
 	return s.Context.Err()
 }
 
-// start reads the rows, for a search that may add so many terms, and enters the
-// forced ones.
-func (s *Search) start(additions int) error {
-	if err := s.read(additions); err != nil {
+func (s *Search) cancelled() bool { return s.Context.Err() != nil }
+
+// start has read set up the model of the forced terms, and checks that it leaves room.
+func (s *Search) start(read func() error) error {
+	if err := s.Context.Err(); err != nil {
+		return err
+	}
+	if err := read(); err != nil {
 		return err
 	}
 	need := int64(1) // a residual degree of freedom
-	for i, term := range s.Terms {
-		if term.Forced {
-			s.members = append(s.members, i)
-		}
-	}
 	if len(s.members) < min(len(s.Terms), s.MaxTerms) {
 		need++
 	}
-	if s.N == 0 {
-		return &RowsError{0, need + int64(s.width(s.members))}
-	}
-	if err := s.enterMembers(); err != nil {
-		return err
-	}
-	if s.N < need+int64(s.model.rank) {
-		return &RowsError{s.N, need + int64(s.width(s.members))}
+	if s.model.n < need+int64(s.model.rank) {
+		return &RowsError{s.model.n, need + int64(s.width(s.members))}
 	}
 	return nil
 }
 
-// enterMembers puts the model's terms into a fresh tableau.
-func (s *Search) enterMembers() error {
-	for _, term := range s.members {
-		if err := s.Context.Err(); err != nil {
-			return err
-		}
-		s.model.add(s.Terms[term].Columns)
+func (s *Search) termColumns(terms []int) (columns []int) {
+	for _, term := range terms {
+		columns = append(columns, s.Terms[term].Columns...)
 	}
-	return nil
+	return columns
 }
 
 // width counts the coefficients of a model.
-func (s *Search) width(terms []int) (n int) {
+func (s *Search) width(terms []int) int {
 	if s.Intercept {
-		n++
+		return 1 + len(s.termColumns(terms))
 	}
-	for _, term := range terms {
-		n += len(s.Terms[term].Columns)
-	}
-	return n
+	return len(s.termColumns(terms))
 }
 
-// Figures describe a model in the units of the data.
+// Figures describe a model on its own rows, in the units of the data.
 type Figures struct {
-	Rank      int
+	N         int64
 	RSS, R2   float64
 	Criterion float64 // NaN for a perfect fit, and for p-values
 	Perfect   bool
 }
 
-// figures describes the model of t, which must have the column of ones.
 func (s *Search) figures(t *tableau) Figures {
-	fit, y := t.fit(), len(t.raw)-1
-	f := Figures{Rank: fit.rank, RSS: fold.Ldexp(fit.residual*fit.residual, 2*s.exp), Perfect: fit.residual == 0}
-	total, trivial := t.raw[y], 0
-	if s.Intercept || t.spansOnes() {
-		total, trivial = t.centred, 1
+	f, y := t.fit(), t.columns[t.response()]
+	squares := verdict.Divide(&y.Norms, f.residual, t.rank, t.spansConstant())
+	criterion := s.Criterion.penalty(float64(t.rank), t.n) - 2*verdict.LogLikelihood(f.residual, y.exp, t.n, t.logWeights)
+	return Figures{t.n, fold.Ldexp(squares.Residual, 2*y.exp), squares.R2(), finiteOrNaN(criterion), f.residual == 0}
+}
+
+func finiteOrNaN(x float64) float64 {
+	if math.IsInf(x, 0) {
+		return math.NaN()
 	}
-	switch share := fit.residual / total; {
-	case t.centred <= 2*solver.Roundoff*t.raw[y]:
-		f.R2 = math.NaN()
-	case fit.rank > trivial:
-		f.R2 = max((1-share)*(1+share), 0)
-	}
-	n := float64(s.N)
-	deviance := n*(math.Log(2*math.Pi/n)+2*(math.Log(fit.residual)+float64(s.exp)*math.Ln2)+1) - s.logWeights
-	if f.Criterion = deviance + s.Criterion.penalty(fit.rank, n); math.IsInf(f.Criterion, 0) {
-		f.Criterion = math.NaN()
-	}
-	return f
+	return x
 }

@@ -29,12 +29,12 @@ type Ranking struct {
 
 // Subsets finds the model with the lowest criterion for each number of terms.
 func (s *Search) Subsets() (*Ranking, error) {
-	open := slices.DeleteFunc(indices(len(s.Terms)), func(i int) bool { return s.Terms[i].Forced })
+	open := slices.DeleteFunc(indices(len(s.Terms)), func(i int) bool { return s.Terms[i].forced })
 	if columns := s.width(open) - s.width(nil); len(open) > MaxSubsetTerms || columns > MaxSubsetColumns {
 		return nil, fmt.Errorf("%w: %d terms of %d columns to choose among, and the limits are %d and %d",
 			mat.ErrTooLarge, len(open), columns, MaxSubsetTerms, MaxSubsetColumns)
 	}
-	if err := s.start(everything); err != nil {
+	if err := s.start(s.readTriangle); err != nil {
 		return nil, err
 	}
 	t, ranking := &tree{Search: s, columns: make([][]int, len(s.Terms))}, new(Ranking)
@@ -42,20 +42,18 @@ func (s *Search) Subsets() (*Ranking, error) {
 	t.survey(open)
 	t.seed(open)
 	t.level(0).given = t.root(open)
-	if t.visit(0); t.Context.Err() != nil {
+	if t.visit(0); t.cancelled() {
 		return nil, t.Context.Err()
 	}
-	for size, r := range t.records {
+	for size, r := range t.incumbents {
 		terms := slices.Sorted(slices.Values(slices.Concat(s.members, r.terms)))
-		columns := t.columnsOf(t.narrowFirst(r.terms))
-		m := s.model.trial(columns)
-		m.add(columns)
+		m := s.model.with(t.columnsOf(t.narrowFirst(r.terms)))
 		ranking.Subsets = append(ranking.Subsets, Subset{terms, s.figures(m)})
-		if t.beats(r, t.records[ranking.Best]) {
+		if t.beats(r, t.incumbents[ranking.Best]) {
 			ranking.Best = size
 		}
 	}
-	if t.records[ranking.Best].residual == 0 {
+	if t.incumbents[ranking.Best].residual == 0 {
 		ranking.Subsets = ranking.Subsets[:ranking.Best+1]
 	}
 	return ranking, nil
@@ -65,17 +63,15 @@ func (s *Search) Subsets() (*Ranking, error) {
 // add nothing to the forced ones or are the same as an earlier term.
 func (t *tree) distinct(open []int) (kept, skipped []int) {
 	for _, term := range open {
-		m := t.model.trial(t.Terms[term].Columns)
-		m.add(t.Terms[term].Columns)
-		own := slices.Clone(m.label[t.model.rank:m.rank])
+		var own []int
+		for _, column := range t.model.with(t.Terms[term].Columns).gained() {
+			own = append(own, column.number)
+		}
 		same := func(earlier int) bool {
-			if len(t.columns[earlier]) != len(own) || t.Context.Err() != nil {
+			if len(t.columns[earlier]) != len(own) || t.cancelled() {
 				return false
 			}
-			both := slices.Concat(t.columns[earlier], own)
-			m := t.model.trial(both)
-			m.add(both)
-			return m.rank == t.model.rank+len(own)
+			return len(t.model.with(slices.Concat(t.columns[earlier], own)).gained()) == len(own)
 		}
 		if len(own) == 0 || slices.ContainsFunc(kept, same) {
 			skipped = append(skipped, term)
@@ -89,9 +85,7 @@ func (t *tree) distinct(open []int) (kept, skipped []int) {
 // survey notes what the open terms are like as a whole.
 func (t *tree) survey(open []int) {
 	columns := t.columnsOf(open)
-	m := t.model.trial(columns)
-	m.add(columns)
-	t.grouped, t.deficiency = len(columns) > len(open), t.model.rank+len(columns)-m.rank
+	t.grouped, t.deficiency = len(columns) > len(open), len(columns)-len(t.model.with(columns).gained())
 	if t.deficiency > 0 {
 		t.findCircuits(open)
 	}

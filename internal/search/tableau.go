@@ -8,52 +8,67 @@ import (
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/scratch"
+	"github.com/qrfit/qrfit/internal/solver"
+	"github.com/qrfit/qrfit/internal/verdict"
 )
 
 // A tableau is the coordinates of some columns in an orthonormal basis. The
 // model's columns take the first places, where they form a triangle, and y the
 // last. The rows below the triangle are free: they hold what the model leaves.
 type tableau struct {
-	*lengths
-	rows    [][]float64
-	label   []int // the column in each place
-	places  []int // the inverse of label; nil in a trial, which is narrow
-	rank    int
-	aliased []int // columns of the model's terms that depend on those in the triangle
-	threads parallel.Limit
-	dual    dual
+	sample
+	rows      [][]float64
+	columns   []*column // by place
+	places    []int     // by column number; nil in a trial, which is narrow
+	rank      int
+	inherited int   // how many of the triangle's columns were there when the trial began
+	aliased   []int // columns of the model's terms that depend on those in the triangle
+	threads   parallel.Limit
+	inverse   inverse
 
 	coef, work []float64
 	store      []float64 // behind the rows of a trial
 	spare      *tableau  // for trials
 }
 
-// lengths are the norms that a tableau shares with its trials.
-type lengths struct {
-	raw       []float64 // of each column as given
-	size      []float64 // what the arithmetic's rounding errors in it scale with
-	centred   float64   // of y about its mean
-	intercept bool
+// A sample describes the observations behind a tableau.
+type sample struct {
+	n          int64
+	logWeights float64
+	intercept  bool
 }
 
-// newTableau takes over the coordinates of columns less their origins, in a
-// basis that starts with the ones. Outside has the squares that they lack.
-func newTableau(rows [][]float64, outside, origins []float64, intercept bool, threads parallel.Limit) *tableau {
-	cols, top := len(origins), rows[0]
-	t := &tableau{lengths: &lengths{make([]float64, cols), make([]float64, cols), 0, intercept}, rows: rows, threads: threads}
-	squares := slices.Clone(outside)
-	for _, row := range rows[1:] {
-		addSquares(squares, row)
+type column struct {
+	number int
+	exp    int // it has been divided by 2^exp
+	verdict.Norms
+}
+
+// newTableau takes over a reduction of the columns with the given numbers.
+func newTableau(r *solver.Reduction, numbers []int, intercept bool, threads parallel.Limit) *tableau {
+	if r.N == 0 {
+		return new(tableau)
 	}
-	for j, square := range squares {
-		t.size[j] = math.Sqrt(top[j]*top[j] + square)
-		top[j] += top[0] * origins[j] // an intercept keeps this row out of all arithmetic
-		if t.raw[j] = math.Sqrt(top[j]*top[j] + square); !intercept {
-			t.size[j] = max(t.size[j], t.raw[j])
+	origins, discount := r.Origins(nil), r.Discount()
+	t := &tableau{sample: sample{r.N, r.LogWeights, intercept}, threads: threads}
+	squares, columns := make([]float64, r.Cols), make([]column, r.Cols)
+	for i := range r.Height {
+		if t.rows = append(t.rows, r.Row(i)); i > 0 {
+			addSquares(squares, r.Row(i))
 		}
-		t.label = append(t.label, j)
 	}
-	if t.centred, t.places = math.Sqrt(squares[cols-1]), slices.Clone(t.label); intercept {
+	top := t.rows[0]
+	columns[0] = column{0, r.Exponent(0), verdict.Measure(0, top[0], 0, discount, intercept)}
+	for j := 1; j < r.Cols; j++ {
+		offset := top[0] * origins[j]
+		columns[j] = column{numbers[j], r.Exponent(j), verdict.Measure(top[j], offset, math.Sqrt(squares[j]), discount, intercept)}
+		top[j] += offset // an intercept keeps this row out of all arithmetic
+	}
+	t.columns = make([]*column, r.Cols)
+	for j := range columns {
+		t.columns[j] = &columns[j]
+	}
+	if columns[0].Ones = intercept; intercept {
 		t.rank = 1
 	}
 	return t
@@ -66,68 +81,96 @@ func addSquares(sums, x []float64) {
 	}
 }
 
-// appendRow adds a free row, which is given in the order of the columns.
-func (t *tableau) appendRow(row []float64) {
-	t.work = append(t.work[:0], row...)
-	for j, column := range t.label {
-		row[j] = t.work[column]
-	}
-	t.rows = append(t.rows, row)
-}
-
-func (t *tableau) place(column int) int {
+func (t *tableau) place(number int) int {
 	if t.places == nil {
-		return slices.Index(t.label, column)
+		return slices.IndexFunc(t.columns, func(c *column) bool { return c.number == number })
 	}
-	return t.places[column]
+	return t.places[number]
 }
 
-func (t *tableau) response() int { return len(t.label) - 1 }
+func (t *tableau) norms(number int) *verdict.Norms { return &t.columns[t.place(number)].Norms }
+
+func (t *tableau) response() int { return len(t.columns) - 1 }
 
 // trial returns a copy with the model, the ones, y and the given columns alone.
 // The next trial overwrites it.
-func (t *tableau) trial(columns []int) *tableau {
+func (t *tableau) trial(numbers []int) *tableau {
 	if t.spare == nil {
-		t.spare = &tableau{lengths: t.lengths, threads: 1}
+		t.spare = &tableau{sample: t.sample, threads: 1}
 	}
-	c := t.spare
-	c.rank, c.aliased = t.rank, append(c.aliased[:0], t.aliased...)
-	c.label = append(append(append(c.label[:0], t.label[:t.rank]...), t.aliased...), columns...)
-	if !t.intercept {
-		c.label = append(c.label, 0)
+	c, others := t.spare, make([]int, 0, 64)
+	c.rank, c.inherited, c.aliased = t.rank, t.rank, append(c.aliased[:0], t.aliased...)
+	if others = append(append(others, t.aliased...), numbers...); !t.intercept {
+		others = append(others, 0)
 	}
-	c.label = append(c.label, t.label[t.response()])
-	width := len(c.label)
+	for k, number := range others {
+		others[k] = t.place(number)
+	}
+	others = append(others, t.response())
+	c.columns = append(c.columns[:0], t.columns[:t.rank]...)
+	for _, j := range others {
+		c.columns = append(c.columns, t.columns[j])
+	}
+	width := len(c.columns)
 	c.rows, c.store = c.rows[:0], slices.Grow(c.store[:0], width*len(t.rows))[:width*len(t.rows)]
 	for i, from := range t.rows {
 		row := c.store[i*width:][:width]
-		for j := copy(row, from[:t.rank]); j < width; j++ {
-			row[j] = from[t.place(c.label[j])]
+		copy(row, from[:t.rank])
+		for k, j := range others {
+			row[t.rank+k] = from[j]
 		}
 		c.rows = append(c.rows, row)
 	}
 	return c
 }
 
-// add puts a term's columns into the model.
-func (t *tableau) add(columns []int) {
-	for _, column := range columns {
-		if j := t.place(column); t.dependent(j) {
-			t.aliased = append(t.aliased, column)
+// with returns the trial in which the given columns have been added.
+func (t *tableau) with(numbers []int) *tableau {
+	c := t.trial(numbers)
+	c.add(numbers)
+	return c
+}
+
+// gained returns the columns that have entered a trial. They can outnumber the rise
+// in its rank, since a column may enter in exchange for another.
+func (t *tableau) gained() []*column { return t.columns[t.inherited:t.rank] }
+
+// add puts columns into the model.
+func (t *tableau) add(numbers []int) {
+	for _, number := range numbers {
+		if t.makeRoom(number) {
+			t.enter(t.place(number))
 		} else {
-			t.enter(j)
+			t.aliased = append(t.aliased, number)
 		}
 	}
 }
 
-// drop takes a term's columns out, which may make room for aliased ones.
-func (t *tableau) drop(columns []int) {
-	for _, column := range columns {
-		if j := t.place(column); j < t.rank {
+// makeRoom reports whether a column may enter. If the model's own columns are to
+// blame for its dependence, the weakest of them becomes aliased in its stead.
+func (t *tableau) makeRoom(number int) bool {
+	for exchanged := false; ; exchanged = true {
+		relation := t.relation(t.place(number))
+		if !relation.Dependent() {
+			return true
+		}
+		weakest, ok := relation.Exchange(exchanged)
+		if !ok {
+			return false
+		}
+		t.aliased = append(t.aliased, t.columns[weakest].number)
+		t.leave(weakest)
+	}
+}
+
+// drop takes columns out of the model, which may make room for aliased ones.
+func (t *tableau) drop(numbers []int) {
+	for _, number := range numbers {
+		if j := t.place(number); j < t.rank {
 			t.leave(j)
 		}
 	}
-	waiting := slices.DeleteFunc(t.aliased, func(column int) bool { return slices.Contains(columns, column) })
+	waiting := slices.DeleteFunc(t.aliased, func(number int) bool { return slices.Contains(numbers, number) })
 	t.aliased = nil
 	t.add(waiting)
 }
@@ -152,29 +195,29 @@ func (t *tableau) regress(j, n int) []float64 {
 	return t.coef
 }
 
-// dependent applies the rule of [fold.RankTest] to the column in place j.
-func (t *tableau) dependent(j int) bool {
-	rest, bulk := t.remainder(j), t.raw[t.label[j]]
-	if !(rest > fold.RankTolerance*bulk) {
-		return true
-	}
+// relation writes the column in place j in terms of the model's, which it numbers by
+// their places. It leaves their coefficients in t.coef.
+func (t *tableau) relation(j int) verdict.Relation {
+	relation := verdict.Relate(&t.columns[j].Norms, t.remainder(j))
 	for i, c := range t.regress(j, t.rank) {
-		bulk += math.Abs(c) * t.raw[t.label[i]]
+		relation.Add(c, i, &t.columns[i].Norms)
 	}
-	return rest < fold.RankTolerance*bulk
+	return relation
 }
 
-// spansOnes reports whether a model without an intercept has a constant all the same.
-func (t *tableau) spansOnes() bool {
-	j := t.place(0)
-	return t.remainder(j) < 1e-8*t.raw[0] && t.dependent(j)
+func (t *tableau) spansConstant() bool {
+	if t.intercept {
+		return true
+	}
+	relation := t.relation(t.place(0))
+	return relation.SpansConstant()
 }
 
 // eachStrip visits the places from first on in strips that stay in the cache,
 // on as many threads as suit a pass over n rows.
 func (t *tableau) eachStrip(first, n int, visit func(lo, hi int)) {
 	const strip = 2048
-	width := len(t.label) - first
+	width := len(t.columns) - first
 	if width <= strip {
 		visit(first, first+width)
 		return
@@ -192,7 +235,7 @@ func (t *tableau) enter(j int) {
 	for _, row := range t.rows {
 		row[j], row[k] = row[k], row[j]
 	}
-	t.label[j], t.label[k] = t.label[k], t.label[j]
+	t.columns[j], t.columns[k] = t.columns[k], t.columns[j]
 	t.notePlaces(j, k)
 	t.rank++
 	// Only rows in which the column is not zero take part, the largest as the pivot.
@@ -215,7 +258,7 @@ func (t *tableau) enter(j int) {
 func (t *tableau) reflect(rows [][]float64, k int, diagonal float64) {
 	rows[0][k] -= diagonal
 	beta := 1 / (diagonal * rows[0][k])
-	t.work = scratch.Zeros(t.work, len(t.label))
+	t.work = scratch.Zeros(t.work, len(t.columns))
 	t.eachStrip(k+1, len(rows), func(lo, hi int) {
 		dots := t.work[lo:hi]
 		for _, row := range rows {
@@ -236,25 +279,27 @@ func (t *tableau) leave(j int) {
 	for _, row := range t.rows[:t.rank] {
 		moveToEnd(row[j:t.rank])
 	}
-	moveToEnd(t.label[j:t.rank])
-	t.rank--
-	turns := make([]fold.Rotation, 0, t.rank-j)
+	moveToEnd(t.columns[j:t.rank])
+	if t.rank--; j < t.inherited {
+		t.inherited--
+	}
+	rotations := make([]fold.Rotation, 0, t.rank-j)
 	for i := j; i < t.rank; i++ {
 		upper, lower := t.rows[i], t.rows[i+1]
-		turn := fold.Givens(&upper[i], &lower[i])
-		turn.Apply(upper[i+1:], lower[i+1:])
-		turns = append(turns, turn)
+		rotation := fold.Givens(&upper[i], &lower[i])
+		rotation.Apply(upper[i+1:], lower[i+1:])
+		rotations = append(rotations, rotation)
 		t.notePlaces(i)
 	}
 	t.notePlaces(t.rank)
-	t.dual.remove(j, turns)
+	t.inverse.remove(j, rotations)
 }
 
 // notePlaces records the places whose columns have changed.
 func (t *tableau) notePlaces(places ...int) {
 	for _, j := range places {
 		if t.places != nil {
-			t.places[t.label[j]] = j
+			t.places[t.columns[j].number] = j
 		}
 	}
 }

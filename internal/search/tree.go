@@ -1,26 +1,29 @@
 package search
 
-// A tree is a branch and bound over subsets. A node with open terms t₁ … tₘ has a
+import "github.com/qrfit/qrfit/internal/verdict"
+
+// A tree is a branch and bound over subsets, in the preordered form of Hofmann, Gatu and
+// Kontoghiorghes (2007). A node with open terms t₁ … tₘ has a
 // branch for each i, in which t₁ … tᵢ₋₁ are in the model and tᵢ is not. No model
 // there fits better than the one of all terms but tᵢ. With the terms sorted by
-// how much they are missed, the largest branches have the worst bounds.
+// what dropping each adds to the RSS, the largest branches have the worst bounds.
 type tree struct {
 	*Search
-	columns [][]int  // of each term, less those that add nothing to it
-	records []record // by the number of terms that are not forced
+	columns    [][]int     // of each term, less those that add nothing to it
+	incumbents []incumbent // by the number of terms that are not forced
 
 	grouped    bool // some term has several columns
 	deficiency int  // how far the columns together fall short of full rank
 	circuits   []circuit
 	bit        []int // of each term in a termSet
 
-	widths  []int
-	settled []int
-	levels  []*level
-	single  node
-	visits  int
-	work    int // since progress was last reported
-	err     error
+	widths []int
+	fixed  []int
+	levels []*level
+	single node
+	visits int
+	work   int // since progress was last reported
+	err    error
 }
 
 // A level is the memory for one depth of the tree.
@@ -37,7 +40,7 @@ func (t *tree) root(open []int) node {
 	for i, term := range open {
 		n.starts = append(n.starts, n.starts[i]+len(t.columns[term]))
 	}
-	columns, free := append(t.columnsOf(open), len(t.model.label)-1), t.model.rows[t.model.rank:]
+	columns, free := append(t.columnsOf(open), t.model.response()), t.model.rows[t.model.rank:]
 	n.side = len(columns)
 	n.data = make([]float64, max(len(free), n.side)*n.side)
 	n.squares = make([]float64, n.side)
@@ -52,7 +55,7 @@ func (t *tree) root(open []int) node {
 	}
 	if t.deficiency > 0 {
 		for _, column := range columns {
-			n.noise = append(n.noise, 2*arithmeticError*t.model.raw[column])
+			n.tolerance = append(n.tolerance, 2*verdict.ArithmeticError*t.model.norms(column).Data)
 		}
 		n.deflate()
 	}
@@ -66,20 +69,20 @@ func (t *tree) level(depth int) *level {
 	return t.levels[depth]
 }
 
-// visit searches the models of the settled terms and some of a level's open ones.
+// visit searches the models of the fixed terms and some of a level's open ones.
 func (t *tree) visit(depth int) {
-	l, settled := t.level(depth), len(t.settled)
+	l, fixed := t.level(depth), len(t.fixed)
 	if t.tick(l.given.side); t.err != nil {
 		return
 	}
 	n := l.sort()
 	m := len(n.terms)
 	t.scan(l)
-	t.settled = append(t.settled, n.terms...)     // a branch writes only beyond its own
-	for i := m - 3; i >= 0 && t.err == nil; i-- { // small branches first, as they set good records
+	t.fixed = append(t.fixed, n.terms...)         // a branch writes only beyond its own
+	for i := m - 3; i >= 0 && t.err == nil; i-- { // small branches first, as they give good incumbents
 		// The scan has dealt with the smallest size of each branch.
-		t.settled = t.settled[:settled+i]
-		if !t.hopeful(n.rss()+l.losses[i], n.terms[i+1:], 2) || t.redundant(t.settled) {
+		t.fixed = t.fixed[:fixed+i]
+		if !t.promising(n.rss()+l.losses[i], n.terms[i+1:], 2) || t.redundant(t.fixed) {
 			continue
 		}
 		l.order = l.order[:0]
@@ -90,8 +93,8 @@ func (t *tree) visit(depth int) {
 		child := &next.given
 		child.arrange(n, i, l.order)
 		switch {
-		case !t.hopeful(child.rss(), child.terms, 2):
-		case t.hopeful(child.rss(), child.terms, 3) || child.side > len(child.terms)+1:
+		case !t.promising(child.rss(), child.terms, 2):
+		case t.promising(child.rss(), child.terms, 3) || child.side > len(child.terms)+1:
 			t.visit(depth + 1)
 		default:
 			t.scanPairs(next)

@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// A record is the model with the lowest criterion so far for its number of terms.
-type record struct {
+// An incumbent is the model with the lowest criterion so far for its number of terms.
+type incumbent struct {
 	terms []int // in rising order
 	fit
 	limit float64 // at its rank, an RSS above this cannot tie with it
@@ -17,74 +17,73 @@ type record struct {
 func (t *tree) try(terms []int) *tableau {
 	m := t.model.trial(t.columnsOf(terms))
 	for _, term := range t.narrowFirst(terms) {
-		rank := m.rank
-		if m.add(t.columns[term]); m.rank == rank || int64(m.rank) >= t.N {
+		gained := len(m.gained())
+		if m.add(t.columns[term]); len(m.gained()) <= gained || int64(m.rank) >= t.model.n {
 			return nil
 		}
 	}
 	return m
 }
 
-// seed gives a first record to each size that has a model.
+// seed gives a first incumbent to each size that has a model.
 func (t *tree) seed(open []int) {
 	m, terms := t.model.trial(t.columnsOf(open)), []int(nil)
 	keep := func() {
-		t.records = append(t.records, record{})
-		t.setRecord(slices.Sorted(slices.Values(terms)), m.fit())
+		t.incumbents = append(t.incumbents, incumbent{})
+		t.setIncumbent(slices.Sorted(slices.Values(terms)), m.extension(t.model.rank))
 	}
 	keep()
 	for _, term := range t.narrowFirst(open) {
-		if len(t.members)+len(terms) >= t.MaxTerms || t.records[len(terms)].residual == 0 {
+		if len(t.members)+len(terms) >= t.MaxTerms || t.incumbents[len(terms)].residual == 0 {
 			return
 		}
-		rank := m.rank
-		if m.add(t.columns[term]); int64(m.rank) >= t.N {
+		gained := len(m.gained())
+		if m.add(t.columns[term]); int64(m.rank) >= t.model.n {
 			return
 		}
-		if m.rank > rank {
+		if len(m.gained()) > gained {
 			terms = append(terms, term)
 			keep()
 		}
 	}
 }
 
-func (t *tree) setRecord(terms []int, f fit) {
-	limit := f.residual + 2*f.slack
+func (t *tree) setIncumbent(terms []int, f fit) {
+	limit := f.residual + 2*f.rounding
 	if t.deficiency > 0 { // deflating moves a column by the rounding of its data
 		limit = f.residual + 2*f.floor
 	}
 	if f.residual == 0 { // only a lower rank could do better
 		sizes := len(terms) + 1
-		for sizes < len(t.records) && t.model.rank+sizes < f.rank {
+		for sizes < len(t.incumbents) && t.model.rank+sizes < f.rank {
 			sizes++
 		}
-		t.records, limit = t.records[:sizes], 2*f.floor
+		t.incumbents, limit = t.incumbents[:sizes], 2*f.floor
 	}
-	t.records[len(terms)] = record{terms, f, limit * limit}
+	t.incumbents[len(terms)] = incumbent{terms, f, limit * limit}
 }
 
-// limit returns the RSS above which a model cannot tie with the record for its
+// limit returns the RSS above which a model cannot tie with the incumbent for its
 // size, if it has at least so many more columns than terms.
 func (t *tree) limit(size, surplus int) float64 {
 	if !t.grouped {
-		return t.records[size].limit
+		return t.incumbents[size].limit
 	}
-	return t.limitAtRank(&t.records[size], t.model.rank+size+max(surplus-t.deficiency, 0))
+	return t.limitAtRank(&t.incumbents[size], t.model.rank+size+max(surplus-t.deficiency, 0))
 }
 
-func (t *tree) limitAtRank(r *record, rank int) float64 {
+func (t *tree) limitAtRank(r *incumbent, rank int) float64 {
 	if rank == r.rank {
 		return r.limit
 	}
-	if int64(rank) >= t.N || r.residual == 0 && rank > r.rank {
+	if int64(rank) >= t.model.n || r.residual == 0 && rank > r.rank {
 		return -1
 	}
-	n := float64(t.N)
-	saving := t.Criterion.penalty(r.rank, n) - t.Criterion.penalty(rank, n)
+	saving := t.Criterion.penalty(float64(r.rank), r.n) - t.Criterion.penalty(float64(rank), r.n)
 	if math.IsInf(saving, 1) {
 		return saving
 	}
-	return max(r.limit*math.Exp(saving/n), 4*r.floor*r.floor) // a perfect fit wins at any rank
+	return max(r.limit*math.Exp(saving/float64(r.n)), 4*r.floor*r.floor) // a perfect fit wins at any rank
 }
 
 // surplus counts the columns of terms beyond one for each.
@@ -97,14 +96,14 @@ func (t *tree) surplus(terms []int) (n int) {
 	return n
 }
 
-// hopeful reports whether a model of the settled terms and at least fewest of the
-// open ones could set a record, with an RSS of at least bound.
-func (t *tree) hopeful(bound float64, open []int, fewest int) bool {
-	settled := len(t.settled)
-	last := min(settled+len(open), len(t.records)-1)
+// promising reports whether a model of the fixed terms and at least fewest of the
+// open ones could displace an incumbent, with an RSS of at least bound.
+func (t *tree) promising(bound float64, open []int, fewest int) bool {
+	fixed := len(t.fixed)
+	last := min(fixed+len(open), len(t.incumbents)-1)
 	if !t.grouped {
-		for size := settled + fewest; size <= last; size++ {
-			if bound <= t.records[size].limit {
+		for size := fixed + fewest; size <= last; size++ {
+			if bound <= t.incumbents[size].limit {
 				return true
 			}
 		}
@@ -115,35 +114,35 @@ func (t *tree) hopeful(bound float64, open []int, fewest int) bool {
 		t.widths = append(t.widths, len(t.columns[term]))
 	}
 	slices.Sort(t.widths)
-	for size, surplus := settled+1, t.surplus(t.settled); size <= last; size++ {
-		surplus += t.widths[size-settled-1] - 1
-		if size >= settled+fewest && bound <= t.limit(size, surplus) {
+	for size, surplus := fixed+1, t.surplus(t.fixed); size <= last; size++ {
+		surplus += t.widths[size-fixed-1] - 1
+		if size >= fixed+fewest && bound <= t.limit(size, surplus) {
 			return true
 		}
 	}
 	return false
 }
 
-// challenge tries a model against the record for its size.
+// challenge tries a model against the incumbent for its size.
 func (t *tree) challenge(terms []int) {
 	slices.Sort(terms)
-	old := t.records[len(terms)]
+	old := t.incumbents[len(terms)]
 	order := slices.Compare(terms, old.terms)
-	if order == 0 || t.redundant(terms) || t.Context.Err() != nil {
+	if order == 0 || t.redundant(terms) || t.cancelled() {
 		return
 	}
 	m := t.try(terms)
 	if m == nil {
 		return
 	}
-	if r := (record{terms: terms, fit: m.fit()}); order < 0 && !t.beats(old, r) || order > 0 && t.beats(r, old) {
-		t.setRecord(terms, r.fit)
+	if r := (incumbent{terms: terms, fit: m.extension(t.model.rank)}); order < 0 && !t.beats(old, r) || order > 0 && t.beats(r, old) {
+		t.setIncumbent(terms, r.fit)
 	}
 }
 
 // beats reports whether a is better than b by more than rounding.
-func (t *tree) beats(a, b record) bool {
-	lower := func(a, b fit, doubt float64) bool { return t.Criterion.lower(b, a, b, doubt, float64(t.N)) }
+func (t *tree) beats(a, b incumbent) bool {
+	lower := func(a, b fit, margin float64) bool { return t.Criterion.lower(b, b, a, b, margin) }
 	if worst := a.floor + b.floor; a.residual == 0 || b.residual == 0 || lower(a.fit, b.fit, worst) || lower(b.fit, a.fit, worst) {
 		return lower(a.fit, b.fit, 0)
 	}

@@ -1,0 +1,167 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/scratch"
+	"github.com/qrfit/qrfit/internal/solver"
+	"github.com/qrfit/qrfit/mat"
+)
+
+// lookahead columns get their products in one pass, which then spends about as long
+// on arithmetic as on reading. Those that have not entered yet are the likeliest to.
+const lookahead = 16
+
+// A rowEngine serves a stepwise search from the rows themselves.
+type rowEngine struct {
+	search *Search
+	held   []int     // the model's columns, in order of entry
+	store  []float64 // their values, column after column, and then those of a trial
+
+	products   *products // nil once a drop has outdated them
+	projection projection
+	gains      []gain  // by column, when last bounded
+	redundant  []bool  // terms that add no rank, which only a drop can change
+	gappy      bool    // some candidate lacks a row that the first model has
+	cost       float64 // so far
+}
+
+var idleEngines scratch.Pool[rowEngine]
+
+func newRowEngine(s *Search) *rowEngine {
+	_, cols := s.Data.Dims()
+	e := idleEngines.Get()
+	e.search, e.gains, e.redundant = s, scratch.Zeros(e.gains, cols), scratch.Zeros(e.redundant, len(s.Terms))
+	return e
+}
+
+// releaseRows ends the use of the row engine, if there is one.
+func (s *Search) releaseRows() {
+	if e := s.rows; e != nil {
+		*e, s.rows = rowEngine{store: e.store, projection: projection{q: e.projection.q}, gains: e.gains, redundant: e.redundant}, nil
+		idleEngines.Put(e)
+	}
+}
+
+// problem returns the regression on the model's columns and some more. The next call overwrites it.
+func (e *rowEngine) problem(more []int) *solver.Problem {
+	p := *e.search.Data
+	rows, _ := p.Dims()
+	if e.store = e.store[:rows*len(e.held)]; cap(e.store) < rows*(len(e.held)+len(more)) {
+		e.store = append(make([]float64, 0, 2*rows*(len(e.held)+len(more))), e.store...)
+	}
+	for _, column := range more {
+		e.store = e.store[:len(e.store)+rows]
+		load(e.store[len(e.store)-rows:], &p, column, 0)
+	}
+	p.X = *mat.NewDenseColMajor(rows, len(e.held)+len(more), e.store)
+	return &p
+}
+
+// load fills dst with a column of [1 X y], less a shift.
+func load(dst []float64, p *solver.Problem, column int, shift float64) {
+	from, j := &p.X, column-1
+	switch _, cols := p.Dims(); column {
+	case 0:
+		for i := range dst {
+			dst[i] = 1
+		}
+		return
+	case cols - 1:
+		from, j = &p.Y, 0
+	}
+	data, rowStride, colStride := from.Raw()
+	asm.Pack(len(dst), 1, dst, 0, data[j*colStride:], rowStride, colStride, []float64{shift})
+}
+
+// trial returns a new tableau of the model and further columns, on the rows complete in them.
+func (e *rowEngine) trial(more []int) (*tableau, error) {
+	s, p, r := e.search, e.problem(more), new(solver.Reduction)
+	if r.Reduce(p) != nil {
+		return nil, s.Data.FirstBadValue()
+	}
+	rows, cols := s.Data.Dims()
+	e.cost += trialCost(rows, r.Cols)
+	t := newTableau(r, slices.Concat([]int{0}, e.held, more, []int{cols - 1}), s.Intercept, 1)
+	if t.n > 0 {
+		t.add(e.held)
+	}
+	t.inherited = t.rank
+	return t, nil
+}
+
+// hold makes the given columns those of the model.
+func (e *rowEngine) hold(columns []int) {
+	if len(columns) < len(e.held) {
+		e.held, e.products = nil, nil
+		clear(e.redundant)
+	}
+	e.problem(columns[len(e.held):])
+	e.held = columns
+}
+
+// update brings the products up to the model.
+func (e *rowEngine) update() error {
+	s := e.search
+	rows, cols := s.Data.Dims()
+	if e.products == nil || !e.products.restrict(e.held) {
+		model := e.problem(nil)
+		o, err := model.Observe()
+		if err != nil {
+			return err
+		}
+		e.products = newProducts(s, o.Roots, model.Sample(make([]int, 0, 64)))
+	}
+	wanted := slices.Concat([]int{0, cols - 1}, e.held)
+	if slices.ContainsFunc(wanted, func(column int) bool { return e.products.with[column] == nil }) {
+		e.cost += passCost(rows, cols)
+		if err := e.products.keep(append(wanted, e.rivals()...)); err != nil {
+			return err
+		}
+	}
+	return s.Context.Err()
+}
+
+// rivals returns the columns outside the model that promised most.
+func (e *rowEngine) rivals() (best []int) {
+	for column, g := range e.gains {
+		k := len(best)
+		for k > 0 && e.gains[best[k-1]].share < g.share {
+			k--
+		}
+		if g.share > 0 && k < lookahead-1 && !slices.Contains(e.held, column) {
+			best = slices.Insert(best[:min(len(best), lookahead-2)], k, column)
+		}
+	}
+	return best
+}
+
+func passCost(rows, cols int) float64 {
+	return float64(rows) * float64(cols) * (2*readCost + 2*lookahead)
+}
+
+func trialCost(rows, cols int) float64 { return reduceCost(rows, cols) + 4*readCost*float64(rows) }
+
+// rowsCost is the work that the row engine is expected to do for so many steps.
+func (s *Search) rowsCost(steps int) float64 {
+	rows, cols := s.Data.Dims()
+	width := s.width(s.members) + 2 + steps/2
+	step := trialCost(rows, width)
+	for _, term := range s.Terms {
+		if len(term.Columns) > 1 && !term.forced {
+			step += trialCost(rows, width+len(term.Columns))
+		}
+	}
+	return (2+float64(steps)/lookahead)*passCost(rows, cols) + float64(steps)*step
+}
+
+// outgrown reports whether the row engine has cost more than the triangle would have,
+// and could hand over to it.
+func (s *Search) outgrown() bool {
+	if s.rows == nil || s.rows.gappy {
+		return false
+	}
+	rows, cols := s.Data.Dims()
+	return s.rows.cost > triangleCost(rows, cols, len(s.members))
+}
