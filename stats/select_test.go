@@ -224,8 +224,9 @@ func TestSelectionAmongMoreColumnsThanRows(t *testing.T) {
 }
 
 func TestSelectionIgnoresThreads(t *testing.T) {
-	for _, shape := range [][3]int{{2100, 600, 15}, {6000, 24, 24}, {100, 5000, 60}}[:1+testkit.Trials(2)] {
+	for _, shape := range [][4]int{{2100, 600, 15, 2}, {2100, 600, 15}, {6000, 24, 24}, {100, 5000, 60}}[:2+testkit.Trials(2)] {
 		x, y := selectHarmonic(shape[0], shape[1], 1, 0.3)
+		x = selectPunch(x, float64(shape[3])/100, 1)
 		testkit.SameForAnyThreads(t, func(threads int) []float64 {
 			s := testkit.Must(stats.Stepwise(x, y, stats.MaxTerms(shape[2]), stats.Threads(threads)))
 			figures := slices.Concat(s.Fit.Coef, s.Fit.StdErr)
