@@ -154,6 +154,26 @@ func TestGram(t *testing.T) {
 	agree(t, 20, func(b *bench, lo int) []float64 { return gram(b, Lanes, lo, lo+lo%3*Lanes) })
 }
 
+func TestEliminate(t *testing.T) {
+	agree(t, 6*11, func(b *bench, n int) []float64 {
+		cols := (1 + n%6) * Lanes
+		i := n / 6 * 3 % cols
+		return []float64{Eliminate(i, cols, b.matrix(cols, i+1, cols+1), cols+1)}
+	})
+}
+
+func TestGradient(t *testing.T) {
+	agree(t, 15*4, func(b *bench, n int) []float64 {
+		rows, cols := n/4*Lanes, 1+n%4
+		sums, totals := b.slice(cols*Lanes), make([]float64, cols)
+		Gradient(rows, cols, b.matrix(rows, cols, rows+1), rows+1, b.slice(cols), b.slice(rows), sums)
+		for i, sum := range sums { // the sets spread them differently
+			totals[i/Lanes], sums[i] = totals[i/Lanes]+sum, 0
+		}
+		return totals
+	})
+}
+
 func TestSweep(t *testing.T) {
 	agree(t, 4*Panel, func(b *bench, n int) []float64 {
 		rows := (n/Panel + 1) * PanelRows

@@ -1,5 +1,7 @@
 package asm
 
+import "math"
+
 const (
 	// stripCols columns stay in the first-level cache while those of a band, which
 	// stays in the second, pass by them three at a time.
@@ -8,6 +10,10 @@ const (
 	// narrowCols is where a tile has too few passes to prefetch one run in each.
 	narrowCols = 40
 )
+
+// GramRows returns the most rows to give [Gram] at once. No lane then sums more than
+// a few dozen products in a row, whose errors would pile up if they were all alike.
+func GramRows() int { return [...]int{setGo: 48, setAVX2: 128, setAVX512: 256, setNEON: 64}[active] }
 
 // Gram adds columns lo to hi−1 of the upper triangle of AᵀA to G, which is
 // row-major. [Lanes] divides rows and, unless lo is 0, hi − lo. How the columns
@@ -74,5 +80,54 @@ func addDots(sums, x, v []float64, ldv int) {
 	}
 	for ; j < len(sums); j++ {
 		sums[j] += dotGo(x, v[j*ldv:])
+	}
+}
+
+// Eliminate finishes row i of a Cholesky factor, which is row-major and holds the
+// finished rows above it. [Lanes] divides cols. It returns the square of the
+// diagonal element, and has spoiled the row unless that is positive.
+func Eliminate(i, cols int, r []float64, ldr int) (pivot float64) {
+	if mustHold(r, cols, i+1, ldr); cols%Lanes != 0 || uint(i) >= uint(cols) {
+		panic("asm: Eliminate needs whole vectors that reach the diagonal")
+	}
+	left, row := whole(i), r[i*ldr:][:cols]
+	active.subtractRows(i, cols-left, r[left:], ldr, r[i:])
+	pivot = row[i]
+	active.scale(1/math.Sqrt(pivot), row[left:])
+	for j := left; j < i; j++ {
+		row[j] = 0
+	}
+	return pivot
+}
+
+func subtractRowsGo(above, cols int, r []float64, ldr int, factors []float64) {
+	for k := range above {
+		axpyGo(-factors[k*ldr], r[k*ldr:][:cols], r[above*ldr:])
+	}
+}
+
+func scaleGo(a float64, x []float64) {
+	for i := range x {
+		x[i] *= a
+	}
+}
+
+// Gradient sets r to A·coef, and adds the product of each column j with r to
+// sums[j·Lanes:], spread over [Lanes] numbers. Lanes divides rows.
+func Gradient(rows, cols int, a []float64, lda int, coef, r, sums []float64) {
+	if mustHold(a, rows, cols, lda); rows%Lanes != 0 {
+		panic("asm: Gradient needs whole vectors of rows")
+	}
+	mustHold(coef, cols, 1, 0)
+	mustHold(r, rows, 1, 0)
+	mustHold(sums, Lanes, cols, Lanes)
+	active.gradient(rows, cols, a, lda, coef, r, sums)
+}
+
+func gradientGo(rows, cols int, a []float64, lda int, coef, r, sums []float64) {
+	clear(r[:rows])
+	productGo(rows, 1, cols, 1, a, lda, coef, 0, r, 0)
+	for j := range cols {
+		sums[j*Lanes] += dotGo(r[:rows], a[j*lda:])
 	}
 }

@@ -90,6 +90,57 @@ func (s set) gramStripNarrow(rows, cols int, v, strip []float64, ldv int, g []fl
 }
 
 //go:noescape
+func subtractRowsAVX512(above, cols int, r []float64, ldr int, factors []float64)
+
+//go:noescape
+func subtractRowsAVX2(above, cols int, r []float64, ldr int, factors []float64)
+
+func (s set) subtractRows(above, cols int, r []float64, ldr int, factors []float64) {
+	switch s {
+	case setAVX512:
+		subtractRowsAVX512(above, cols, r, ldr, factors)
+	case setAVX2:
+		subtractRowsAVX2(above, cols, r, ldr, factors)
+	default:
+		subtractRowsGo(above, cols, r, ldr, factors)
+	}
+}
+
+//go:noescape
+func scaleAVX512(a float64, x []float64)
+
+//go:noescape
+func scaleAVX2(a float64, x []float64)
+
+func (s set) scale(a float64, x []float64) {
+	switch s {
+	case setAVX512:
+		scaleAVX512(a, x)
+	case setAVX2:
+		scaleAVX2(a, x)
+	default:
+		scaleGo(a, x)
+	}
+}
+
+//go:noescape
+func gradientAVX512(rows, cols int, a []float64, lda int, coef, r, sums []float64)
+
+//go:noescape
+func gradientAVX2(rows, cols int, a []float64, lda int, coef, r, sums []float64)
+
+func (s set) gradient(rows, cols int, a []float64, lda int, coef, r, sums []float64) {
+	switch s {
+	case setAVX512:
+		gradientAVX512(rows, cols, a, lda, coef, r, sums)
+	case setAVX2:
+		gradientAVX2(rows, cols, a, lda, coef, r, sums)
+	default:
+		gradientGo(rows, cols, a, lda, coef, r, sums)
+	}
+}
+
+//go:noescape
 func measureAVX512(rows, cols int, a []float64, lda int, sizes, squares []float64)
 
 //go:noescape

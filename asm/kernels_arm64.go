@@ -65,6 +65,42 @@ func (s set) gramStripNarrow(rows, cols int, v, strip []float64, ldv int, g []fl
 }
 
 //go:noescape
+func subtractRowsNEON(above, cols int, r []float64, ldr int, factors []float64)
+
+func (s set) subtractRows(above, cols int, r []float64, ldr int, factors []float64) {
+	switch s {
+	case setNEON:
+		subtractRowsNEON(above, cols, r, ldr, factors)
+	default:
+		subtractRowsGo(above, cols, r, ldr, factors)
+	}
+}
+
+//go:noescape
+func scaleNEON(a float64, x []float64)
+
+func (s set) scale(a float64, x []float64) {
+	switch s {
+	case setNEON:
+		scaleNEON(a, x)
+	default:
+		scaleGo(a, x)
+	}
+}
+
+//go:noescape
+func gradientNEON(rows, cols int, a []float64, lda int, coef, r, sums []float64)
+
+func (s set) gradient(rows, cols int, a []float64, lda int, coef, r, sums []float64) {
+	switch s {
+	case setNEON:
+		gradientNEON(rows, cols, a, lda, coef, r, sums)
+	default:
+		gradientGo(rows, cols, a, lda, coef, r, sums)
+	}
+}
+
+//go:noescape
 func measureNEON(rows, cols int, a []float64, lda int, sizes, squares []float64)
 
 func (s set) measure(rows, cols int, a []float64, lda int, sizes, squares []float64) {

@@ -33,7 +33,7 @@ func (s set) pack(rows int, dst []float64, ldd int, src []float64, rowStride, co
 	switch {
 	case rowStride == 1:
 		lead := 0
-		if cols <= 16 { // more would push each other out of the first-level cache
+		if cols <= 16 || rows < 64 { // the tile is too small to hide a prefetch behind its arithmetic
 			lead = 128
 		}
 		s.copyColumns(done, cols, dst, ldd, src, colStride, shift, lead)

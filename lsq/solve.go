@@ -75,6 +75,7 @@ func newJob(opts []Option) *job {
 			j.given |= set(j)
 		}
 	}
+	j.data.CoefficientsOnly = j.given&option.MinNorm == 0
 	return j
 }
 

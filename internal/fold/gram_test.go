@@ -23,7 +23,7 @@ func TestCholeskyRecoversTheTriangle(t *testing.T) {
 			return float64(random.IntN(9) - 4)
 		})
 		g, got := fold.Gram(fold.Matrix{Dense: r}, 1), new(fold.Triangle)
-		if !got.Cholesky(g, 1) || got.N != int64(n) {
+		if !got.Cholesky(g, n, 1) || got.N != int64(n) {
 			t.Fatalf("%d columns: no factor, or one of %d rows", n, got.N)
 		}
 		testkit.AllClose(t, "R", testkit.Elements(got.R()), testkit.Elements(r), 0)
@@ -33,7 +33,7 @@ func TestCholeskyRecoversTheTriangle(t *testing.T) {
 func TestCholeskyRefusesWhatIsNotPositive(t *testing.T) {
 	for _, last := range []float64{4, math.NaN(), math.Inf(1)} {
 		a := mat.NewDense(2, 2, []float64{0, 0, 2, last})
-		if new(fold.Triangle).Cholesky(fold.Gram(fold.Matrix{Dense: a}, 1), 1) {
+		if new(fold.Triangle).Cholesky(fold.Gram(fold.Matrix{Dense: a}, 1), 2, 1) {
 			t.Errorf("factored a matrix that ends in %v", last)
 		}
 	}

@@ -55,11 +55,8 @@ func (t *Tile) Load(j int, a *mat.Dense, first int, shift []float64) {
 	}
 	data, rowStride, colStride := a.Raw()
 	asm.Pack(t.Rows, cols, t.Data[j*t.Stride:], t.Stride, data[first*rowStride:], rowStride, colStride, shift)
-	data = data[:cap(data)] // a view is often one batch of many
-	if next := first + t.Rows; next*rowStride < len(data) && t.Ahead == (asm.Ahead{}) && rowStride <= 2*cols {
-		if t.Ahead = asm.NewAhead(data[next*rowStride:], colStride, cols); rowStride != 1 {
-			t.Ahead = asm.NewAhead(data[next*rowStride:], t.Rows, rowStride)
-		}
+	if t.Ahead == (asm.Ahead{}) {
+		t.Ahead = asm.RowsAhead(t.Rows, cols, data[first*rowStride:], rowStride, colStride)
 	}
 }
 

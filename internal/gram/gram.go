@@ -60,9 +60,9 @@ const (
 // cache. Otherwise tall ones spread the cost of adding up lanes.
 func tileRows(rows, cols int) int {
 	if cols > 56 || rows <= 2048 {
-		return 256
+		return asm.GramRows()
 	}
-	return min(max(3400/max(cols, 1)/tileUnit*tileUnit, 64), 128)
+	return min(max(3400/max(cols, 1)/tileUnit*tileUnit, 64), 128, asm.GramRows())
 }
 
 type job[S Source] struct {
@@ -81,11 +81,14 @@ func (j job[S]) Leaf(i int) *Matrix {
 	return g
 }
 
-func (job[S]) Merge(left, right *Matrix) *Matrix {
-	asm.Axpy(1, right.Data, left.Data)
-	left.N += right.N
-	right.Release()
-	return left
+func (job[S]) Merge(left, right *Matrix) *Matrix { return left.Absorb(right) }
+
+// Absorb adds other to g and releases it. It returns g.
+func (g *Matrix) Absorb(other *Matrix) *Matrix {
+	asm.Axpy(1, other.Data, g.Data)
+	g.N += other.N
+	other.Release()
+	return g
 }
 
 // Add adds a column-major tile, padded with zeros to a multiple of asm.Lanes rows,

@@ -50,6 +50,9 @@ func (m *Model) Estimate(k int, goal Goal) *Estimate {
 	// triangle is far better than its condition says.
 	if converges := verdict.Roundoff*m.condition < 0x1p-6; converges && m.HasRows() && (m.data.Low != nil || e.losesDigits(goal)) {
 		e.refine(goal)
+	} else if m.HasRows() && e.magnified() {
+		e.correct(m.plainGradient(e.anchored, e.column))
+		e.advance()
 	}
 	return e
 }
@@ -77,6 +80,21 @@ func (e *Estimate) losesDigits(goal Goal) bool {
 		return true
 	}
 	return !e.harmless((e.bulk + m.condition*e.residual) / m.tolerance())
+}
+
+// magnified reports whether a Cholesky factor loses digits that a fold would keep. It
+// moves the fitted values by ε·magnification·bulk, and RSS by ε·bulk².
+func (e *Estimate) magnified() bool {
+	m := e.model
+	if m.r.magnification == 0 {
+		return false
+	}
+	squares := 0.0 // as in the bulk, but a Gram matrix never sees the shifts
+	for j := 1; j < len(e.coef); j++ {
+		term := e.coef[j].Hi * m.norms[j].Shifted
+		squares += term * term
+	}
+	return squares > gramTolerance*e.residual*e.residual || !e.harmless(m.r.magnification*math.Sqrt(squares)/gramTolerance)
 }
 
 // harmless reports whether moving the fitted values by ε·size would leave each

@@ -28,6 +28,7 @@ type Model struct {
 	unweighted *Model // of the same observations, once a verdict has called for it
 
 	top, centred []float64
+	shift, plain []float64
 	estimate     Estimate
 	basis        Basis
 	shortest     *constraints
@@ -42,7 +43,11 @@ var ErrNoObservations = fmt.Errorf("%w: every weight is 0", mat.ErrTooFewRows)
 func New(p *Problem) (*Model, error) {
 	m := idleModels.Get()
 	m.data = *p
-	err := m.r.triangulate(&m.data)
+	limit := forInference
+	if p.CoefficientsOnly {
+		limit = forCoefficients
+	}
+	err := m.r.triangulate(&m.data, limit)
 	if err == nil && m.r.N == 0 {
 		err = ErrNoObservations
 	}

@@ -60,6 +60,10 @@ func (p *pass) leaves(flops float64) (leaves parallel.Split, workers int) {
 	return leaves, p.Threads.Workers(flops * float64(rows) * float64(cols))
 }
 
+// shortRows is the height of block for a pass with little arithmetic: the prefetches
+// of one block's copy are then still under way when the next begins.
+const shortRows = 48
+
 // A block is a tile of a pass, with room for vectors of its height.
 type block struct {
 	fold.Tile

@@ -21,6 +21,10 @@ type Problem struct {
 	SkipMissing bool // drop the rows that hold NaN, rather than refuse them
 	Threads     parallel.Limit
 
+	// CoefficientsOnly promises that nothing is asked of the triangle that refinement
+	// cannot mend: no basis, and no shortest solution.
+	CoefficientsOnly bool
+
 	// With Powers, the columns of X are t, t², … for t = x − Centre. None then takes
 	// the place of a lower one, and all carry the rounding of x.
 	Powers bool

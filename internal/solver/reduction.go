@@ -17,17 +17,25 @@ type Reduction struct {
 	Shift      []float64 // Shift[0] is 0
 	Weighted   bool      // some observation's weight is not 1
 	LogWeights float64   // Σ ln w
+
+	magnification float64 // of the rounding errors, if the triangle is a Cholesky factor; or else 0
 }
 
 // Reset empties r and keeps its memory.
 func (r *Reduction) Reset(cols int) {
 	r.Triangle.Reset(cols)
-	r.Shift, r.Weighted, r.LogWeights = scratch.Zeros(r.Shift, cols), false, 0
+	r.Shift, r.Weighted, r.LogWeights, r.magnification = scratch.Zeros(r.Shift, cols), false, 0, 0
 }
 
 // Reduce makes r the reduction of p, which may have no observations.
-func (r *Reduction) Reduce(p *Problem) error {
-	if err := r.triangulate(p); err != nil || p.Weights == nil {
+func (r *Reduction) Reduce(p *Problem) error { return r.reduce(p, foldOnly) }
+
+// ReduceForSearch is Reduce by the quickest route that keeps the remainder of every
+// column on any others within verdict.ArithmeticError.
+func (r *Reduction) ReduceForSearch(p *Problem) error { return r.reduce(p, forSubmodels) }
+
+func (r *Reduction) reduce(p *Problem, limit tolerable) error {
+	if err := r.triangulate(p, limit); err != nil || p.Weights == nil {
 		return err
 	}
 	_, largest := asm.Extremes(p.Weights)
@@ -36,8 +44,8 @@ func (r *Reduction) Reduce(p *Problem) error {
 	return nil
 }
 
-// triangulate is Reduce without the logarithms, which coefficients do not need.
-func (r *Reduction) triangulate(p *Problem) error {
+// triangulate is reduce without the logarithms, which coefficients do not need.
+func (r *Reduction) triangulate(p *Problem, limit tolerable) error {
 	_, cols := p.Dims()
 	r.Reset(cols)
 	if !ValidWeights(p.Weights) {
@@ -47,15 +55,17 @@ func (r *Reduction) triangulate(p *Problem) error {
 	if _, e := math.Frexp(heaviest); e < -60 || e > 150 {
 		weightExp = (e + 1) >> 1
 	}
-	if r.foldIn(p, weightExp) {
+	src := newReader(p, r.Shift, weightExp)
+	defer src.release()
+	if weightExp == 0 && r.choleskyQR(src, limit, heaviest) || r.foldIn(src) {
 		return nil
 	}
 	if err := p.FirstBadValue(); err != nil {
 		return err
 	}
 	// The data is finite, so a value overflowed when it was weighted.
-	_, weightExp = math.Frexp(math.Sqrt(heaviest))
-	r.foldIn(p, weightExp)
+	_, src.weightExp = math.Frexp(math.Sqrt(heaviest))
+	r.foldIn(src)
 	return nil
 }
 
@@ -70,14 +80,14 @@ func (r *Reduction) Continue(p *Problem) bool {
 	return r.Triangle.Continue(src)
 }
 
-func (r *Reduction) foldIn(p *Problem, weightExp int) (finite bool) {
-	src := newReader(p, r.Shift, weightExp)
-	defer src.release()
-	finite = r.Fold(src, p.Threads)
-	if finite && weightExp != 0 {
+func (r *Reduction) foldIn(src *reader) (finite bool) {
+	r.Triangle.Reset(r.Cols)
+	r.magnification = 0
+	finite = r.Fold(src, src.Threads)
+	if finite && src.weightExp != 0 {
 		exp := make([]int, r.Cols)
 		for j := range exp {
-			exp[j] = r.Exponent(j) + weightExp
+			exp[j] = r.Exponent(j) + src.weightExp
 		}
 		r.Exp = exp
 	}
@@ -88,6 +98,7 @@ func (r *Reduction) foldIn(p *Problem, weightExp int) (finite bool) {
 func (r *Reduction) Copy(src *Reduction) {
 	r.Triangle.Copy(&src.Triangle)
 	r.Shift, r.Weighted, r.LogWeights = append(r.Shift[:0], src.Shift...), src.Weighted, src.LogWeights
+	r.magnification = src.magnification
 }
 
 // Merge adds the rows of other, which keeps them but may change its shift.

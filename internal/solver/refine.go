@@ -12,29 +12,26 @@ import (
 )
 
 // refine iterates the corrected seminormal equations RᵀR·δ = XᵀW·r, with r and the
-// right side in doubled precision. Each round shrinks R·δ by about ε·condition.
+// right side in doubled precision. Each round shrinks R·δ by about ε·condition,
+// times any magnification.
 func (e *Estimate) refine(goal Goal) {
 	const rounds = 12
 	m, previous := e.model, math.Inf(1)
-	e.refined, e.slope = true, scratch.Zeros(e.slope, m.r.Cols)
+	e.refined = true
 	for range rounds {
 		g := m.gradient(e.coef, e.column)
 		for _, j := range m.echelon.Kept {
-			e.slope[j] = g.sums[j].Hi
-			if m.anchor >= 0 {
-				e.slope[j] = g.sums[j].Add(g.sums[m.anchor].Mul(wide.Float{Hi: -m.origin[j]})).Hi
+			if m.anchor >= 0 && j != m.anchor {
+				g.sums[j] = g.sums[j].Add(g.sums[m.anchor].Mul(wide.Float{Hi: -m.origin[j]}))
 			}
 		}
-		m.echelon.SolveTransposed(e.step, e.slope)
-		gain := asm.Dot(e.step, e.step)
-		e.residual = math.Sqrt(max(g.squares-gain, 0))
-		g.release()
+		gain := e.correct(g)
 		if !(gain < previous/4) {
 			break
 		}
 		previous = gain
 		e.advance()
-		left := 16 * m.condition * math.Sqrt(gain) // in roundoffs
+		left := 16 * m.condition * max(1, m.r.magnification) * math.Sqrt(gain) // in roundoffs
 		if left < verdict.Roundoff*e.bulk || m.data.Low == nil && e.harmless(left) && (goal == Coefficients || left < e.residual) {
 			break
 		}
@@ -46,40 +43,99 @@ func (e *Estimate) refine(goal Goal) {
 	}
 }
 
+// correct sets the step and the residual from the gradient of the columns less their
+// origin, which it releases. It returns what the step will take from RSS.
+func (e *Estimate) correct(g *gradient) (gain float64) {
+	m := e.model
+	e.slope = scratch.Zeros(e.slope, m.r.Cols)
+	for _, j := range m.echelon.Kept {
+		e.slope[j] = g.sums[j].Hi
+	}
+	m.echelon.SolveTransposed(e.step, e.slope)
+	gain = asm.Dot(e.step, e.step)
+	e.residual = math.Sqrt(max(g.squares-gain, 0))
+	g.release()
+	return gain
+}
+
 // A gradient is XᵀW·r and rᵀW·r over some rows.
 type gradient struct {
 	sums    []wide.Float
 	squares float64
 	lanes   []asm.WideSum
+	plain   []float64
 }
 
 var idleGradients scratch.Pool[gradient]
 
 func (g *gradient) release() { idleGradients.Put(g) }
 
+// A gradientPass is the parallel.Job that sums a gradient.
+type gradientPass struct {
+	pass
+	leaves parallel.Split
+	coef   []wide.Float
+	plain  []float64 // if not nil, those of a block's columns, for working precision
+}
+
 // gradient reads the data once, in doubled precision, for r = −[1 X y]·coef.
 func (m *Model) gradient(coef []wide.Float, response int) *gradient {
 	p := m.pass(response)
 	leaves, workers := p.leaves(100)
-	if leaves.Parts == 1 {
-		return p.gradient(coef, leaves, 0)
+	return parallel.Tree(leaves.Parts, workers, gradientPass{p, leaves, coef, nil})
+}
+
+// plainGradient is the same in working precision, for the columns less their origin.
+// Its errors are those of a fold.
+func (m *Model) plainGradient(anchored []wide.Float, response int) *gradient {
+	p := m.pass(response)
+	m.shift, m.plain = p.anchoredShift(m.shift), m.plain[:0]
+	for j := range m.shift {
+		m.plain = append(m.plain, -anchored[p.column(j)].Hi)
 	}
-	shared := p // the closure would move p to the heap, for small problems too
-	return parallel.Reduce(leaves.Parts, workers, func(leaf int) *gradient {
-		return shared.gradient(coef, leaves, leaf)
-	}, func(left, right *gradient) *gradient {
-		for j, sum := range right.sums {
-			left.sums[j] = left.sums[j].Add(sum)
-		}
-		left.squares += right.squares
-		right.release()
-		return left
+	rows, _ := p.Dims()
+	p.shift, p.SkipMissing = m.shift, p.SkipMissing && m.r.N < int64(rows)
+	leaves, workers := p.leaves(30)
+	return parallel.Tree(leaves.Parts, workers, gradientPass{p, leaves, nil, m.plain})
+}
+
+func (p gradientPass) Leaf(i int) *gradient {
+	if p.plain != nil {
+		return p.plainGradient(p.plain, p.leaves, i)
+	}
+	return p.gradient(p.coef, p.leaves, i)
+}
+
+func (gradientPass) Merge(left, right *gradient) *gradient {
+	for j, sum := range right.sums {
+		left.sums[j] = left.sums[j].Add(sum)
+	}
+	left.squares += right.squares
+	right.release()
+	return left
+}
+
+func (p *pass) plainGradient(coef []float64, leaves parallel.Split, leaf int) *gradient {
+	g := idleGradients.Get()
+	g.sums, g.squares, g.plain = g.sums[:0], 0, scratch.Aligned(g.plain, len(coef)*asm.Lanes)
+	clear(g.plain)
+	p.each(leaves, leaf, shortRows, func(b *block) {
+		b.Resize(len(b.hi), len(coef))
+		p.Load(&b.Tile, b.first)
+		b.Scale(p.units)
+		b.room = scratch.Aligned(b.room, b.Padded())
+		asm.Gradient(b.Padded(), b.Cols, b.Data, b.Stride, coef, b.room, g.plain)
+		g.squares += asm.Dot(b.room, b.room)
 	})
+	for j := range p.model.response {
+		g.sums = append(g.sums, wide.Float{Hi: asm.Dot(g.plain[j*asm.Lanes:][:asm.Lanes], ones[:asm.Lanes])})
+	}
+	return g
 }
 
 func (p *pass) gradient(coef []wide.Float, leaves parallel.Split, leaf int) *gradient {
 	m, g := p.model, idleGradients.Get()
-	*g = gradient{sums: scratch.Zeros(g.sums, m.response), lanes: scratch.Zeros(g.lanes, m.response)}
+	*g = gradient{sums: scratch.Zeros(g.sums, m.response), lanes: scratch.Zeros(g.lanes, m.response), plain: g.plain}
 	rows, _ := p.Dims()
 	p.each(leaves, leaf, fold.MaxTileRows, func(b *block) {
 		p.load(b, nil)

@@ -59,7 +59,7 @@ func (p *residualPass) plan(e *Estimate) {
 func (p *residualPass) fill(leaves parallel.Split, leaf int) {
 	height := fold.MaxTileRows
 	if !p.inPlace && !p.estimate.refined {
-		height = 64 // so that prefetches are still under way during the arithmetic
+		height = shortRows
 	}
 	y, rowStride, colStride := p.Y.Raw()
 	p.each(leaves, leaf, height, func(b *block) {

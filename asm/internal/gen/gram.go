@@ -13,6 +13,9 @@ func init() {
 		{"gramCorner", "rows, cols int, v []float64, ldv int, g []float64, ldg int, ahead *Ahead", "", gramCorner},
 		{"gramStrip", stripParams, "", func(b *builder) { b.gramStrip(1) }},
 		{"gramStripNarrow", stripParams, "", func(b *builder) { b.gramStrip(3) }},
+		{"subtractRows", "above, cols int, r []float64, ldr int, factors []float64", "", subtractRows},
+		{"scale", "a float64, x []float64", "", scale},
+		{"gradient", "rows, cols int, a []float64, lda int, coef, r, sums []float64", "", gradient},
 	})
 }
 
@@ -152,5 +155,69 @@ func (b *builder) addSums(g reg, left int, sums [][]vec, indent int) {
 			}
 			b.addReg(g, ldg)
 		}
+	})
+}
+
+// subtractRows takes from the row below them the rows above, each times its factor.
+// The factors lie a row apart.
+func subtractRows(b *builder) {
+	top, ldr := b.arg("r"), b.strideArg("ldr")
+	b.blocks(b.arg("cols"), b.lanes, 4, func(n int) {
+		row, factors, sums, factor := b.clone(top), b.arg("factors"), b.zeros(n), b.vec()
+		b.loop(b.arg("above"), 1, func() {
+			b.broadcast(factor, at(factors, 0))
+			for k, sum := range sums {
+				b.fnma(sum, factor, b.loaded(at(row, k*b.lanes)))
+			}
+			b.addReg(row, ldr)
+			b.addReg(factors, ldr)
+		})
+		for k, sum := range sums {
+			b.addTo(at(row, k*b.lanes), sum)
+		}
+		b.skip(n*b.lanes, top)
+	})
+}
+
+func scale(b *builder) {
+	a, x := b.floatArg("a"), b.arg("x")
+	b.stream("x_len", 2, []reg{x}, func(_, i int) {
+		v := b.loaded(at(x, i))
+		b.mul(v, v, a)
+		b.store(at(x, i), v)
+	})
+}
+
+// gradient keeps a few vectors of A·coef in registers, and crosses the tile twice.
+// It leaves lineLanes sums for each column, of which it uses a vector.
+func gradient(b *builder) {
+	top, lda, out := b.arg("a"), b.strideArg("lda"), b.arg("r")
+	b.blocks(b.arg("rows"), b.lanes, 6, func(n int) {
+		r := b.zeros(n)
+		b.scope(func() {
+			column, coef, factor := b.clone(top), b.arg("coef"), b.vec()
+			b.loop(b.arg("cols"), 1, func() {
+				b.broadcast(factor, at(coef, 0))
+				for k, sum := range r {
+					b.fma(sum, factor, b.loaded(at(column, k*b.lanes)))
+				}
+				b.addReg(column, lda)
+				b.skip(1, coef)
+			})
+		})
+		column, sums := b.clone(top), b.arg("sums")
+		b.loop(b.arg("cols"), 1, func() {
+			sum := b.zeros(1)[0]
+			for k, v := range r {
+				b.fma(sum, v, b.loaded(at(column, k*b.lanes)))
+			}
+			b.addTo(at(sums, 0), sum)
+			b.addReg(column, lda)
+			b.skip(lineLanes, sums)
+		})
+		for k, v := range r {
+			b.store(at(out, k*b.lanes), v)
+		}
+		b.skip(n*b.lanes, top, out)
 	})
 }

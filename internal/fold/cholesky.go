@@ -1,0 +1,101 @@
+package fold
+
+import (
+	"math"
+
+	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/gram"
+	"github.com/qrfit/qrfit/internal/parallel"
+	"github.com/qrfit/qrfit/internal/scratch"
+	"github.com/qrfit/qrfit/mat"
+)
+
+// choleskyRows rows at a time get what the rows above them owe in one product.
+const choleskyRows = 24
+
+// Cholesky makes t the triangle whose Gram matrix is g. A column of zeros gets a row
+// of zeros. Only the leading columns are pivots: each later one gets the triangle
+// that it would have alone after them, with what they leave of it on its diagonal.
+//
+// It reports false, and leaves t spoiled, at a column that is not [Moderate] and at
+// a pivot that is not positive.
+func (t *Triangle) Cholesky(g *gram.Matrix, pivots int, threads parallel.Limit) bool {
+	t.Reset(g.Cols)
+	t.Grow(g.Cols)
+	t.N, t.sizes = g.N, t.sizes[:0]
+	for i := range t.Cols {
+		if t.sizes = append(t.sizes, math.Sqrt(g.Row(i)[i])); !Moderate(t.sizes[i]) {
+			return false
+		}
+	}
+	for top := 0; top < pivots; top += choleskyRows {
+		end := min(top+choleskyRows, pivots)
+		for i := top; i < end; i++ {
+			copy(t.Row(i)[i:], g.Row(i)[i:])
+		}
+		if top > 0 {
+			r := mat.NewDense(t.Cols, t.Stride, t.Data[:t.Cols*t.Stride])
+			r.Slice(top, end, top, t.Stride).AddMul(-1, r.Slice(0, top, top, end).T(), r.Slice(0, top, top, t.Stride), mat.Threads(int(threads)))
+		}
+		for i := top; i < end; i++ {
+			if t.sizes[i] == 0 {
+				continue
+			}
+			if clear(t.Row(i)[top:i]); !(asm.Eliminate(i-top, t.Stride-top, t.Data[top*t.Stride+top:], t.Stride) > 0) {
+				return false
+			}
+		}
+	}
+	for j := pivots; j < t.Cols; j++ {
+		explained := 0.0
+		for i := range pivots {
+			explained += t.Data[i*t.Stride+j] * t.Data[i*t.Stride+j]
+		}
+		t.Row(j)[j] = math.Sqrt(max(g.Row(j)[j]-explained, 0))
+	}
+	return true
+}
+
+// Cancellation follows [Triangle.Cholesky], and returns the norm of column j over its
+// diagonal element, or 0 for a column of zeros.
+func (t *Triangle) Cancellation(j int) float64 {
+	if t.sizes[j] == 0 {
+		return 0
+	}
+	return t.sizes[j] / t.Data[j*t.Stride+j]
+}
+
+// Magnification follows [Triangle.Cholesky], and estimates ‖S·R⁻¹‖ for columns 1 to
+// end−1 of the triangle, whose norms are S. Columns of zeros are left out.
+//
+// It is the power method, from the start that LINPACK's dtrco chooses to make R⁻ᵀ·S
+// grow. So it errs on the low side, and by a few percent where it is large.
+func (t *Triangle) Magnification(end int) (estimate float64) {
+	const rounds, settled = 4, 2
+	t.room = scratch.Zeros(t.room, 2*t.Stride)
+	v, w := t.room[:end], t.room[t.Stride:][:end]
+	for round := range rounds {
+		for j := 1; j < end; j++ { // w = R⁻ᵀ·S²·v, where w holds what is still to be taken
+			if size, row := t.sizes[j], t.Data[j*t.Stride:][:end]; size != 0 {
+				side := size * size * v[j]
+				if round == 0 {
+					side = math.Copysign(size, w[j])
+				}
+				w[j] = (side + w[j]) * (1 / row[j])
+				asm.Axpy(-w[j], row[j+1:], w[j+1:])
+			}
+		}
+		var before, after float64
+		for j := end - 1; j > 0; j-- { // v = R⁻¹·w
+			if size, row := t.sizes[j], t.Data[j*t.Stride:][:end]; size != 0 {
+				v[j] = (w[j] - asm.Dot(row[j+1:], v[j+1:])) * (1 / row[j])
+				before, after = before+w[j]*w[j], after+size*v[j]*size*v[j]
+			}
+		}
+		if estimate = math.Sqrt(after / max(before, math.SmallestNonzeroFloat64)); !(estimate > settled) {
+			break
+		}
+		clear(w)
+	}
+	return estimate
+}
