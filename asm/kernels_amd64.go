@@ -39,6 +39,57 @@ func (s set) reflect(rows, cols int, block *Block, v, a []float64, lda int, r []
 }
 
 //go:noescape
+func centreRowsAVX512(count int, mean, low, deviations, rows []Vector)
+
+//go:noescape
+func centreRowsAVX2(count int, mean, low, deviations, rows []Vector)
+
+func (s set) centreRows(count int, mean, low, deviations, rows []Vector) {
+	switch s {
+	case setAVX512:
+		centreRowsAVX512(count, mean, low, deviations, rows)
+	case setAVX2:
+		centreRowsAVX2(count, mean, low, deviations, rows)
+	default:
+		centreRowsGo(count, mean, low, deviations, rows)
+	}
+}
+
+//go:noescape
+func rotateRowsAVX512(count, cols int, triangle, rows []Vector)
+
+//go:noescape
+func rotateRowsAVX2(count, cols int, triangle, rows []Vector)
+
+func (s set) rotateRows(count, cols int, triangle, rows []Vector) {
+	switch s {
+	case setAVX512:
+		rotateRowsAVX512(count, cols, triangle, rows)
+	case setAVX2:
+		rotateRowsAVX2(count, cols, triangle, rows)
+	default:
+		rotateRowsGo(count, cols, triangle, rows)
+	}
+}
+
+//go:noescape
+func solveTriangleAVX512(order int, fit, triangle, room []Vector, observations *Vector, firstCounts, rank, least float64)
+
+//go:noescape
+func solveTriangleAVX2(order int, fit, triangle, room []Vector, observations *Vector, firstCounts, rank, least float64)
+
+func (s set) solveTriangle(order int, fit, triangle, room []Vector, observations *Vector, firstCounts, rank, least float64) {
+	switch s {
+	case setAVX512:
+		solveTriangleAVX512(order, fit, triangle, room, observations, firstCounts, rank, least)
+	case setAVX2:
+		solveTriangleAVX2(order, fit, triangle, room, observations, firstCounts, rank, least)
+	default:
+		solveTriangleGo(order, fit, triangle, room, observations, firstCounts, rank, least)
+	}
+}
+
+//go:noescape
 func gramCornerAVX512(rows, cols int, v []float64, ldv int, g []float64, ldg int, ahead *Ahead)
 
 //go:noescape

@@ -29,6 +29,42 @@ func (s set) reflect(rows, cols int, block *Block, v, a []float64, lda int, r []
 }
 
 //go:noescape
+func centreRowsNEON(count int, mean, low, deviations, rows []Vector)
+
+func (s set) centreRows(count int, mean, low, deviations, rows []Vector) {
+	switch s {
+	case setNEON:
+		centreRowsNEON(count, mean, low, deviations, rows)
+	default:
+		centreRowsGo(count, mean, low, deviations, rows)
+	}
+}
+
+//go:noescape
+func rotateRowsNEON(count, cols int, triangle, rows []Vector)
+
+func (s set) rotateRows(count, cols int, triangle, rows []Vector) {
+	switch s {
+	case setNEON:
+		rotateRowsNEON(count, cols, triangle, rows)
+	default:
+		rotateRowsGo(count, cols, triangle, rows)
+	}
+}
+
+//go:noescape
+func solveTriangleNEON(order int, fit, triangle, room []Vector, observations *Vector, firstCounts, rank, least float64)
+
+func (s set) solveTriangle(order int, fit, triangle, room []Vector, observations *Vector, firstCounts, rank, least float64) {
+	switch s {
+	case setNEON:
+		solveTriangleNEON(order, fit, triangle, room, observations, firstCounts, rank, least)
+	default:
+		solveTriangleGo(order, fit, triangle, room, observations, firstCounts, rank, least)
+	}
+}
+
+//go:noescape
 func gramCornerNEON(rows, cols int, v []float64, ldv int, g []float64, ldg int, ahead *Ahead)
 
 func (s set) gramCorner(rows, cols int, v []float64, ldv int, g []float64, ldg int, ahead *Ahead) {

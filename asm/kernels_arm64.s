@@ -2984,6 +2984,634 @@ L33:
 	BGT L1
 	RET
 
+TEXT ·centreRowsNEON(SB), NOSPLIT, $0-104
+	MOVD rows_base+80(FP), R0
+	MOVD deviations_base+56(FP), R1
+	MOVD $0x3ff0000000000000, R2
+	VDUP R2, V0.D2
+	MOVD $0x170000000000000, R2
+	VDUP R2, V1.D2
+	MOVD count+0(FP), R2
+	CMP $1, R2
+	BLT L2
+L1:
+	MOVD mean_base+8(FP), R3
+	MOVD low_base+32(FP), R4
+	FMOVQ 0(R0), F14
+	FMOVQ 0(R3), F15
+	VEOR V18.B16, V18.B16, V18.B16
+	WORD $0x6ef2e5d1 // fcmgt v17, v14, v18
+	VAND V0.B16, V17.B16, V18.B16
+	FMOVQ 0(R4), F19
+	WORD $0x4e73d652 // fadd v18, v18, v19
+	FMOVQ F18, 0(R4)
+	WORD $0x4e6ed5f2 // fadd v18, v15, v14
+	FMOVQ F18, 0(R3)
+	WORD $0x4e61d652 // fadd v18, v18, v1
+	WORD $0x6e72fc10 // fdiv v16, v0, v18
+	WORD $0x6e70ddf2 // fmul v18, v15, v16
+	WORD $0x6e6ede52 // fmul v18, v18, v14
+	FMOVQ F18, 0(R1)
+	WORD $0x6eefe5d1 // fcmgt v17, v14, v15
+	VAND V0.B16, V17.B16, V6.B16
+	WORD $0x4ee6d402 // fsub v2, v0, v6
+	WORD $0x6e6edc52 // fmul v18, v2, v14
+	VFMLS V15.D2, V6.D2, V18.D2
+	WORD $0x6e70de4a // fmul v10, v18, v16
+	FMOVQ 16(R0), F14
+	FMOVQ 16(R3), F15
+	VEOR V18.B16, V18.B16, V18.B16
+	WORD $0x6ef2e5d1 // fcmgt v17, v14, v18
+	VAND V0.B16, V17.B16, V18.B16
+	FMOVQ 16(R4), F19
+	WORD $0x4e73d652 // fadd v18, v18, v19
+	FMOVQ F18, 16(R4)
+	WORD $0x4e6ed5f2 // fadd v18, v15, v14
+	FMOVQ F18, 16(R3)
+	WORD $0x4e61d652 // fadd v18, v18, v1
+	WORD $0x6e72fc10 // fdiv v16, v0, v18
+	WORD $0x6e70ddf2 // fmul v18, v15, v16
+	WORD $0x6e6ede52 // fmul v18, v18, v14
+	FMOVQ F18, 16(R1)
+	WORD $0x6eefe5d1 // fcmgt v17, v14, v15
+	VAND V0.B16, V17.B16, V7.B16
+	WORD $0x4ee7d403 // fsub v3, v0, v7
+	WORD $0x6e6edc72 // fmul v18, v3, v14
+	VFMLS V15.D2, V7.D2, V18.D2
+	WORD $0x6e70de4b // fmul v11, v18, v16
+	FMOVQ 32(R0), F14
+	FMOVQ 32(R3), F15
+	VEOR V18.B16, V18.B16, V18.B16
+	WORD $0x6ef2e5d1 // fcmgt v17, v14, v18
+	VAND V0.B16, V17.B16, V18.B16
+	FMOVQ 32(R4), F19
+	WORD $0x4e73d652 // fadd v18, v18, v19
+	FMOVQ F18, 32(R4)
+	WORD $0x4e6ed5f2 // fadd v18, v15, v14
+	FMOVQ F18, 32(R3)
+	WORD $0x4e61d652 // fadd v18, v18, v1
+	WORD $0x6e72fc10 // fdiv v16, v0, v18
+	WORD $0x6e70ddf2 // fmul v18, v15, v16
+	WORD $0x6e6ede52 // fmul v18, v18, v14
+	FMOVQ F18, 32(R1)
+	WORD $0x6eefe5d1 // fcmgt v17, v14, v15
+	VAND V0.B16, V17.B16, V8.B16
+	WORD $0x4ee8d404 // fsub v4, v0, v8
+	WORD $0x6e6edc92 // fmul v18, v4, v14
+	VFMLS V15.D2, V8.D2, V18.D2
+	WORD $0x6e70de4c // fmul v12, v18, v16
+	FMOVQ 48(R0), F14
+	FMOVQ 48(R3), F15
+	VEOR V18.B16, V18.B16, V18.B16
+	WORD $0x6ef2e5d1 // fcmgt v17, v14, v18
+	VAND V0.B16, V17.B16, V18.B16
+	FMOVQ 48(R4), F19
+	WORD $0x4e73d652 // fadd v18, v18, v19
+	FMOVQ F18, 48(R4)
+	WORD $0x4e6ed5f2 // fadd v18, v15, v14
+	FMOVQ F18, 48(R3)
+	WORD $0x4e61d652 // fadd v18, v18, v1
+	WORD $0x6e72fc10 // fdiv v16, v0, v18
+	WORD $0x6e70ddf2 // fmul v18, v15, v16
+	WORD $0x6e6ede52 // fmul v18, v18, v14
+	FMOVQ F18, 48(R1)
+	WORD $0x6eefe5d1 // fcmgt v17, v14, v15
+	VAND V0.B16, V17.B16, V9.B16
+	WORD $0x4ee9d405 // fsub v5, v0, v9
+	WORD $0x6e6edcb2 // fmul v18, v5, v14
+	VFMLS V15.D2, V9.D2, V18.D2
+	WORD $0x6e70de4d // fmul v13, v18, v16
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R4
+	MOVD mean_len+16(FP), R5
+	MOVD R5, R6
+	ADD $-1, R6
+	CMP $1, R6
+	BLT L4
+L3:
+	FMOVQ 0(R0), F14
+	FMOVQ 0(R3), F15
+	FMOVQ 0(R4), F16
+	WORD $0x4eefd5d1 // fsub v17, v14, v15
+	WORD $0x4ef0d631 // fsub v17, v17, v16
+	FMOVQ F17, 0(R1)
+	WORD $0x6e62ddef // fmul v15, v15, v2
+	VFMLA V6.D2, V14.D2, V15.D2
+	WORD $0x6e62de10 // fmul v16, v16, v2
+	VFMLA V10.D2, V17.D2, V16.D2
+	WORD $0x4e70d5ee // fadd v14, v15, v16
+	FMOVQ F14, 0(R3)
+	WORD $0x4eefd5ce // fsub v14, v14, v15
+	WORD $0x4eeed610 // fsub v16, v16, v14
+	FMOVQ F16, 0(R4)
+	FMOVQ 16(R0), F14
+	FMOVQ 16(R3), F15
+	FMOVQ 16(R4), F16
+	WORD $0x4eefd5d1 // fsub v17, v14, v15
+	WORD $0x4ef0d631 // fsub v17, v17, v16
+	FMOVQ F17, 16(R1)
+	WORD $0x6e63ddef // fmul v15, v15, v3
+	VFMLA V7.D2, V14.D2, V15.D2
+	WORD $0x6e63de10 // fmul v16, v16, v3
+	VFMLA V11.D2, V17.D2, V16.D2
+	WORD $0x4e70d5ee // fadd v14, v15, v16
+	FMOVQ F14, 16(R3)
+	WORD $0x4eefd5ce // fsub v14, v14, v15
+	WORD $0x4eeed610 // fsub v16, v16, v14
+	FMOVQ F16, 16(R4)
+	FMOVQ 32(R0), F14
+	FMOVQ 32(R3), F15
+	FMOVQ 32(R4), F16
+	WORD $0x4eefd5d1 // fsub v17, v14, v15
+	WORD $0x4ef0d631 // fsub v17, v17, v16
+	FMOVQ F17, 32(R1)
+	WORD $0x6e64ddef // fmul v15, v15, v4
+	VFMLA V8.D2, V14.D2, V15.D2
+	WORD $0x6e64de10 // fmul v16, v16, v4
+	VFMLA V12.D2, V17.D2, V16.D2
+	WORD $0x4e70d5ee // fadd v14, v15, v16
+	FMOVQ F14, 32(R3)
+	WORD $0x4eefd5ce // fsub v14, v14, v15
+	WORD $0x4eeed610 // fsub v16, v16, v14
+	FMOVQ F16, 32(R4)
+	FMOVQ 48(R0), F14
+	FMOVQ 48(R3), F15
+	FMOVQ 48(R4), F16
+	WORD $0x4eefd5d1 // fsub v17, v14, v15
+	WORD $0x4ef0d631 // fsub v17, v17, v16
+	FMOVQ F17, 48(R1)
+	WORD $0x6e65ddef // fmul v15, v15, v5
+	VFMLA V9.D2, V14.D2, V15.D2
+	WORD $0x6e65de10 // fmul v16, v16, v5
+	VFMLA V13.D2, V17.D2, V16.D2
+	WORD $0x4e70d5ee // fadd v14, v15, v16
+	FMOVQ F14, 48(R3)
+	WORD $0x4eefd5ce // fsub v14, v14, v15
+	WORD $0x4eeed610 // fsub v16, v16, v14
+	FMOVQ F16, 48(R4)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-1, R6
+	CMP $0, R6
+	BGT L3
+L4:
+	ADD $-1, R2
+	CMP $0, R2
+	BGT L1
+L2:
+	RET
+
+TEXT ·rotateRowsNEON(SB), NOSPLIT, $0-64
+	MOVD rows_base+40(FP), R0
+	MOVD $0x3ff0000000000000, R1
+	VDUP R1, V0.D2
+	MOVD count+0(FP), R1
+	CMP $1, R1
+	BLT L2
+L1:
+	MOVD triangle_base+16(FP), R2
+	MOVD cols+8(FP), R3
+	FMOVQ 0(R0), F1
+	FMOVQ 16(R0), F2
+	FMOVQ 32(R0), F3
+	FMOVQ 48(R0), F4
+	ADD $64, R0
+	CMP $1, R3
+	BLT L4
+L3:
+	FMOVQ 0(R2), F21
+	FMOVQ 0(R0), F5
+	WORD $0x6e65dc29 // fmul v9, v1, v5
+	WORD $0x6e65dd36 // fmul v22, v9, v5
+	WORD $0x6ef6e6b8 // fcmgt v24, v21, v22
+	WORD $0x4e75d6d6 // fadd v22, v22, v21
+	FMOVQ F22, 0(R2)
+	WORD $0x6e76fc16 // fdiv v22, v0, v22
+	WORD $0x6e76deb7 // fmul v23, v21, v22
+	WORD $0x6e76dd29 // fmul v9, v9, v22
+	WORD $0x6e77dc21 // fmul v1, v1, v23
+	VAND V5.B16, V24.B16, V17.B16
+	VAND V0.B16, V24.B16, V13.B16
+	WORD $0x4e77c6f7 // fmaxnm v23, v23, v23
+	WORD $0x4e77c5ad // fmaxnm v13, v13, v23
+	FMOVQ 16(R2), F21
+	FMOVQ 16(R0), F6
+	WORD $0x6e66dc4a // fmul v10, v2, v6
+	WORD $0x6e66dd56 // fmul v22, v10, v6
+	WORD $0x6ef6e6b8 // fcmgt v24, v21, v22
+	WORD $0x4e75d6d6 // fadd v22, v22, v21
+	FMOVQ F22, 16(R2)
+	WORD $0x6e76fc16 // fdiv v22, v0, v22
+	WORD $0x6e76deb7 // fmul v23, v21, v22
+	WORD $0x6e76dd4a // fmul v10, v10, v22
+	WORD $0x6e77dc42 // fmul v2, v2, v23
+	VAND V6.B16, V24.B16, V18.B16
+	VAND V0.B16, V24.B16, V14.B16
+	WORD $0x4e77c6f7 // fmaxnm v23, v23, v23
+	WORD $0x4e77c5ce // fmaxnm v14, v14, v23
+	FMOVQ 32(R2), F21
+	FMOVQ 32(R0), F7
+	WORD $0x6e67dc6b // fmul v11, v3, v7
+	WORD $0x6e67dd76 // fmul v22, v11, v7
+	WORD $0x6ef6e6b8 // fcmgt v24, v21, v22
+	WORD $0x4e75d6d6 // fadd v22, v22, v21
+	FMOVQ F22, 32(R2)
+	WORD $0x6e76fc16 // fdiv v22, v0, v22
+	WORD $0x6e76deb7 // fmul v23, v21, v22
+	WORD $0x6e76dd6b // fmul v11, v11, v22
+	WORD $0x6e77dc63 // fmul v3, v3, v23
+	VAND V7.B16, V24.B16, V19.B16
+	VAND V0.B16, V24.B16, V15.B16
+	WORD $0x4e77c6f7 // fmaxnm v23, v23, v23
+	WORD $0x4e77c5ef // fmaxnm v15, v15, v23
+	FMOVQ 48(R2), F21
+	FMOVQ 48(R0), F8
+	WORD $0x6e68dc8c // fmul v12, v4, v8
+	WORD $0x6e68dd96 // fmul v22, v12, v8
+	WORD $0x6ef6e6b8 // fcmgt v24, v21, v22
+	WORD $0x4e75d6d6 // fadd v22, v22, v21
+	FMOVQ F22, 48(R2)
+	WORD $0x6e76fc16 // fdiv v22, v0, v22
+	WORD $0x6e76deb7 // fmul v23, v21, v22
+	WORD $0x6e76dd8c // fmul v12, v12, v22
+	WORD $0x6e77dc84 // fmul v4, v4, v23
+	VAND V8.B16, V24.B16, V20.B16
+	VAND V0.B16, V24.B16, V16.B16
+	WORD $0x4e77c6f7 // fmaxnm v23, v23, v23
+	WORD $0x4e77c610 // fmaxnm v16, v16, v23
+	ADD $64, R0
+	ADD $64, R2
+	MOVD R0, R4
+	MOVD R3, R5
+	ADD $-1, R5
+	CMP $1, R5
+	BLT L6
+L5:
+	FMOVQ 0(R4), F21
+	FMOVQ 0(R2), F22
+	VORR V21.B16, V21.B16, V23.B16
+	VFMLS V22.D2, V5.D2, V23.D2
+	FMOVQ F23, 0(R4)
+	VFMLS V22.D2, V17.D2, V21.D2
+	WORD $0x6e6dded6 // fmul v22, v22, v13
+	VFMLA V21.D2, V9.D2, V22.D2
+	FMOVQ F22, 0(R2)
+	FMOVQ 16(R4), F21
+	FMOVQ 16(R2), F22
+	VORR V21.B16, V21.B16, V23.B16
+	VFMLS V22.D2, V6.D2, V23.D2
+	FMOVQ F23, 16(R4)
+	VFMLS V22.D2, V18.D2, V21.D2
+	WORD $0x6e6eded6 // fmul v22, v22, v14
+	VFMLA V21.D2, V10.D2, V22.D2
+	FMOVQ F22, 16(R2)
+	FMOVQ 32(R4), F21
+	FMOVQ 32(R2), F22
+	VORR V21.B16, V21.B16, V23.B16
+	VFMLS V22.D2, V7.D2, V23.D2
+	FMOVQ F23, 32(R4)
+	VFMLS V22.D2, V19.D2, V21.D2
+	WORD $0x6e6fded6 // fmul v22, v22, v15
+	VFMLA V21.D2, V11.D2, V22.D2
+	FMOVQ F22, 32(R2)
+	FMOVQ 48(R4), F21
+	FMOVQ 48(R2), F22
+	VORR V21.B16, V21.B16, V23.B16
+	VFMLS V22.D2, V8.D2, V23.D2
+	FMOVQ F23, 48(R4)
+	VFMLS V22.D2, V20.D2, V21.D2
+	WORD $0x6e70ded6 // fmul v22, v22, v16
+	VFMLA V21.D2, V12.D2, V22.D2
+	FMOVQ F22, 48(R2)
+	ADD $64, R4
+	ADD $64, R2
+	ADD $-1, R5
+	CMP $0, R5
+	BGT L5
+L6:
+	ADD $-1, R3
+	CMP $0, R3
+	BGT L3
+L4:
+	ADD $-1, R1
+	CMP $0, R1
+	BGT L1
+L2:
+	RET
+
+TEXT ·solveTriangleNEON(SB), NOSPLIT, $0-112
+	MOVD fit_base+8(FP), R0
+	MOVD $0x3ff0000000000000, R1
+	VDUP R1, V0.D2
+	MOVD room_base+56(FP), R1
+	MOVD $least+104(FP), R26
+	VLD1R (R26), [V1.D2]
+	MOVD order+0(FP), R2
+	CMP $1, R2
+	BLT L2
+L1:
+	FMOVQ F1, 64(R1)
+	FMOVQ F1, 80(R1)
+	FMOVQ F1, 96(R1)
+	FMOVQ F1, 112(R1)
+	ADD $192, R1
+	ADD $-1, R2
+	CMP $0, R2
+	BGT L1
+L2:
+	MOVD room_base+56(FP), R1
+	MOVD triangle_base+32(FP), R2
+	MOVD order+0(FP), R3
+	MOVD R3, R4
+	ADD $-1, R4
+	MOVD $firstCounts+88(FP), R26
+	VLD1R (R26), [V13.D2]
+	VEOR V9.B16, V9.B16, V9.B16
+	VEOR V10.B16, V10.B16, V10.B16
+	VEOR V11.B16, V11.B16, V11.B16
+	VEOR V12.B16, V12.B16, V12.B16
+	CMP $1, R4
+	BLT L4
+L3:
+	FMOVQ 0(R2), F1
+	WORD $0x6e61fc0e // fdiv v14, v0, v1
+	FMOVQ F14, 0(R1)
+	VORR V1.B16, V1.B16, V14.B16
+	FMOVQ 64(R1), F15
+	WORD $0x4e6fd5ce // fadd v14, v14, v15
+	FMOVQ F14, 64(R1)
+	FMOVQ 16(R2), F2
+	WORD $0x6e62fc0e // fdiv v14, v0, v2
+	FMOVQ F14, 16(R1)
+	VORR V2.B16, V2.B16, V14.B16
+	FMOVQ 80(R1), F15
+	WORD $0x4e6fd5ce // fadd v14, v14, v15
+	FMOVQ F14, 80(R1)
+	FMOVQ 32(R2), F3
+	WORD $0x6e63fc0e // fdiv v14, v0, v3
+	FMOVQ F14, 32(R1)
+	VORR V3.B16, V3.B16, V14.B16
+	FMOVQ 96(R1), F15
+	WORD $0x4e6fd5ce // fadd v14, v14, v15
+	FMOVQ F14, 96(R1)
+	FMOVQ 48(R2), F4
+	WORD $0x6e64fc0e // fdiv v14, v0, v4
+	FMOVQ F14, 48(R1)
+	VORR V4.B16, V4.B16, V14.B16
+	FMOVQ 112(R1), F15
+	WORD $0x4e6fd5ce // fadd v14, v14, v15
+	FMOVQ F14, 112(R1)
+	ADD $64, R2
+	MOVD R1, R5
+	MOVD R4, R6
+	CMP $1, R6
+	BLT L6
+L5:
+	ADD $192, R5
+	FMOVQ 0(R2), F14
+	FMOVQ 64(R5), F15
+	WORD $0x6e6edc25 // fmul v5, v1, v14
+	WORD $0x6e6edca5 // fmul v5, v5, v14
+	WORD $0x4e65d5ef // fadd v15, v15, v5
+	FMOVQ F15, 64(R5)
+	FMOVQ 16(R2), F14
+	FMOVQ 80(R5), F15
+	WORD $0x6e6edc46 // fmul v6, v2, v14
+	WORD $0x6e6edcc6 // fmul v6, v6, v14
+	WORD $0x4e66d5ef // fadd v15, v15, v6
+	FMOVQ F15, 80(R5)
+	FMOVQ 32(R2), F14
+	FMOVQ 96(R5), F15
+	WORD $0x6e6edc67 // fmul v7, v3, v14
+	WORD $0x6e6edce7 // fmul v7, v7, v14
+	WORD $0x4e67d5ef // fadd v15, v15, v7
+	FMOVQ F15, 96(R5)
+	FMOVQ 48(R2), F14
+	FMOVQ 112(R5), F15
+	WORD $0x6e6edc88 // fmul v8, v4, v14
+	WORD $0x6e6edd08 // fmul v8, v8, v14
+	WORD $0x4e68d5ef // fadd v15, v15, v8
+	FMOVQ F15, 112(R5)
+	ADD $64, R2
+	ADD $-1, R6
+	CMP $0, R6
+	BGT L5
+L6:
+	VFMLA V13.D2, V5.D2, V9.D2
+	VFMLA V13.D2, V6.D2, V10.D2
+	VFMLA V13.D2, V7.D2, V11.D2
+	VFMLA V13.D2, V8.D2, V12.D2
+	VORR V0.B16, V0.B16, V13.B16
+	ADD $192, R1
+	ADD $-1, R4
+	CMP $0, R4
+	BGT L3
+L4:
+	MOVD observations+80(FP), R5
+	MOVD $rank+96(FP), R26
+	VLD1R (R26), [V14.D2]
+	FMOVQ 0(R2), F1
+	WORD $0x6e61fc0f // fdiv v15, v0, v1
+	FMOVQ F15, 0(R1)
+	VORR V1.B16, V1.B16, V15.B16
+	FMOVQ 64(R1), F16
+	WORD $0x4e70d5ef // fadd v15, v15, v16
+	FMOVQ F15, 64(R1)
+	FMOVQ 16(R2), F2
+	WORD $0x6e62fc0f // fdiv v15, v0, v2
+	FMOVQ F15, 16(R1)
+	VORR V2.B16, V2.B16, V15.B16
+	FMOVQ 80(R1), F16
+	WORD $0x4e70d5ef // fadd v15, v15, v16
+	FMOVQ F15, 80(R1)
+	FMOVQ 32(R2), F3
+	WORD $0x6e63fc0f // fdiv v15, v0, v3
+	FMOVQ F15, 32(R1)
+	VORR V3.B16, V3.B16, V15.B16
+	FMOVQ 96(R1), F16
+	WORD $0x4e70d5ef // fadd v15, v15, v16
+	FMOVQ F15, 96(R1)
+	FMOVQ 48(R2), F4
+	WORD $0x6e64fc0f // fdiv v15, v0, v4
+	FMOVQ F15, 48(R1)
+	VORR V4.B16, V4.B16, V15.B16
+	FMOVQ 112(R1), F16
+	WORD $0x4e70d5ef // fadd v15, v15, v16
+	FMOVQ F15, 112(R1)
+	FMOVQ F9, 64(R0)
+	FMOVQ F1, 0(R0)
+	FMOVQ 0(R5), F15
+	WORD $0x4eeed5ef // fsub v15, v15, v14
+	WORD $0x6e6ffc25 // fdiv v5, v1, v15
+	FMOVQ 0(R1), F1
+	FMOVQ 64(R1), F16
+	WORD $0x6e70dc29 // fmul v9, v1, v16
+	FMOVQ F10, 80(R0)
+	FMOVQ F2, 16(R0)
+	FMOVQ 16(R5), F15
+	WORD $0x4eeed5ef // fsub v15, v15, v14
+	WORD $0x6e6ffc46 // fdiv v6, v2, v15
+	FMOVQ 16(R1), F2
+	FMOVQ 80(R1), F16
+	WORD $0x6e70dc4a // fmul v10, v2, v16
+	FMOVQ F11, 96(R0)
+	FMOVQ F3, 32(R0)
+	FMOVQ 32(R5), F15
+	WORD $0x4eeed5ef // fsub v15, v15, v14
+	WORD $0x6e6ffc67 // fdiv v7, v3, v15
+	FMOVQ 32(R1), F3
+	FMOVQ 96(R1), F16
+	WORD $0x6e70dc6b // fmul v11, v3, v16
+	FMOVQ F12, 112(R0)
+	FMOVQ F4, 48(R0)
+	FMOVQ 48(R5), F15
+	WORD $0x4eeed5ef // fsub v15, v15, v14
+	WORD $0x6e6ffc88 // fdiv v8, v4, v15
+	FMOVQ 48(R1), F4
+	FMOVQ 112(R1), F16
+	WORD $0x6e70dc8c // fmul v12, v4, v16
+	MOVD room_base+56(FP), R1
+	MOVD triangle_base+32(FP), R2
+	MOVD order+0(FP), R3
+	MOVD R3, R4
+	ADD $-1, R4
+	MOVD R0, R5
+	CMP $1, R4
+	BLT L8
+L7:
+	FMOVQ 0(R1), F13
+	FMOVQ 16(R1), F14
+	FMOVQ 32(R1), F15
+	FMOVQ 48(R1), F16
+	ADD $64, R2
+	MOVD R1, R6
+	MOVD R4, R7
+	CMP $1, R7
+	BLT L10
+L9:
+	ADD $192, R6
+	FMOVQ 0(R2), F21
+	FMOVQ F21, 128(R6)
+	FMOVQ 16(R2), F21
+	FMOVQ F21, 144(R6)
+	FMOVQ 32(R2), F21
+	FMOVQ F21, 160(R6)
+	FMOVQ 48(R2), F21
+	FMOVQ F21, 176(R6)
+	ADD $64, R2
+	ADD $-1, R7
+	CMP $0, R7
+	BGT L9
+L10:
+	MOVD R1, R6
+	MOVD R2, R7
+	MOVD R4, R8
+	ADD $-1, R8
+	ADD $192, R6
+	CMP $1, R8
+	BLT L12
+L11:
+	FMOVQ 0(R6), F21
+	FMOVQ 128(R6), F17
+	WORD $0x6e71deb5 // fmul v21, v21, v17
+	VFMLA V17.D2, V21.D2, V13.D2
+	FMOVQ 16(R6), F21
+	FMOVQ 144(R6), F18
+	WORD $0x6e72deb5 // fmul v21, v21, v18
+	VFMLA V18.D2, V21.D2, V14.D2
+	FMOVQ 32(R6), F21
+	FMOVQ 160(R6), F19
+	WORD $0x6e73deb5 // fmul v21, v21, v19
+	VFMLA V19.D2, V21.D2, V15.D2
+	FMOVQ 48(R6), F21
+	FMOVQ 176(R6), F20
+	WORD $0x6e74deb5 // fmul v21, v21, v20
+	VFMLA V20.D2, V21.D2, V16.D2
+	ADD $64, R7
+	MOVD R6, R9
+	MOVD R8, R10
+	CMP $1, R10
+	BLT L14
+L13:
+	ADD $192, R9
+	FMOVQ 128(R9), F21
+	FMOVQ 0(R7), F22
+	VFMLS V22.D2, V17.D2, V21.D2
+	FMOVQ F21, 128(R9)
+	FMOVQ 144(R9), F21
+	FMOVQ 16(R7), F22
+	VFMLS V22.D2, V18.D2, V21.D2
+	FMOVQ F21, 144(R9)
+	FMOVQ 160(R9), F21
+	FMOVQ 32(R7), F22
+	VFMLS V22.D2, V19.D2, V21.D2
+	FMOVQ F21, 160(R9)
+	FMOVQ 176(R9), F21
+	FMOVQ 48(R7), F22
+	VFMLS V22.D2, V20.D2, V21.D2
+	FMOVQ F21, 176(R9)
+	ADD $64, R7
+	ADD $-1, R10
+	CMP $0, R10
+	BGT L13
+L14:
+	ADD $192, R6
+	ADD $-1, R8
+	CMP $0, R8
+	BGT L11
+L12:
+	FMOVQ 128(R6), F21
+	FMOVQ F21, 192(R5)
+	WORD $0x6e65ddb6 // fmul v22, v13, v5
+	WORD $0x6ee1fad6 // fsqrt v22, v22, v0
+	FMOVQ F22, 256(R5)
+	WORD $0x6e61deb6 // fmul v22, v21, v1
+	VFMLA V21.D2, V22.D2, V13.D2
+	FMOVQ 64(R1), F23
+	VFMLA V23.D2, V13.D2, V9.D2
+	FMOVQ 144(R6), F21
+	FMOVQ F21, 208(R5)
+	WORD $0x6e66ddd6 // fmul v22, v14, v6
+	WORD $0x6ee1fad6 // fsqrt v22, v22, v0
+	FMOVQ F22, 272(R5)
+	WORD $0x6e62deb6 // fmul v22, v21, v2
+	VFMLA V21.D2, V22.D2, V14.D2
+	FMOVQ 80(R1), F23
+	VFMLA V23.D2, V14.D2, V10.D2
+	FMOVQ 160(R6), F21
+	FMOVQ F21, 224(R5)
+	WORD $0x6e67ddf6 // fmul v22, v15, v7
+	WORD $0x6ee1fad6 // fsqrt v22, v22, v0
+	FMOVQ F22, 288(R5)
+	WORD $0x6e63deb6 // fmul v22, v21, v3
+	VFMLA V21.D2, V22.D2, V15.D2
+	FMOVQ 96(R1), F23
+	VFMLA V23.D2, V15.D2, V11.D2
+	FMOVQ 176(R6), F21
+	FMOVQ F21, 240(R5)
+	WORD $0x6e68de16 // fmul v22, v16, v8
+	WORD $0x6ee1fad6 // fsqrt v22, v22, v0
+	FMOVQ F22, 304(R5)
+	WORD $0x6e64deb6 // fmul v22, v21, v4
+	VFMLA V21.D2, V22.D2, V16.D2
+	FMOVQ 112(R1), F23
+	VFMLA V23.D2, V16.D2, V12.D2
+	ADD $128, R5
+	ADD $192, R1
+	ADD $-1, R4
+	CMP $0, R4
+	BGT L7
+L8:
+	FMOVQ F9, 128(R0)
+	FMOVQ F10, 144(R0)
+	FMOVQ F11, 160(R0)
+	FMOVQ F12, 176(R0)
+	RET
+
 TEXT ·gramCornerNEON(SB), NOSPLIT, $0-88
 	MOVD ldv+40(FP), R0
 	LSL $3, R0

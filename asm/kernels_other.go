@@ -12,6 +12,18 @@ func (s set) reflect(rows, cols int, block *Block, v, a []float64, lda int, r []
 	reflectGo(rows, cols, block, v, a, lda, r, ldr, ahead)
 }
 
+func (s set) centreRows(count int, mean, low, deviations, rows []Vector) {
+	centreRowsGo(count, mean, low, deviations, rows)
+}
+
+func (s set) rotateRows(count, cols int, triangle, rows []Vector) {
+	rotateRowsGo(count, cols, triangle, rows)
+}
+
+func (s set) solveTriangle(order int, fit, triangle, room []Vector, observations *Vector, firstCounts, rank, least float64) {
+	solveTriangleGo(order, fit, triangle, room, observations, firstCounts, rank, least)
+}
+
 func (s set) gramCorner(rows, cols int, v []float64, ldv int, g []float64, ldg int, ahead *Ahead) {
 	gramCornerGo(rows, cols, v, ldv, g, ldg, ahead)
 }

@@ -109,7 +109,7 @@ func TestRollingAgainstOLS(t *testing.T) {
 
 func TestRollingLongAndWideWindows(t *testing.T) {
 	random := testkit.Random(1)
-	for _, c := range []struct{ rows, cols, window, step int }{{13000, 2, 9001, 97}, {4200, 1, 2048, 211}, {170, 30, 128, 5}, {150, 37, 90, 7}, {30, 45, 8, 1}} {
+	for _, c := range []struct{ rows, cols, window, step int }{{13000, 2, 9001, 97}, {4200, 1, 2048, 211}, {170, 30, 128, 5}, {150, 37, 90, 7}, {30, 45, 8, 1}, {303, 260, 300, 3}} {
 		s := rollingSeries{testkit.Matrix(random, c.rows, c.cols), testkit.Normals(random, c.rows), nil, c.window, true}
 		for i := range c.rows {
 			s.x.Set(i, 0, 1.79e12+1000*float64(i))

@@ -70,6 +70,7 @@ type machine interface {
 	add(dst, a, b vec)
 	sub(dst, a, b vec)
 	mul(dst, a, b vec)
+	div(dst, a, b vec)
 	sqrt(dst, a vec)
 	fma(sum, a, b vec)  // sum += a·b
 	fnma(sum, a, b vec) // sum −= a·b

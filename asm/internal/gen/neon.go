@@ -90,6 +90,7 @@ func (n neon) fnma(sum, a, b vec)      { n.op("VFMLS", "D2", sum, a, b) }
 func (n neon) add(dst, a, b vec)       { n.encoded("fadd", 0x4e60d400, dst, a, b) }
 func (n neon) sub(dst, a, b vec)       { n.encoded("fsub", 0x4ee0d400, dst, a, b) }
 func (n neon) mul(dst, a, b vec)       { n.encoded("fmul", 0x6e60dc00, dst, a, b) }
+func (n neon) div(dst, a, b vec)       { n.encoded("fdiv", 0x6e60fc00, dst, a, b) }
 func (n neon) sqrt(dst, a vec)         { n.encoded("fsqrt", 0x6ee1f800, dst, a, 0) }
 
 func (n neon) fmaByFactor(sum, a, factor vec) {

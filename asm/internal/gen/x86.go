@@ -147,6 +147,7 @@ func (x x86) sqrt(dst, a vec)                { x.emit("VSQRTPD %s, %s", x.v(a), 
 func (x x86) add(dst, a, b vec)              { x.op("VADDPD", dst, a, b) }
 func (x x86) sub(dst, a, b vec)              { x.op("VSUBPD", dst, a, b) }
 func (x x86) mul(dst, a, b vec)              { x.op("VMULPD", dst, a, b) }
+func (x x86) div(dst, a, b vec)              { x.op("VDIVPD", dst, a, b) }
 func (x x86) fma(sum, a, b vec)              { x.op("VFMADD231PD", sum, a, b) }
 func (x x86) fnma(sum, a, b vec)             { x.op("VFNMADD231PD", sum, a, b) }
 func (x x86) fmaByFactor(sum, a, factor vec) { x.fma(sum, a, factor) }
