@@ -345,6 +345,57 @@ func (s set) fillGaps(x, present, weights []float64) (count, squares float64) {
 }
 
 //go:noescape
+func weighPresentAVX512(x, factors []float64, marks *[Lanes]float64) (squares float64)
+
+//go:noescape
+func weighPresentAVX2(x, factors []float64, marks *[Lanes]float64) (squares float64)
+
+func (s set) weighPresent(x, factors []float64, marks *[Lanes]float64) (squares float64) {
+	switch s {
+	case setAVX512:
+		return weighPresentAVX512(x, factors, marks)
+	case setAVX2:
+		return weighPresentAVX2(x, factors, marks)
+	default:
+		return weighPresentGo(x, factors, marks)
+	}
+}
+
+//go:noescape
+func addPowersAVX512(starts []int, table, sums, squares []float64)
+
+//go:noescape
+func addPowersAVX2(starts []int, table, sums, squares []float64)
+
+func (s set) addPowers(starts []int, table, sums, squares []float64) {
+	switch s {
+	case setAVX512:
+		addPowersAVX512(starts, table, sums, squares)
+	case setAVX2:
+		addPowersAVX2(starts, table, sums, squares)
+	default:
+		addPowersGo(starts, table, sums, squares)
+	}
+}
+
+//go:noescape
+func addOuterAVX512(starts []int, left, right, g []float64, ldg int)
+
+//go:noescape
+func addOuterAVX2(starts []int, left, right, g []float64, ldg int)
+
+func (s set) addOuter(starts []int, left, right, g []float64, ldg int) {
+	switch s {
+	case setAVX512:
+		addOuterAVX512(starts, left, right, g, ldg)
+	case setAVX2:
+		addOuterAVX2(starts, left, right, g, ldg)
+	default:
+		addOuterGo(starts, left, right, g, ldg)
+	}
+}
+
+//go:noescape
 func prefetchAVX512(x []float64)
 
 //go:noescape

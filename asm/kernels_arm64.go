@@ -245,6 +245,42 @@ func (s set) fillGaps(x, present, weights []float64) (count, squares float64) {
 }
 
 //go:noescape
+func weighPresentNEON(x, factors []float64, marks *[Lanes]float64) (squares float64)
+
+func (s set) weighPresent(x, factors []float64, marks *[Lanes]float64) (squares float64) {
+	switch s {
+	case setNEON:
+		return weighPresentNEON(x, factors, marks)
+	default:
+		return weighPresentGo(x, factors, marks)
+	}
+}
+
+//go:noescape
+func addPowersNEON(starts []int, table, sums, squares []float64)
+
+func (s set) addPowers(starts []int, table, sums, squares []float64) {
+	switch s {
+	case setNEON:
+		addPowersNEON(starts, table, sums, squares)
+	default:
+		addPowersGo(starts, table, sums, squares)
+	}
+}
+
+//go:noescape
+func addOuterNEON(starts []int, left, right, g []float64, ldg int)
+
+func (s set) addOuter(starts []int, left, right, g []float64, ldg int) {
+	switch s {
+	case setNEON:
+		addOuterNEON(starts, left, right, g, ldg)
+	default:
+		addOuterGo(starts, left, right, g, ldg)
+	}
+}
+
+//go:noescape
 func prefetchNEON(x []float64)
 
 func (s set) prefetch(x []float64) {

@@ -84,6 +84,18 @@ func (s set) fillGaps(x, present, weights []float64) (count, squares float64) {
 	return fillGapsGo(x, present, weights)
 }
 
+func (s set) weighPresent(x, factors []float64, marks *[Lanes]float64) (squares float64) {
+	return weighPresentGo(x, factors, marks)
+}
+
+func (s set) addPowers(starts []int, table, sums, squares []float64) {
+	addPowersGo(starts, table, sums, squares)
+}
+
+func (s set) addOuter(starts []int, left, right, g []float64, ldg int) {
+	addOuterGo(starts, left, right, g, ldg)
+}
+
 func (s set) prefetch(x []float64) {
 	prefetchGo(x)
 }

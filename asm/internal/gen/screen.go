@@ -9,12 +9,16 @@ func init() {
 		{"sumDown", "rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64", "", sumDown},
 		{"sumAcross", "rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int", "", sumAcross},
 		{"fillGaps", "x, present, weights []float64", "count, squares float64", fillGaps},
+		{"weighPresent", "x, factors []float64, marks *[Lanes]float64", "squares float64", weighPresent},
+		{"addPowers", "starts []int, table, sums, squares []float64", "", addPowers},
+		{"addOuter", "starts []int, left, right, g []float64, ldg int", "", addOuter},
 	})
 }
 
 const (
 	termCount = 4
 	sumCount  = 8
+	outerRows = 4
 	lineLanes = 8 // float64s in a cache line
 )
 
@@ -143,4 +147,95 @@ func fillGaps(b *builder) {
 	})
 	b.storeFirst(1, b.args["count"], b.total(counts...))
 	b.storeFirst(1, b.args["squares"], b.total(squares...))
+}
+
+// weighPresent marks the rows of a cache line by adding a power of two in their lanes.
+func weighPresent(b *builder) {
+	x, factors, power := b.arg("x"), b.arg("factors"), b.constant(1)
+	marks, squares := b.zeros(lineLanes/b.lanes), b.zeros(4)
+	b.blocks(b.arg("x_len"), lineLanes, 4, func(lines int) {
+		for k := range lines * len(marks) {
+			b.scope(func() {
+				v, factor, mask := b.loaded(at(x, k*b.lanes)), b.loaded(at(factors, k*b.lanes)), b.vec()
+				b.compare(mask, v, equal, v)
+				b.mul(v, v, factor)
+				b.keep(v, mask, v)
+				b.store(at(x, k*b.lanes), v)
+				b.fma(squares[k%len(squares)], v, v)
+				b.keep(factor, mask, power)
+				b.accumulate(marks[k%len(marks)], factor)
+			})
+			if (k+1)%len(marks) == 0 {
+				b.accumulate(power, power)
+			}
+		}
+		b.skip(lines*lineLanes, x, factors)
+	})
+	out := b.arg("marks")
+	for k, v := range marks {
+		b.store(at(out, k*b.lanes), v)
+	}
+	b.storeFirst(1, b.args["squares"], b.total(squares...))
+}
+
+// eachListed calls body with the offset in bytes of each row in starts.
+func (b *builder) eachListed(body func(offset reg)) {
+	b.scope(func() {
+		starts, offset := b.arg("starts"), b.reg()
+		b.loop(b.arg("starts_len"), 1, func() {
+			b.loadWord(offset, at(starts, 0))
+			b.shiftLeft(offset, 3)
+			body(offset)
+			b.skip(1, starts)
+		})
+	})
+}
+
+func addPowers(b *builder) {
+	table, sumsOut, squaresOut := b.arg("table"), b.arg("sums"), b.arg("squares")
+	b.blocks(b.arg("squares_len"), lineLanes, b.vectors/4*b.lanes/lineLanes, func(lines int) {
+		n := lines * lineLanes / b.lanes
+		sums, squares := b.zeros(n), b.zeros(n)
+		b.eachListed(func(row reg) {
+			b.addReg(row, table)
+			for k := range n {
+				b.scope(func() {
+					v := b.loaded(at(row, k*b.lanes))
+					b.accumulate(sums[k], v)
+					b.fma(squares[k], v, v)
+				})
+			}
+		})
+		for k := range n {
+			b.addTo(at(sumsOut, k*b.lanes), sums[k])
+			b.addTo(at(squaresOut, k*b.lanes), squares[k])
+		}
+		b.skip(lines*lineLanes, table, sumsOut, squaresOut)
+	})
+}
+
+func addOuter(b *builder) {
+	left, right, n := b.arg("left"), b.arg("right"), lineLanes/b.lanes
+	sums := b.zeros(outerRows * n)
+	b.eachListed(func(offset reg) {
+		row, line, factor := b.clone(offset), b.vecs(n), b.vec()
+		b.addReg(row, right)
+		b.addReg(offset, left)
+		for k, v := range line {
+			b.load(v, at(row, k*b.lanes))
+		}
+		for i := range outerRows {
+			b.broadcast(factor, at(offset, i))
+			for k, v := range line {
+				b.fma(sums[i*n+k], v, factor)
+			}
+		}
+	})
+	g, ldg := b.arg("g"), b.strideArg("ldg")
+	for i := range outerRows {
+		for k := range n {
+			b.addTo(at(g, k*b.lanes), sums[i*n+k])
+		}
+		b.addReg(g, ldg)
+	}
 }

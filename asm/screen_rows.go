@@ -1,0 +1,136 @@
+package asm
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
+
+// SetRows is the height of the tile that a [RowSet] describes.
+const SetRows = 32 * Lanes
+
+// A RowSet holds some rows of a tile. Each half of a word has those of one lane.
+type RowSet [Lanes / 2]uint64
+
+// And returns the rows that are in both sets.
+func (s *RowSet) And(t *RowSet) RowSet {
+	return RowSet{s[0] & t[0], s[1] & t[1], s[2] & t[2], s[3] & t[3]}
+}
+
+// AndNot returns the rows of s that are not in t.
+func (s *RowSet) AndNot(t *RowSet) RowSet {
+	return RowSet{s[0] &^ t[0], s[1] &^ t[1], s[2] &^ t[2], s[3] &^ t[3]}
+}
+
+// CommonRows counts the rows that are in both a[i] and b[i], over all i.
+func CommonRows(a, b []RowSet) (n int) {
+	for i := range b[:len(a)] {
+		s, t := &a[i], &b[i]
+		n += bits.OnesCount64(s[0]&t[0]) + bits.OnesCount64(s[1]&t[1]) + bits.OnesCount64(s[2]&t[2]) + bits.OnesCount64(s[3]&t[3])
+	}
+	return n
+}
+
+// WeighPresent multiplies each x[i] by factors[i], and replaces each NaN by 0. It
+// returns the rows that were not NaN, of at most [SetRows], and the new Σ x[i]².
+func WeighPresent(x, factors []float64) (present RowSet, squares float64) {
+	mustMatch(x, factors)
+	_ = x[:len(x):min(cap(x), SetRows)]
+	var marks [Lanes]float64
+	n := whole(len(x))
+	squares = active.weighPresent(x[:n], factors, &marks)
+	squares += weighPresentFrom(n, x, factors, &marks)
+	for w := range present {
+		present[w] = uint64(int64(marks[2*w])) | uint64(int64(marks[2*w+1]))<<32
+	}
+	return present, squares
+}
+
+func weighPresentGo(x, factors []float64, marks *[Lanes]float64) (squares float64) {
+	return weighPresentFrom(0, x, factors, marks)
+}
+
+// weighPresentFrom adds up the bits of each lane as numbers, as the assembly must.
+func weighPresentFrom(first int, x, factors []float64, marks *[Lanes]float64) (squares float64) {
+	for i := first; i < len(x); i++ {
+		if math.IsNaN(x[i]) {
+			x[i] = 0
+			continue
+		}
+		x[i] *= factors[i]
+		squares += x[i] * x[i]
+		marks[i%Lanes] += float64(int64(1) << (i / Lanes))
+	}
+	return squares
+}
+
+// A RowList picks rows of a row-major table.
+type RowList struct {
+	starts       []int
+	stride, rows int // of the table, as far as the list may reach
+}
+
+// Reset empties the list, for a table whose rows are stride apart.
+func (l *RowList) Reset(stride int) { *l = RowList{starts: l.starts[:0], stride: stride} }
+
+// Starts returns where each row starts in the table. It is only to be read.
+func (l *RowList) Starts() []int { return l.starts }
+
+// Add lists the rows of one tile. The table must have room for all of that tile.
+func (l *RowList) Add(set RowSet, tile int) {
+	if tile < 0 {
+		panic("asm: negative tile")
+	}
+	n, stride := len(l.starts), l.stride
+	starts := slices.Grow(l.starts, SetRows)[:n+SetRows]
+	for w, word := range set {
+		for first := tile*SetRows + 2*w; word != 0; word &= word - 1 {
+			bit := bits.TrailingZeros64(word)
+			starts[n] = (first + bit&31*Lanes + bit>>5) * stride
+			n++
+		}
+	}
+	l.starts, l.rows = starts[:n], max(l.rows, (tile+1)*SetRows)
+}
+
+// AddPowers adds each listed row of the table to sums, and its squares to squares.
+// [Lanes] divides their length.
+func (l *RowList) AddPowers(table, sums, squares []float64) {
+	mustMatch(sums[:whole(len(sums))], squares)
+	mustHold(table, len(squares), l.rows, l.stride)
+	active.addPowers(l.starts, table, sums, squares)
+}
+
+func addPowersGo(starts []int, table, sums, squares []float64) {
+	for _, start := range starts {
+		for k, v := range table[start:][:len(squares)] {
+			sums[k] += v
+			squares[k] += v * v
+		}
+	}
+}
+
+// outerRows rows of a Gram matrix are summed at a time, Lanes columns wide.
+const outerRows = 4
+
+// AddGram adds uuᵀ to the upper triangle of G, for the first side elements u of each
+// listed row. G is row-major. It and the table have room for a side rounded up to
+// [Lanes], and what G has outside the triangle is spoiled.
+func (l *RowList) AddGram(side int, table, g []float64, ldg int) {
+	padded := whole(side + Lanes - 1)
+	mustHold(table, padded, l.rows, l.stride)
+	mustHold(g, padded, padded, ldg)
+	for i := 0; i < side && len(l.starts) > 0; i += outerRows {
+		for j := whole(i); j < side; j += Lanes {
+			active.addOuter(l.starts, table[i:], table[j:], g[i*ldg+j:], ldg)
+		}
+	}
+}
+
+func addOuterGo(starts []int, left, right, g []float64, ldg int) {
+	for _, start := range starts {
+		for i, factor := range left[start:][:outerRows] {
+			axpyGo(factor, right[start:][:Lanes], g[i*ldg:])
+		}
+	}
+}

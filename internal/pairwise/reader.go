@@ -1,0 +1,57 @@
+package pairwise
+
+import (
+	"math"
+
+	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/verdict"
+)
+
+// values returns column j as one slice, which is only to be read.
+func (s *job) values(j int) []float64 {
+	if data, rowStride, colStride := s.x.Raw(); rowStride == 1 {
+		return data[j*colStride:][:s.rows]
+	}
+	c := &s.columns[j]
+	c.once.Do(func() { c.values = s.x.Col(j) })
+	return c.values
+}
+
+// A reader holds the rows of one pair.
+type reader struct {
+	list asm.RowList
+	x, y []float64
+}
+
+// correlate reads columns i and j again.
+func (r *reader) correlate(s *job, i, j int) float64 {
+	x, y := s.values(i), s.values(j)
+	r.x, r.y = r.x[:0], r.y[:0]
+	for t := range s.tiles {
+		r.list.Reset(1)
+		r.list.Add(s.columns[i].present[t].And(&s.columns[j].present[t]), t)
+		for _, row := range r.list.Starts() {
+			r.x, r.y = append(r.x, x[row]), append(r.y, y[row])
+		}
+	}
+	norms := centre(r.x) * centre(r.y)
+	return asm.Dot(r.x, r.y) / norms
+}
+
+// centre scales x and takes away its mean. It returns the norm, or NaN if x is constant.
+func centre(x []float64) float64 {
+	fold.Rescale(x, -fold.Exponent(fold.Largest(x)))
+	norms := verdict.Norms{Data: math.Sqrt(asm.Dot(x, x))}
+	for range 2 { // the second time for the rounding of the first mean
+		mean := asm.Moments(x, 1)[0] / float64(len(x))
+		for lo := 0; lo < len(x); lo += len(ones) {
+			part := x[lo:min(lo+len(ones), len(x))]
+			asm.Axpy(-mean, ones[:len(part)], part)
+		}
+	}
+	if norms.Centred = math.Sqrt(asm.Dot(x, x)); norms.Constant() {
+		return math.NaN()
+	}
+	return norms.Centred
+}

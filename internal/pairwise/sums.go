@@ -1,0 +1,137 @@
+package pairwise
+
+import (
+	"slices"
+
+	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/gram"
+	"github.com/qrfit/qrfit/internal/parallel"
+	"github.com/qrfit/qrfit/internal/scratch"
+)
+
+var ones = slices.Repeat([]float64{1}, asm.SetRows)
+
+type workspace struct {
+	tile  fold.Tile
+	table []float64 // the tile by rows
+	list  asm.RowList
+}
+
+var (
+	idleWorkspaces scratch.Pool[workspace]
+	idleSums       scratch.Pool[[]float64]
+)
+
+// load fills a tile with columns left to right−1 less their shifts, and leaves a spare column.
+func (s *job) load(tile *fold.Tile, t, left, right int) {
+	top := t * asm.SetRows
+	tile.Resize(min(asm.SetRows, s.rows-top), right-left+1)
+	tile.Load(0, s.x.Slice(0, s.rows, left, right), top, s.shift[left:])
+}
+
+// multiply is the first pass. It finds the Gram matrix, the totals and the gaps.
+func (s *job) multiply() {
+	s.columns = make([]column, s.cols)
+	present := make([]asm.RowSet, s.cols*s.tiles)
+	for j := range s.columns {
+		s.columns[j].present = present[j*s.tiles:][:s.tiles]
+	}
+	s.gram = gram.Sum(s, s.threads)
+	for j := range s.columns {
+		c := &s.columns[j]
+		c.n, c.sum, c.squares = asm.CommonRows(c.present, c.present), s.gram.At(j, s.cols), s.gram.At(j, j)
+	}
+}
+
+// Dims is that of a gram.Source.
+func (s *job) Dims() (rows, cols int) { return s.rows, s.cols + 1 }
+
+// AddTiles takes those of the job's own tiles that start among the given rows.
+func (s *job) AddTiles(g *gram.Matrix, first int, rows parallel.Split) {
+	space := idleWorkspaces.Get()
+	defer idleWorkspaces.Put(space)
+	tile := &space.tile
+	for t := (first + asm.SetRows - 1) / asm.SetRows; t*asm.SetRows < first+rows.N; t++ {
+		s.load(tile, t, 0, s.cols)
+		for j := range s.columns {
+			s.columns[j].present[t], _ = asm.WeighPresent(tile.Column(j), ones[:tile.Rows])
+		}
+		copy(tile.Column(s.cols), ones)
+		g.Add(tile.Padded(), tile.Data, tile.Stride, tile.Ahead)
+	}
+}
+
+// subtracts reports whether sums over the rows of column j are the totals less its
+// gaps. If most of it is gaps, its rows are added up instead.
+func (s *job) subtracts(j int) bool { return s.columns[j].n > s.rows/2 }
+
+// sumOverEachColumn is the second pass, which complete data does not need.
+func (s *job) sumOverEachColumn() {
+	const stripCols, leafTiles = 128, 32
+	s.sums, s.squares = make([]float64, s.cols*s.cols), make([]float64, s.cols*s.cols)
+	listed := 0.0
+	for j := range s.columns {
+		listed += float64(min(s.columns[j].n, s.rows-s.columns[j].n))
+	}
+	strips, leaves := parallel.Chunks(s.cols, stripCols, asm.Lanes), parallel.Chunks(s.tiles, leafTiles, 1)
+	if listed == 0 {
+		leaves = parallel.Split{Parts: 1}
+	}
+	outer, inner := s.threads.Workers(float64(s.cols)*(8*listed+40*float64(s.rows))), 1
+	if strips.Parts < leaves.Parts {
+		outer, inner = inner, outer
+	}
+	parallel.For(strips.Parts, outer, func(strip int) {
+		left, right := strips.Part(strip)
+		width := (right - left + asm.Lanes - 1) &^ (asm.Lanes - 1)
+		sums := parallel.Reduce(leaves.Parts, inner, func(leaf int) *[]float64 {
+			sums := idleSums.Get()
+			*sums = scratch.Zeros(*sums, 2*width*s.cols)
+			for t, end := leaves.Part(leaf); t < end; t++ {
+				s.addListed(*sums, width, t, left, right)
+			}
+			return sums
+		}, func(upper, lower *[]float64) *[]float64 {
+			asm.Axpy(1, *lower, *upper)
+			idleSums.Put(lower)
+			return upper
+		})
+		defer idleSums.Put(sums)
+		for j := range s.cols {
+			for i, from := left, (*sums)[2*width*j:]; i < right; i++ {
+				sum, squares := from[i-left], from[width+i-left]
+				if s.subtracts(j) {
+					sum, squares = s.columns[i].sum-sum, s.columns[i].squares-squares
+				}
+				s.sums[j*s.cols+i], s.squares[j*s.cols+i] = sum, squares
+			}
+		}
+	})
+}
+
+// addListed adds, for each column, a strip's sums and squares over that column's
+// gaps or rows in tile t.
+func (s *job) addListed(sums []float64, width, t, left, right int) {
+	space := idleWorkspaces.Get()
+	defer idleWorkspaces.Put(space)
+	tile, stride := &space.tile, width|asm.Lanes // an odd number of cache lines
+	s.load(tile, t, left, right)
+	for j := range right - left {
+		asm.WeighPresent(tile.Column(j), ones[:tile.Rows])
+	}
+	space.table = scratch.Aligned(space.table, asm.SetRows*stride)
+	asm.Pack(right-left, tile.Rows, space.table, stride, tile.Data, tile.Stride, 1, nil)
+	all, _ := asm.WeighPresent(tile.Column(0), ones[:tile.Rows]) // it has no gaps left
+	for j := range s.columns {
+		set := s.columns[j].present[t]
+		if s.subtracts(j) {
+			set = all.AndNot(&set)
+		}
+		if set != (asm.RowSet{}) {
+			space.list.Reset(stride)
+			space.list.Add(set, 0)
+			space.list.AddPowers(space.table, sums[2*width*j:][:width], sums[2*width*j+width:][:width])
+		}
+	}
+}
