@@ -50,7 +50,7 @@ func (s *Search) readForAdditions() error {
 	if err := e.update(); err != nil {
 		return err
 	}
-	e.gappy = slices.ContainsFunc(s.Terms, func(term Term) bool { return e.products.missing(term.Columns...) > 0 })
+	e.gappy = slices.Contains(e.products.gappy, true)
 	return nil
 }
 

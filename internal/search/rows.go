@@ -21,7 +21,7 @@ type rowEngine struct {
 
 	products   *products // nil once a drop has outdated them
 	projection projection
-	gains      []gain  // by column, when last bounded
+	gains      []gain  // of the candidates, when last bounded
 	redundant  []bool  // terms that add no rank, which only a drop can change
 	gappy      bool    // some candidate lacks a row that the first model has
 	cost       float64 // so far
@@ -30,16 +30,16 @@ type rowEngine struct {
 var idleEngines scratch.Pool[rowEngine]
 
 func newRowEngine(s *Search) *rowEngine {
-	_, cols := s.Data.Dims()
 	e := idleEngines.Get()
-	e.search, e.gains, e.redundant = s, scratch.Zeros(e.gains, cols), scratch.Zeros(e.redundant, len(s.Terms))
+	e.search, e.gains, e.redundant = s, e.gains[:0], scratch.Zeros(e.redundant, len(s.Terms))
+	e.gappy, e.cost = false, 0
 	return e
 }
 
 // releaseRows ends the use of the row engine, if there is one.
 func (s *Search) releaseRows() {
 	if e := s.rows; e != nil {
-		*e, s.rows = rowEngine{store: e.store, projection: projection{q: e.projection.q}, gains: e.gains, redundant: e.redundant}, nil
+		e.search, e.held, e.products, e.projection.products, s.rows = nil, nil, nil, nil, nil // a pool must not keep the data alive
 		idleEngines.Put(e)
 	}
 }
@@ -101,11 +101,11 @@ func (e *rowEngine) hold(columns []int) {
 	e.held = columns
 }
 
-// update brings the products up to the model.
+// update brings the products up to the model, which has gained at most one term since the last call.
 func (e *rowEngine) update() error {
 	s := e.search
 	rows, cols := s.Data.Dims()
-	if e.products == nil || !e.products.restrict(e.held) {
+	if e.products == nil || len(s.members) > 0 && !e.products.restrict(s.members[len(s.members)-1]) {
 		model := e.problem(nil)
 		o, err := model.Observe()
 		if err != nil {
@@ -116,25 +116,31 @@ func (e *rowEngine) update() error {
 	wanted := slices.Concat([]int{0, cols - 1}, e.held)
 	if slices.ContainsFunc(wanted, func(column int) bool { return e.products.with[column] == nil }) {
 		e.cost += passCost(rows, cols)
-		if err := e.products.keep(append(wanted, e.rivals()...)); err != nil {
+		if err := e.products.keep(append(wanted, e.rivals(lookahead-1)...)); err != nil {
 			return err
 		}
 	}
 	return s.Context.Err()
 }
 
-// rivals returns the columns outside the model that promised most.
-func (e *rowEngine) rivals() (best []int) {
-	for column, g := range e.gains {
+// rivals returns up to so many columns, of the terms outside the model that promised most.
+func (e *rowEngine) rivals(most int) (columns []int) {
+	var best []gain
+	for _, g := range e.gains {
 		k := len(best)
-		for k > 0 && e.gains[best[k-1]].share < g.share {
+		for k > 0 && best[k-1].share < g.share {
 			k--
 		}
-		if g.share > 0 && k < lookahead-1 && !slices.Contains(e.held, column) {
-			best = slices.Insert(best[:min(len(best), lookahead-2)], k, column)
+		if k < most && !slices.Contains(e.search.members, g.term) {
+			best = slices.Insert(best[:min(len(best), most-1)], k, g)
 		}
 	}
-	return best
+	for _, g := range best {
+		if term := e.search.Terms[g.term].Columns; len(columns)+len(term) <= most {
+			columns = append(columns, term...)
+		}
+	}
+	return columns
 }
 
 func passCost(rows, cols int) float64 {
@@ -146,14 +152,14 @@ func trialCost(rows, cols int) float64 { return reduceCost(rows, cols) + 4*readC
 // rowsCost is the work that the row engine is expected to do for so many steps.
 func (s *Search) rowsCost(steps int) float64 {
 	rows, cols := s.Data.Dims()
-	width := s.width(s.members) + 2 + steps/2
-	step := trialCost(rows, width)
+	added := steps * cols / max(len(s.Terms), 1) // columns
+	cost := (2+float64(added)/lookahead)*passCost(rows, cols) + float64(steps)*trialCost(rows, s.width(s.members)+2+added/2)
 	for _, term := range s.Terms {
-		if len(term.Columns) > 1 && !term.forced {
-			step += trialCost(rows, width+len(term.Columns))
+		if len(term.Columns) > 1 {
+			cost += trialCost(rows, len(term.Columns))
 		}
 	}
-	return (2+float64(steps)/lookahead)*passCost(rows, cols) + float64(steps)*step
+	return cost
 }
 
 // outgrown reports whether the row engine has cost more than the triangle would have,

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/qrfit/qrfit/internal/solver"
@@ -23,6 +24,8 @@ func gappySearch(t *testing.T, kind string, seed int) *Search {
 			return common[i] + math.Pow(0.1, float64(j%8))*v
 		case "rare dummies":
 			return map[bool]float64{true: 1}[v > float64(j%5)]
+		case "groups": // the last of each is a rare level
+			return map[bool]float64{false: v, true: map[bool]float64{true: 1}[i == j]}[j%4 == 3]
 		case "outliers":
 			return v * map[bool]float64{false: 1, true: 1e7}[i == j]
 		case "extreme scales":
@@ -37,7 +40,11 @@ func gappySearch(t *testing.T, kind string, seed int) *Search {
 			if j < 40 && j%5 < 2 {
 				y[i] += x.At(i, j) * 4 / float64(4+j)
 			}
-			if random.Float64() < gaps || j == 50 && i%4 > 0 {
+			missing := random.Float64() < gaps || j == 52 && i%4 > 0
+			if kind == "groups" && j%4 > 0 {
+				missing = math.IsNaN(x.At(i, j-1))
+			}
+			if missing {
 				x.Set(i, j, math.NaN())
 			}
 		}
@@ -53,7 +60,7 @@ func gappySearch(t *testing.T, kind string, seed int) *Search {
 	}
 	s := &Search{Data: data, Intercept: data.Intercept, MaxTerms: cols, Context: t.Context(), Criterion: Criterion{Kind: AIC}}
 	for j := 1; j <= cols; j++ {
-		if term := len(s.Terms) - 1; kind == "groups" && j%4 != 1 {
+		if term := len(s.Terms) - 1; strings.HasSuffix(kind, "groups") && j%4 != 1 {
 			s.Terms[term].Columns = append(s.Terms[term].Columns, j)
 		} else {
 			s.Terms = append(s.Terms, Term{Columns: []int{j}})
@@ -85,7 +92,7 @@ func TestBoundsHoldAndRuleOutMostCandidates(t *testing.T) {
 	const steps = 10
 	for kind, share := range map[string]float64{
 		"plain": 0.02, "timestamps": 0.02, "weights": 0.02, "no intercept": 0.02, "heavy row": 0.1,
-		"rare dummies": 0.1, "outliers": 1, "collinear": 1, "extreme scales": 1, "groups": 1,
+		"rare dummies": 0.1, "outliers": 1, "collinear": 1, "extreme scales": 1, "groups": 0.2, "uneven groups": 1,
 	} {
 		for seed := range max(testkit.Trials(3), 1) {
 			t.Run(fmt.Sprint(kind, "/", seed), func(t *testing.T) {
