@@ -45,7 +45,7 @@ func (s *Search) bestAddition() (*move, error) {
 			c.try(s.singles[0].term, low)
 		}
 	}
-	if c.tryAll(others); c.err != nil || !c.outgrown() {
+	if c.tryAll(others); !c.abandoned {
 		return c.winner()
 	}
 	if err := s.readTriangle(); err != nil {

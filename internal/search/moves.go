@@ -33,6 +33,7 @@ type contest struct {
 	ceiling   float64 // the winner's score is no higher
 	moves     []move
 	err       error
+	abandoned bool // the row engine is to hand over to the triangle
 }
 
 func (s *Search) newContest(drop bool) *contest {
@@ -62,7 +63,10 @@ func (c *contest) tryAll(candidates []candidate) {
 // try gives a trial to a term whose score is at least low, unless it cannot win.
 func (c *contest) try(term int, low float64) {
 	beaten := func(m move) bool { return m.high <= low && c.prefers(m.term, term) }
-	if low > c.ceiling || slices.ContainsFunc(c.moves, beaten) || c.err != nil || c.cancelled() || !c.drop && c.outgrown() {
+	if low > c.ceiling || slices.ContainsFunc(c.moves, beaten) || c.err != nil || c.cancelled() {
+		return
+	}
+	if c.abandoned = !c.drop && c.outgrown(); c.abandoned {
 		return
 	}
 	m := move{term: term, drop: c.drop, low: math.Inf(-1), score: math.Inf(-1), high: math.Inf(-1)}

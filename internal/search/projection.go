@@ -7,7 +7,6 @@ import (
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/scratch"
-	"github.com/qrfit/qrfit/mat"
 )
 
 // A projection writes the model's columns and y, as the products have them, as Q·R.
@@ -19,7 +18,6 @@ type projection struct {
 	coordinates []float64 // ZᵀQ, column-major
 	q           []float64 // row-major, and set only in rows that have a gap
 	stride      int       // of q
-	room        []float64
 }
 
 // project takes R⁻¹ from the model's tableau. The next call overwrites the result.
@@ -54,18 +52,27 @@ func (e *rowEngine) project(t *tableau) *projection {
 		}
 		p.err = math.Hypot(p.err, sumError*bulk)
 	}
-	cols, spare := len(p.squares), (k+31)&^31 // so that the memory seldom grows
-	p.room = scratch.Aligned(p.room, 2*cols*spare)
-	with := mat.NewDenseColMajor(cols, k, p.room[:cols*k])
-	for j, column := range p.columns {
-		copy(p.room[j*cols:], p.with[column])
-	}
-	p.coordinates = scratch.Zeros(p.room[cols*k:], cols*k)
-	mat.NewDenseColMajor(cols, k, p.coordinates).AddMul(1, with, mat.NewDenseColMajor(k, k, p.inverse), mat.Threads(int(p.search.Threads)))
-	if e.gappy {
+	if p.formCoordinates(); e.gappy {
 		e.formQ()
 	}
 	return p
+}
+
+func (p *projection) formCoordinates() {
+	const strip = 256
+	k, cols, room := len(p.columns), len(p.squares), passRooms.Get()
+	defer passRooms.Put(room)
+	if cap(p.coordinates) < k*cols {
+		p.coordinates = make([]float64, 2*p.stride*cols)
+	}
+	p.coordinates, room.tile = scratch.Zeros(p.coordinates, k*cols), scratch.Aligned(room.tile, strip*p.stride)
+	for lo := 0; lo < cols; lo += strip {
+		hi := min(lo+strip, cols)
+		for j, column := range p.columns {
+			copy(room.tile[j*strip:], p.with[column][lo:hi])
+		}
+		asm.Product(hi-lo, k, k, 1, room.tile, strip, p.inverse, k, p.coordinates[lo:], cols)
+	}
 }
 
 func (e *rowEngine) formQ() {

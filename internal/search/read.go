@@ -6,32 +6,15 @@ import (
 	"github.com/qrfit/qrfit/internal/solver"
 )
 
-// Costs are in flops.
-const (
-	readCost    = 40   // of an element that comes from memory
-	longestFold = 1e10 // between two chances to cancel
-	usualSteps  = 20   // a guess, where MaxTerms gives none
-)
-
-// reduceCost is the work of making the triangle of so many rows and columns.
-func reduceCost(rows, cols int) float64 {
-	short, long := float64(min(rows, cols)), float64(max(rows, cols))
-	return short * long * (readCost + 2*short*(1-short/(3*long)))
-}
-
-// triangleCost is the work of taking so many steps on the triangle, and of making it.
-func triangleCost(rows, cols, steps int) float64 {
-	return reduceCost(rows, cols) + 3*readCost*float64(steps)*float64(min(rows, cols))*float64(cols)
-}
+// longestFold is the most flops between two chances to cancel.
+const longestFold = 1e10
 
 // readForAdditions starts the engine that suits a search from the forced terms.
 func (s *Search) readForAdditions() error {
 	if s.Data == nil {
 		return s.readTriangle()
 	}
-	rows, cols := s.Data.Dims()
-	steps := min(s.MaxTerms-len(s.members), len(s.Terms), usualSteps)
-	if triangleCost(rows, cols, steps) < s.rowsCost(steps) {
+	if rows, _ := s.Data.Dims(); s.trianglePays() {
 		if err := s.readTriangle(); err != nil || s.model.n == int64(rows) {
 			return err
 		}
@@ -107,7 +90,7 @@ func (s *Search) reduce(lo, hi int, flops float64) (*solver.Reduction, error) {
 		return upper, s.Context.Err()
 	}
 	part, r := s.Data.Rows(lo, hi), new(solver.Reduction)
-	if err := r.Reduce(&part); err != nil {
+	if err := r.ReduceForSearch(&part); err != nil {
 		return nil, err
 	}
 	return r, s.report("rows", hi, rows)

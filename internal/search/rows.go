@@ -78,7 +78,7 @@ func load(dst []float64, p *solver.Problem, column int, shift float64) {
 // trial returns a new tableau of the model and further columns, on the rows complete in them.
 func (e *rowEngine) trial(more []int) (*tableau, error) {
 	s, p, r := e.search, e.problem(more), new(solver.Reduction)
-	if r.Reduce(p) != nil {
+	if r.ReduceForSearch(p) != nil {
 		return nil, s.Data.FirstBadValue()
 	}
 	rows, cols := s.Data.Dims()
@@ -141,33 +141,4 @@ func (e *rowEngine) rivals(most int) (columns []int) {
 		}
 	}
 	return columns
-}
-
-func passCost(rows, cols int) float64 {
-	return float64(rows) * float64(cols) * (2*readCost + 2*lookahead)
-}
-
-func trialCost(rows, cols int) float64 { return reduceCost(rows, cols) + 4*readCost*float64(rows) }
-
-// rowsCost is the work that the row engine is expected to do for so many steps.
-func (s *Search) rowsCost(steps int) float64 {
-	rows, cols := s.Data.Dims()
-	added := steps * cols / max(len(s.Terms), 1) // columns
-	cost := (2+float64(added)/lookahead)*passCost(rows, cols) + float64(steps)*trialCost(rows, s.width(s.members)+2+added/2)
-	for _, term := range s.Terms {
-		if len(term.Columns) > 1 {
-			cost += trialCost(rows, len(term.Columns))
-		}
-	}
-	return cost
-}
-
-// outgrown reports whether the row engine has cost more than the triangle would have,
-// and could hand over to it.
-func (s *Search) outgrown() bool {
-	if s.rows == nil || s.rows.gappy {
-		return false
-	}
-	rows, cols := s.Data.Dims()
-	return s.rows.cost > triangleCost(rows, cols, len(s.members))
 }
