@@ -19,7 +19,7 @@ type command struct {
 var commands = []*command{
 	{
 		name: "fit", needs: "y", run: (*job).fit,
-		flags:   "x factor weights no-intercept cov cluster lags level stream save plot decimal json",
+		flags:   "x factor weights no-intercept cov cluster lags level stream save plot na decimal dates keep-totals json",
 		purpose: "Fit a regression and print its summary.",
 		examples: []string{
 			"cars.csv -y mpg -x weight,power",
@@ -29,7 +29,7 @@ var commands = []*command{
 	},
 	{
 		name: "screen", needs: "y", run: (*job).screen,
-		flags:   "x factor weights given top plot decimal json",
+		flags:   "x factor weights given top plot na decimal dates keep-totals json",
 		purpose: "Rank the columns by the R-squared of each alone.",
 		examples: []string{
 			"plant.csv -y yield -plot ranks.svg",
@@ -38,7 +38,7 @@ var commands = []*command{
 	},
 	{
 		name: "select", needs: "y", run: (*job).selectTerms,
-		flags:   "x factor weights no-intercept direction criterion max-terms force cov cluster lags level stream save plot decimal json",
+		flags:   "x factor weights no-intercept direction criterion max-terms force cov cluster lags level stream save plot na decimal dates keep-totals json",
 		purpose: "Choose the terms of a model step by step.",
 		examples: []string{
 			"plant.csv -y yield -max-terms 5 -save model.json",
@@ -47,7 +47,7 @@ var commands = []*command{
 	},
 	{
 		name: "predict", needs: "model", run: (*job).predict,
-		flags:   "weights level decimal json",
+		flags:   "weights level na decimal dates json",
 		purpose: "Predict each row from a saved model, with intervals.",
 		examples: []string{
 			"new.csv -model model.json > predictions.csv",

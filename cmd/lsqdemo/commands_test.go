@@ -1,7 +1,9 @@
 package main
 
 import (
+	"compress/gzip"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -38,6 +40,26 @@ func TestReadersNotesAreReported(t *testing.T) {
 		holds(t, fmt.Sprint(onShops(t, command)["notes"]), "row labels", "days since 1970", "baseline")
 		holds(t, lsqdemo("", command, shops, "-y", "sales").succeeded(t), "days since 1970")
 	}
+}
+
+func TestDroppedRowsAreChargedToColumns(t *testing.T) {
+	const text = "y,g,x\n1,a,1\n2,b,3\n4,c,2\n3,a,5\n7,b,4\n9,c,8\n5,,1\n6,,?\n"
+	for _, line := range []string{"fit", "select -force g,x"} {
+		holds(t, lsqdemo(text, strings.Fields(line+" - -y y")...).succeeded(t), `The gaps are in "g" (2), "x" (1).`)
+	}
+	lsqdemo("y,g\n,a\n,b\n,b\n1,\n", "fit", "-", "-y", "y").failed(t, exitFailure, `the gaps are in "y" (3), "g" (1)`)
+}
+
+func TestCompressedInput(t *testing.T) {
+	var packed strings.Builder
+	w := gzip.NewWriter(&packed)
+	io.WriteString(w, contents(shops))
+	w.Close()
+	args := []string{"fit", "-", "-y", "sales"}
+	if got, want := lsqdemo(packed.String(), args...), lsqdemo(contents(shops), args...); got != want {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	lsqdemo(packed.String()[:packed.Len()-20], args...).failed(t, exitFailure, "unexpected EOF")
 }
 
 func TestEmptyListsAreNotNull(t *testing.T) {

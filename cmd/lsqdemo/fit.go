@@ -18,15 +18,19 @@ func (j *job) fit() (*result, error) {
 	j.progress.show("fitting")
 	d, err := j.regress(data)
 	if err != nil {
-		return nil, j.named(err)
+		return nil, j.named(data.explain(err))
 	}
 	fit := d.Fit
 	data.account(fit)
 	fit.Notes = slices.Concat(data.Notes, fit.Notes)
+	all := make([]int, len(data.Names))
+	for k := range all {
+		all[k] = k
+	}
 	return &result{
 		text:   printing(func() string { return summary(fit, j.level) }),
 		report: func() any { return reportFit(fit, j.level) },
-		model:  newModel(data.Schema, fit),
+		model:  j.newModel(data.Table, all, fit),
 		draw: func(w io.Writer) error {
 			return plot.Diagnostics(w, "Fit of "+j.spec.Response, plot.Fit{
 				Fitted: fit.Fitted, Residuals: fit.Residuals, Standardized: d.Standardized, Leverage: d.Leverage, Rank: fit.Rank,

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
 	"github.com/qrfit/qrfit/stats"
 )
 
@@ -26,19 +27,19 @@ func (f flagSpec) single() bool { return f.value != "" && f.value != "A,B" }
 
 var flagTable = map[string]flagSpec{
 	"y": {"NAME", "the response",
-		func(r *request, s string) error { return setText(&r.spec.Response, s) }},
+		func(r *request, s string) error { return setText(&r.spec.Response, table.Escape(s)) }},
 	"x": {"A,B", "the predictors (default: all other columns but row labels)",
 		func(r *request, s string) error { return addNames(&r.spec.Predictors, s) }},
 	"factor": {"A,B", "predictors that are categories though they hold numbers",
 		func(r *request, s string) error { return addNames(&r.spec.Factors, s) }},
 	"weights": {"NAME", "the column of precision weights, 1/variance",
-		func(r *request, s string) error { return setText(&r.spec.Weights, s) }},
+		func(r *request, s string) error { return setText(&r.spec.Weights, table.Escape(s)) }},
 	"no-intercept": {"", "fit no constant",
 		func(r *request, s string) error { return setSwitch(&r.spec.NoIntercept, s) }},
 	"cov": {"TYPE", "errors robust to unequal variance: HC0, HC1, HC2 or HC3",
 		func(r *request, s string) error { return choose(&r.covariance, s, covariances) }},
 	"cluster": {"NAME", "errors robust to correlation within this column's groups",
-		func(r *request, s string) error { return setText(&r.spec.Cluster, s) }},
+		func(r *request, s string) error { return setText(&r.spec.Cluster, table.Escape(s)) }},
 	"lags": {"N", "Newey-West errors, for correlation up to N rows apart",
 		func(r *request, s string) error { return setCount(&r.lags, s) }},
 	"level": {"P", "the level of the intervals (default 0.95)",
@@ -64,15 +65,20 @@ var flagTable = map[string]flagSpec{
 	"plot": {"OUT.svg", "draw the result in this SVG file",
 		func(r *request, s string) error { return setOutput(&r.plotPath, s, ".svg") }},
 	"decimal": {"MARK", "point or comma, where 1.234 or 1,234 is ambiguous",
-		func(r *request, s string) error { return choose(&r.decimal, s, decimalMarks) }},
+		func(r *request, s string) error { return setWord(&r.reading.Decimal, s, "point", "comma") }},
+	"dates": {"ORDER", "dmy, mdy or ymd, where 01/02/03 is ambiguous",
+		func(r *request, s string) error { return setWord(&r.reading.Dates, s, "dmy", "mdy", "ymd") }},
+	"na": {"A,B", "the markers of a missing value (default: NA, NaN, null and the like)",
+		func(r *request, s string) error { return addMarkers(&r.reading.Missing, s) }},
+	"keep-totals": {"", "fit a row that sums others as an observation",
+		func(r *request, s string) error { return setSwitch(&r.spec.KeepTotals, s) }},
 	"json": {"", "print JSON, in full precision",
 		func(r *request, s string) error { return setSwitch(&r.json, s) }},
 }
 
 var (
-	covariances  = map[string]*stats.CovarianceType{"HC0": &stats.HC0, "HC1": &stats.HC1, "HC2": &stats.HC2, "HC3": &stats.HC3}
-	criteria     = map[string]stats.CriterionType{"aic": stats.AIC, "aicc": stats.AICc, "bic": stats.BIC, "p": stats.PValues(0.05, 0.10)}
-	decimalMarks = map[string]rune{"point": '.', "comma": ','}
+	covariances = map[string]*stats.CovarianceType{"HC0": &stats.HC0, "HC1": &stats.HC1, "HC2": &stats.HC2, "HC3": &stats.HC3}
+	criteria    = map[string]stats.CriterionType{"aic": stats.AIC, "aicc": stats.AICc, "bic": stats.BIC, "p": stats.PValues(0.05, 0.10)}
 )
 
 // synopsis returns a flag as the help shows it.
@@ -112,7 +118,23 @@ func addNames(to *[]string, s string) error {
 		return errors.New("want names with commas between them")
 	}
 	for _, name := range names {
-		*to = append(*to, strings.TrimSpace(name))
+		*to = append(*to, table.Escape(strings.TrimSpace(name)))
+	}
+	return nil
+}
+
+// addMarkers takes an empty list too, which leaves empty cells as the only marker.
+func addMarkers(to *[]string, s string) error {
+	if s = strings.Trim(s, ","); s != "" {
+		return addNames(to, s)
+	}
+	*to = append(*to, "")
+	return nil
+}
+
+func setWord(to *string, s string, words ...string) error {
+	if *to = strings.ToLower(s); !slices.Contains(words, *to) {
+		return fmt.Errorf("want one of %s", strings.Join(words, ", "))
 	}
 	return nil
 }

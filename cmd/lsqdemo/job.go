@@ -17,13 +17,14 @@ import (
 type job struct {
 	*request
 	file     table.File
+	stdout   io.Writer // for predict, which writes as it reads
 	progress *progress
 }
 
 // A result is what a command found, in each form that it can take.
 type result struct {
 	text     func(io.Writer) error
-	report   func() any // for encoding/json
+	report   func() any // for encoding/json; if nil, text writes the JSON too
 	draw     func(io.Writer) error
 	model    *model
 	messages []string // for standard error
@@ -31,7 +32,8 @@ type result struct {
 
 // execute opens the files, does the work and delivers the result.
 func (r *request) execute(stdin io.Reader, stdout, stderr io.Writer) error {
-	j := &job{request: r, file: table.File{Reader: stdin, Name: "standard input", Decimal: r.decimal}}
+	j := &job{request: r, file: r.reading, stdout: stdout}
+	j.file.Reader, j.file.Name = stdin, "standard input"
 	if r.path != "-" {
 		f, err := os.Open(r.path)
 		if err != nil {
@@ -50,7 +52,9 @@ func (r *request) execute(stdin io.Reader, stdout, stderr io.Writer) error {
 	}
 	j.progress = startProgress(terminal(stderr), time.Second)
 	defer j.progress.stop()
-	j.file.Progress = j.progress.reading(input)
+	if j.file.Reader, err = decompressed(&meter{Reader: j.file.Reader, tell: j.progress.reading(input)}); err != nil {
+		return fileError(j.file.Name, err)
+	}
 	found, err := r.command.run(j)
 	if err != nil {
 		return err
@@ -64,7 +68,7 @@ func (r *request) execute(stdin io.Reader, stdout, stderr io.Writer) error {
 	for _, message := range found.messages {
 		tell(stderr, j.file.Name+": "+message)
 	}
-	if r.json {
+	if r.json && found.report != nil {
 		return cmp.Or(err, writeJSON(stdout, found.report()))
 	}
 	return cmp.Or(err, found.text(stdout))

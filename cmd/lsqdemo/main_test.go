@@ -157,8 +157,8 @@ func TestBadData(t *testing.T) {
 	lsqdemo("", "fit", "absent\x1b.csv", "-y", "y").failed(t, exitFailure, `absent\x1b.csv: `)
 	lsqdemo("", "fit", shops, "-y", "sales", "-weights", "region").failed(t, exitFailure, "the weights must be numeric")
 	lsqdemo("", "fit", "testdata", "-y", "y").failed(t, exitFailure, "testdata: ")
-	lsqdemo("", "fit", shops, "-y", "sales", "-stream").failed(t, exitFailure, shops+`: line 2, column "region"`)
-	lsqdemo("y,x\n1,2\n2,?\n3,5\n", "screen", "-", "-y", "y").failed(t, exitFailure, `standard input: line 3, column "x"`)
+	lsqdemo("", "fit", shops, "-y", "sales", "-stream").failed(t, exitFailure, shops+`: column "region" is a category`)
+	lsqdemo("y,x\n1,2\n2,two\n3,5\n", "screen", "-", "-y", "y").failed(t, exitFailure, `standard input: line 3, column "x"`)
 	for _, command := range []string{"screen", "select"} {
 		lsqdemo("y\n1\n2\n3\n", command, "-", "-y", "y").failed(t, exitFailure, "no column to choose")
 	}

@@ -16,7 +16,8 @@ import (
 type model struct {
 	modelHeader
 	table.Schema
-	Fit *stats.Fit `json:"fit"`
+	MaxLeverage float64    `json:"max_leverage,omitempty"` // of the fitted rows; 0 if unknown
+	Fit         *stats.Fit `json:"fit"`
 }
 
 type modelHeader struct {
@@ -26,8 +27,15 @@ type modelHeader struct {
 
 var currentModel = modelHeader{"lsqdemo.model", 1}
 
-func newModel(schema table.Schema, fit *stats.Fit) *model {
-	return &model{currentModel, table.Schema{Columns: array(schema.Columns)}, fit}
+// newModel returns the model of a fit to some columns of a table, if it is to be saved.
+func (j *job) newModel(data *table.Table, columns []int, fit *stats.Fit) *model {
+	if j.savePath == "" {
+		return nil
+	}
+	m := &model{modelHeader: currentModel, Schema: data.Schema.Subset(columns), Fit: fit}
+	m.Columns = array(m.Columns)
+	m.measure(data, columns)
+	return m
 }
 
 func (m *model) write(w io.Writer) error { return writeJSON(w, m) }

@@ -9,7 +9,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/signal"
 	"path/filepath"
+	"syscall"
 )
 
 // An output is a file that will be replaced once its new content is complete.
@@ -79,21 +81,43 @@ func (o *output) probe() error {
 		}
 		f.Close()
 	}
-	draft, err := o.draft()
-	if err != nil {
-		return err
-	}
-	return cmp.Or(draft.Close(), os.Remove(draft.Name()))
+	return o.withDraft(func(draft *os.File) error { return nil })
 }
 
-// draft creates a file beside the output. Unlike os.CreateTemp, it leaves the
+// withDraft creates a file beside the output, and removes it unless use renames
+// it, even if the program is interrupted. Unlike os.CreateTemp, it leaves the
 // permissions of a new file to the umask.
-func (o *output) draft() (*os.File, error) {
+func (o *output) withDraft(use func(draft *os.File) error) error {
+	const hangUp = syscall.Signal(1) // which not every system names
+	interrupts := make(chan os.Signal, 1)
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, hangUp} {
+		if !signal.Ignored(s) {
+			signal.Notify(interrupts, s)
+		}
+	}
 	mode := fs.FileMode(0o666)
 	if o.old != nil {
 		mode = 0o600
 	}
-	return os.OpenFile(filepath.Join(filepath.Dir(o.path), ".lsqdemo-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	draft, err := os.OpenFile(filepath.Join(filepath.Dir(o.path), ".lsqdemo-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	var caught os.Signal
+	if err == nil {
+		done := make(chan error, 1)
+		go func() { done <- use(draft) }()
+		select {
+		case err = <-done:
+		case caught = <-interrupts:
+		}
+		draft.Close()
+		os.Remove(draft.Name())
+	}
+	if signal.Stop(interrupts); len(interrupts) > 0 {
+		caught = <-interrupts
+	}
+	if number, ok := caught.(syscall.Signal); ok {
+		os.Exit(128 + int(number)) // as a shell reports it
+	}
+	return err
 }
 
 // replace gives the file what write writes, or leaves it as it was.
@@ -101,21 +125,17 @@ func (o *output) replace(write func(io.Writer) error) error {
 	if o == nil {
 		return nil
 	}
-	draft, err := o.draft()
-	if err != nil {
-		return o.failure(err)
-	}
-	buffer := bufio.NewWriter(draft)
-	if err = cmp.Or(write(buffer), buffer.Flush()); err == nil && o.old != nil {
-		err = draft.Chmod(o.old.Mode().Perm())
-	}
-	if err = cmp.Or(err, draft.Sync(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), o.path)
-	}
-	if err != nil {
-		os.Remove(draft.Name())
-	}
-	return o.failure(err)
+	return o.failure(o.withDraft(func(draft *os.File) error {
+		buffer := bufio.NewWriter(draft)
+		err := cmp.Or(write(buffer), buffer.Flush())
+		if err == nil && o.old != nil {
+			err = draft.Chmod(o.old.Mode().Perm())
+		}
+		if err = cmp.Or(err, draft.Sync(), draft.Close()); err != nil {
+			return err
+		}
+		return os.Rename(draft.Name(), o.path)
+	}))
 }
 
 func (o *output) failure(err error) error {

@@ -5,10 +5,13 @@ import (
 	"errors"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/qrfit/qrfit/internal/testkit"
 )
@@ -55,6 +58,29 @@ func TestFailureKeepsTheOldFile(t *testing.T) {
 	})
 	if err == nil {
 		t.Error("the failure is lost")
+	}
+	untouched(t, path, "old")
+}
+
+// The test runs itself, to have a process that can be interrupted.
+func TestInterruptLeavesNoDraft(t *testing.T) {
+	const variable = "LSQDEMO_TEST_OUTPUT"
+	if path := os.Getenv(variable); path != "" {
+		testkit.Must(newOutput(path, nil)).replace(func(io.Writer) error {
+			testkit.Must(os.FindProcess(os.Getpid())).Signal(syscall.SIGTERM)
+			time.Sleep(time.Minute)
+			return nil
+		})
+		return
+	}
+	if testing.Short() || runtime.GOOS == "windows" || runtime.GOARCH == "wasm" {
+		t.Skip("needs processes and signals")
+	}
+	path := existing(t, "model.json", "old")
+	child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+	child.Env = append(os.Environ(), variable+"="+path)
+	if err := child.Run(); child.ProcessState.ExitCode() != 128+int(syscall.SIGTERM) {
+		t.Errorf("the process ends with %v", err)
 	}
 	untouched(t, path, "old")
 }

@@ -1,23 +1,33 @@
 package main
 
 import (
-	"errors"
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"io"
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
-	"github.com/qrfit/qrfit/mat"
 	"github.com/qrfit/qrfit/stats"
 )
 
-// A forecast is a prediction for each row of a table.
+// A forecast writes a prediction for each row as the rows come, and keeps only counts.
 type forecast struct {
-	data        *table.Table
-	width       int // of the predictors, which any weights follow in the table
-	predictions []stats.Prediction
+	*job
+	*model
+	rows    int
+	remarks []remark
+	score   score
+	line    []byte
+}
+
+// A remark counts the rows of which one thing is to be said.
+type remark struct {
+	text        string
+	rows, first int
 }
 
 func (j *job) predict() (*result, error) {
@@ -25,70 +35,67 @@ func (j *job) predict() (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, err := j.forecast(m)
+	return j.forecast(m)
+}
+
+func (j *job) forecast(m *model) (*result, error) {
+	f := &forecast{job: j, model: m}
+	data, err := m.Stream(j.file, table.Spec{Response: m.Fit.Response, Weights: j.spec.Weights}, f.add)
 	if err != nil {
 		return nil, err
 	}
-	notes := slices.Concat(f.data.Notes, f.gaps())
+	notes := data.Notes
+	for _, r := range f.remarks {
+		notes = append(notes, fmt.Sprintf("%s (%s, first on line %d).", r.text, count(r.rows, "row"), r.first))
+	}
 	if m.Fit.Weighted && j.spec.Weights == "" {
 		notes = append(notes, "The model is weighted, so lower and upper are for an observation of weight 1; -weights gives each row its own.")
 	}
-	return &result{
-		text:     f.writeCSV,
-		report:   func() any { return reportForecast(f, m.Fit.Response, j.level, notes) },
-		messages: notes,
-	}, nil
+	score, messages := f.score.report(), notes
+	if score != nil {
+		messages = append(slices.Clip(notes), score.describe(m.Fit.Response, j.level))
+	}
+	return &result{text: func(w io.Writer) error { return f.finish(w, score, notes) }, messages: messages}, nil
 }
 
-func (j *job) forecast(m *model) (*forecast, error) {
-	schema := m.Schema
-	if j.spec.Weights != "" {
-		schema.Columns = append(slices.Clip(schema.Columns), table.Column{Name: j.spec.Weights, Kind: table.Number})
+// add predicts a batch of rows.
+func (f *forecast) add(batch *table.Table) error {
+	var opts []stats.Option
+	if batch.Weights != nil {
+		opts = append(opts, stats.Weights(batch.Weights))
 	}
-	data, err := schema.Read(j.file)
-	if err != nil {
-		return nil, err
+	predictions, err := f.Fit.PredictIntervals(design(batch), f.level, opts...)
+	if err != nil || !f.describes(batch.Names) {
+		return fmt.Errorf("%s: the model is damaged: its columns are not those of its fit", f.modelPath)
 	}
-	j.progress.show("predicting")
-	f, x := &forecast{data: data, width: len(data.Names)}, design(data)
-	var weights stats.Option
-	if j.spec.Weights != "" {
-		f.width--
-		weights = stats.Weights(x.Col(f.width))
-	}
-	f.predictions, err = m.Fit.PredictIntervals(x.Slice(0, data.Rows, 0, f.width), j.level, weights)
-	var bad *mat.ValueError
-	switch {
-	case errors.As(err, &bad) && bad.Input == "weights":
-		return nil, j.named(fmt.Errorf("line %d, column %q: the weight %g is negative", data.Line(bad.Row), j.spec.Weights, bad.Value))
-	case err != nil || !m.describes(data.Names[:f.width]):
-		return nil, fmt.Errorf("%s: the model is damaged: its columns are not those of its fit", j.modelPath)
-	}
-	return f, nil
-}
-
-// gaps says, for each cause, how many rows lack a figure.
-func (f *forecast) gaps() (notes []string) {
-	var causes []string
-	lacking, first := map[string]int{}, map[string]int{}
-	for row := range f.predictions {
-		if cause := f.gap(row); cause != "" {
-			if lacking[cause]++; lacking[cause] == 1 {
-				causes, first[cause] = append(causes, cause), f.data.Line(row)
-			}
+	for row, p := range predictions {
+		if text := f.remarkOn(batch, row, p); text != "" {
+			f.tally(text, batch.Line(row))
+		}
+		if batch.Y != nil {
+			f.score.add(batch.Y[row], p)
+		}
+		if err := f.write(batch.Line(row), p); err != nil {
+			return err
 		}
 	}
-	for _, cause := range causes {
-		notes = append(notes, fmt.Sprintf("%s (%s, first on line %d).", cause, count(lacking[cause], "row"), first[cause]))
-	}
-	return notes
+	return nil
 }
 
-func (f *forecast) gap(row int) string {
-	switch p := f.predictions[row]; {
+// remarkOn says why a row lacks a figure or is not to be trusted, or returns "".
+func (f *forecast) remarkOn(batch *table.Table, row int, p stats.Prediction) string {
+	weight := math.NaN()
+	if batch.Weights != nil {
+		weight = batch.Weights[row]
+	}
+	switch width := len(batch.Names); {
+	case finite(p.Lower) && finite(p.Upper) && f.farOutside(p, weight):
+		return "The prediction is an extrapolation where a row lies far outside the data that was fitted"
 	case finite(p.Lower) && finite(p.Upper):
 		return ""
-	case slices.ContainsFunc(f.data.X[row*len(f.data.Names):][:f.width], math.IsNaN):
+	case batch.Unseen[row]:
+		return "No prediction where a row has a level that the model was not fitted on"
+	case slices.ContainsFunc(batch.X[row*width:][:width], math.IsNaN):
 		return "No prediction where a predictor is missing"
 	case math.IsNaN(p.Value):
 		return "No prediction where a row breaks the relation that aliased a column of the model"
@@ -100,17 +107,54 @@ func (f *forecast) gap(row int) string {
 	return "No intervals where the model has no standard error"
 }
 
-func (f *forecast) writeCSV(w io.Writer) error {
-	_, err := io.WriteString(w, "line,prediction,se,mean_lower,mean_upper,lower,upper\n")
-	var text []byte
-	for row := 0; row < len(f.predictions) && err == nil; row++ {
-		p := &f.predictions[row]
-		text = strconv.AppendInt(text[:0], int64(f.data.Line(row)), 10)
-		for _, figure := range [...]float64{p.Value, p.StdErr, p.MeanLower, p.MeanUpper, p.Lower, p.Upper} {
+func (f *forecast) tally(text string, line int) {
+	if i := slices.IndexFunc(f.remarks, func(r remark) bool { return r.text == text }); i >= 0 {
+		f.remarks[i].rows++
+	} else {
+		f.remarks = append(f.remarks, remark{text, 1, line})
+	}
+}
+
+var figureNames = [...]string{"prediction", "se", "mean_lower", "mean_upper", "lower", "upper"}
+
+// write puts out one row as CSV, or as JSON in the layout of writeJSON.
+func (f *forecast) write(line int, p stats.Prediction) error {
+	text, end := f.line[:0], "\n"
+	switch f.rows++; {
+	case f.json && f.rows == 1:
+		response, _ := json.Marshal(f.Fit.Response)
+		text = fmt.Appendf(text, "{\n  \"response\": %s,\n  \"level\": %v,\n  \"predictions\": [", response, f.level)
+	case f.json:
+		text = append(text, ',')
+	case f.rows == 1:
+		text = fmt.Appendf(text, "line,%s\n", strings.Join(figureNames[:], ","))
+	}
+	if f.json {
+		text, end = append(text, "\n    {\n      \"line\": "...), "\n    }"
+	}
+	text = strconv.AppendInt(text, int64(line), 10)
+	for k, figure := range [...]float64{p.Value, p.StdErr, p.MeanLower, p.MeanUpper, p.Lower, p.Upper} {
+		if f.json {
+			text = number(figure).append(append(append(append(text, ",\n      \""...), figureNames[k]...), "\": "...), "null")
+		} else {
 			text = number(figure).append(append(text, ','), "")
 		}
-		text = append(text, '\n')
-		_, err = w.Write(text)
 	}
+	f.line = append(text, end...)
+	_, err := f.stdout.Write(f.line)
 	return err
+}
+
+// finish closes the JSON with what is known only at the end.
+func (f *forecast) finish(w io.Writer, score *scoreReport, notes []string) error {
+	if !f.json {
+		return nil
+	}
+	var rest strings.Builder
+	err := writeJSON(&rest, struct {
+		Score *scoreReport `json:"score,omitempty"`
+		Notes []string     `json:"notes"`
+	}{score, array(notes)})
+	_, failed := io.WriteString(w, "\n  ],"+strings.TrimPrefix(rest.String(), "{"))
+	return cmp.Or(err, failed)
 }

@@ -3,8 +3,11 @@ package main
 import (
 	"encoding/csv"
 	"fmt"
+	"io"
+	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -82,8 +85,72 @@ func TestEmptyRowsKeepTheirPlace(t *testing.T) {
 	}
 }
 
+func TestUnseenLevelsAreCounted(t *testing.T) {
+	model := saved(t, "y,g\n1,Gen\xe8ve\n3,Gen\xe8ve\n7,Gen\xe9ve\n9,Gen\xe9ve\n", "fit - -y y")
+	o := lsqdemo("g\nGen\xe9ve\nBern\nGen\xe8ve\nChur\n", "predict", "-", "-model", model)
+	tolerance{Rtol: 1e-12}.match(t, "", pluck(fromCSV(o.succeeded(t)), "prediction"), []any{8.0, nil, 2.0, nil})
+	holds(t, o.stderr, `"Bern"`, "not fitted on (2 rows, first on line 3)")
+}
+
+func TestScore(t *testing.T) {
+	// The line is y = x, with prediction intervals of about ±5. The errors are 1, −1 and 10, about a mean of 13/3.
+	model := saved(t, "x,y\n0,1\n0,-1\n2,3\n2,1\n", "fit - -y y")
+	o := lsqdemo("y,x\n1,0\n0,1\n12,2\nNA,1\n5,\n", "predict", "-", "-model", model, "-json")
+	tolerance{Rtol: 1e-12}.match(t, "", o.decoded(t)["score"], object{"n": 3.0, "rmse": math.Sqrt(34), "r2": 1 - 102/(145-169.0/3), "coverage": 2.0 / 3})
+	holds(t, o.stderr, "3 rows: RMSE 5.83095, R² -0.1504", "cover 66.7%")
+	for _, text := range []string{"x\n1\n", "x,y\n1,\n", "x,y\n1,2\n2,pending\n"} {
+		if score, ok := lsqdemo(text, "predict", "-", "-model", model, "-json").decoded(t)["score"]; ok {
+			t.Errorf("%q has the score %v", text, score)
+		}
+	}
+}
+
+func TestRowsFarOutsideAreCounted(t *testing.T) {
+	text := "y,a,b,w\n"
+	for i := range 200 { // a and b go together
+		text += fmt.Sprintf("%d,%d,%d,%d\n", i%7, i, i+i%3, 1000+i)
+	}
+	for _, flags := range []string{"fit", "fit -stream", "fit -cov HC3", "fit -weights w", "select -force a,b"} {
+		model := saved(t, text, flags+" - -y y -x a,b")
+		holds(t, lsqdemo("a,b\n205,206\n1000,1001\n50,150\n", "predict", "-", "-model", model).stderr, "far outside the data that was fitted (2 rows, first on line 3)")
+		if o := lsqdemo(text, "predict", "-", "-model", model); strings.Contains(o.stderr, "far outside") {
+			t.Errorf("%s: the fitted rows give %s", flags, o.stderr)
+		}
+	}
+	holds(t, lsqdemo("days,region,area,opened\n20,west,900,2020-01-01\n", "predict", "-", "-model", storedModel, "-weights", "days").stderr, "far outside")
+}
+
+// A lateReader notes how much had been written when its end was reached.
+type lateReader struct {
+	out     *strings.Builder
+	written int
+}
+
+func (r *lateReader) Read([]byte) (int, error) {
+	r.written = r.out.Len()
+	return 0, io.EOF
+}
+
+func TestPredictWritesAsItReads(t *testing.T) {
+	if testing.Short() {
+		t.Skip("reads 15 MB")
+	}
+	const n = 100_000
+	model := saved(t, "y,a,b,c,d,e,f,g\n1,1,1,1,1,1,1,1\n3,2,1,1,1,1,1,1\n5,3,1,1,1,1,1,1\n", "fit - -y y")
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // which bounds the blocks in flight
+	var out strings.Builder
+	end := &lateReader{out: &out}
+	text := "a,b,c,d,e,f,g,padding\n" + strings.Repeat("4,1,1,1,1,1,1,"+strings.Repeat("x", 135)+"\n", n)
+	status := run([]string{"predict", "-", "-model", model, "-json"}, io.MultiReader(strings.NewReader(text), end), &out, io.Discard)
+	rows := outcome{status: status, stdout: out.String()}.decoded(t)["predictions"].([]any)
+	tolerance{Rtol: 1e-12}.match(t, "", rows[len(rows)-1], object{"line": float64(n + 1), "prediction": 7.0})
+	if end.written == 0 {
+		t.Error("nothing was written before the end of the input")
+	}
+}
+
 func TestPredictRefusesBadRows(t *testing.T) {
-	for row, message := range map[string]string{"1,east,90,2024-01-01": `line 2, column "region"`, "-1,west,90,2024-01-01": `line 2, column "days"`} {
+	for row, message := range map[string]string{"1,west,ninety,2024-01-01": `line 2, column "area"`, "-1,west,90,2024-01-01": `line 2, column "days"`} {
 		lsqdemo("days,region,area,opened\n"+row, "predict", "-", "-model", storedModel, "-weights", "days").failed(t, exitFailure, message)
 	}
 }
@@ -119,10 +186,11 @@ func FuzzModel(f *testing.F) {
 		if err != nil {
 			return
 		}
-		j := &job{request: &request{level: 0.9}, progress: new(progress)}
+		var out strings.Builder
+		j := &job{request: &request{level: 0.9}, stdout: &out}
 		j.file.Reader = strings.NewReader(rows)
-		if f, err := j.forecast(m); err == nil && len(f.predictions) != f.data.Rows {
-			t.Errorf("%d predictions for %d rows", len(f.predictions), f.data.Rows)
+		if _, err := j.forecast(m); err == nil && len(fromCSV(out.String())) != 3 {
+			t.Errorf("three rows give %s", &out)
 		}
 	})
 }

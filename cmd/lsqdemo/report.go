@@ -150,28 +150,3 @@ func reportSelection(s *stats.Selection, level float64) selectionReport {
 		Start: report(s.Start), Steps: convert(s.Steps, report), Notes: array(s.Notes), Fit: reportFit(s.Fit, level),
 	}
 }
-
-type forecastReport struct {
-	Response    string       `json:"response"`
-	Level       float64      `json:"level"`
-	Predictions []prediction `json:"predictions"`
-	Notes       []string     `json:"notes"`
-}
-
-type prediction struct {
-	Line      int    `json:"line"`
-	Value     number `json:"prediction"`
-	SE        number `json:"se"`
-	MeanLower number `json:"mean_lower"`
-	MeanUpper number `json:"mean_upper"`
-	Lower     number `json:"lower"`
-	Upper     number `json:"upper"`
-}
-
-func reportForecast(f *forecast, response string, level float64, notes []string) forecastReport {
-	list := make([]prediction, len(f.predictions))
-	for row, p := range f.predictions {
-		list[row] = prediction{f.data.Line(row), number(p.Value), number(p.StdErr), number(p.MeanLower), number(p.MeanUpper), number(p.Lower), number(p.Upper)}
-	}
-	return forecastReport{response, level, list, array(notes)}
-}

@@ -19,7 +19,7 @@ type request struct {
 	path, savePath, plotPath, modelPath string
 
 	spec         table.Spec
-	decimal      rune
+	reading      table.File // what the flags say of the file
 	stream, json bool
 
 	covariance *stats.CovarianceType // nil unless asked for

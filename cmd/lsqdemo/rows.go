@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
 	"github.com/qrfit/qrfit/lsq"
@@ -45,7 +46,7 @@ func (j *job) readRows() (r rows, err error) {
 		return r, err
 	}
 	if sum.N() == 0 {
-		return r, j.named(fmt.Errorf("%w: none is left after dropping %d with missing values and %d of weight 0", mat.ErrTooFewRows, r.dropped, r.weightless))
+		return r, j.named(r.explain(fmt.Errorf("%w: none is left after dropping %d with missing values and %d of weight 0", mat.ErrTooFewRows, r.dropped, r.weightless)))
 	}
 	r.snapshot = stats.FromAccumulator(sum)
 	return r, nil
@@ -88,9 +89,34 @@ func (r *rows) add(sum *lsq.Accumulator, batch *table.Table) error {
 	return sum.Add(mat.NewDense(n, width, batch.X[:n*width]), batch.Y[:n], opts...)
 }
 
-// account tells a fit of the rows that the stream kept from it.
+// account tells a fit of the rows that the stream kept from it, and of the
+// columns that cost it rows. The library knows only their dummies.
 func (r *rows) account(fit *stats.Fit) {
 	fit.Dropped, fit.Notes = fit.Dropped+r.dropped, append(r.omissions(), fit.Notes...)
+	for i, note := range fit.Notes {
+		if start, ok := strings.CutSuffix(note, " with missing values."); ok {
+			fit.Notes[i] = start + " with missing values. The gaps are in " + r.worstGaps() + "."
+		}
+	}
+}
+
+// explain does the same for an error.
+func (r *rows) explain(err error) error {
+	if !errors.Is(err, mat.ErrTooFewRows) || r.Gaps == nil {
+		return err
+	}
+	cause, _, _ := strings.Cut(err.Error(), "; most gaps")
+	return fmt.Errorf("%s; the gaps are in %s", cause, r.worstGaps())
+}
+
+func (r *rows) worstGaps() string {
+	const limit = 5
+	gaps := slices.SortedStableFunc(slices.Values(r.Gaps), func(a, b table.Gap) int { return b.Rows - a.Rows })
+	list := strings.Join(convert(gaps[:min(len(gaps), limit)], func(g table.Gap) string { return fmt.Sprintf("%q (%d)", g.Name, g.Rows) }), ", ")
+	if len(gaps) > limit {
+		list += " and " + count(len(gaps)-limit, "other column")
+	}
+	return list
 }
 
 // omissions returns the notes on those rows.

@@ -34,14 +34,14 @@ func (j *job) selectTerms() (*result, error) {
 	j.progress.show("selecting")
 	s, err := j.search(data)
 	if err != nil {
-		return nil, j.named(err)
+		return nil, j.named(data.explain(err))
 	}
 	data.account(s.Fit)
 	s.Notes = slices.Concat(data.Notes, data.omissions(), s.Notes)
 	return &result{
 		text:   printing(func() string { return s.Summary() + "\n" + summary(s.Fit, j.level) }),
 		report: func() any { return reportSelection(s, j.level) },
-		model:  newModel(data.Schema.Subset(s.Columns), s.Fit),
+		model:  j.newModel(data.Table, s.Columns, s.Fit),
 		draw:   func(w io.Writer) error { return drawPath(w, s) },
 	}, nil
 }

@@ -1,36 +1,49 @@
 package table
 
 import (
-	"bytes"
-	"encoding/csv"
-	"errors"
-	"io"
 	"math"
 	"slices"
 	"strings"
 	"unicode"
 	"unsafe"
+
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/totals"
 )
 
-// A block is some whole records and the result of parsing them. Blocks are
-// parsed concurrently, and used again for later parts of the file.
+// A block parses some whole records into a chunk. Blocks work concurrently, and
+// are used again for later parts of the file.
 type block struct {
 	*layout
+	*chunk
 	data      []byte
 	firstLine int
-	maxRows   int
 	parsed    chan error
 
-	rows      int
-	values    []float64 // rows × columns, row-major
-	lines     lineIndex
-	texts     []textCell // to be replaced in values by their level's number
-	sightings []sighting
-	seen      []formSet // by column, over all uses of the block
-	quoted    bool
-	filled    int           // rows, less the empty ones at the end
-	starts    [tailRows]int // in data, of the last rows, by row modulo tailRows
-	tail      tail
+	texts     []cell // all but plain numbers and missing values
+	sightings []cell // those that may tell their column something new
+	gaps      []int  // by column
+
+	// By column, over all uses of the block.
+	seen   []formSet
+	styles []style
+}
+
+// A chunk is the rows of a block, with one number for each cell in use.
+type chunk struct {
+	rows   int
+	filled int       // rows, less the empty ones at the end
+	values []float64 // rows × columns, row-major
+	lines  lineIndex
+	digest *totals.Digest // nil if out of date
+}
+
+// A cell is a text from the file, with the place for its value.
+type cell struct {
+	text         string
+	value        *float64
+	line, column int
+	form         form // text, unless it was read as a plain number
+	gap          bool // see isGap
 }
 
 // A layout says what to do with each field. It does not change during parsing.
@@ -38,211 +51,163 @@ type layout struct {
 	*File
 	*header
 	columns   []*column
-	columnsOf [][]int // by field; the weights or the cluster may also be a predictor
-	direct    []int   // by field: its one column if that takes numbers, or else -1
-	keepEmpty bool    // rows of empty cells, so that predictions line up with the file
+	columnsOf [][]int   // by field; the weights or the cluster may also be a predictor
+	direct    []int     // by field: its one column if that takes numbers as they come, or else -1
+	plain     formSet   // the numbers that need not wait for the rest of their column
+	sentinels []float64 // the numbers among File.Missing
+	keepEmpty bool      // rows of empty cells, so that predictions line up with the file
 }
 
-// A textCell is a cell that holds text. The string may point into the block.
-type textCell struct {
-	row, column int
-	text        string
-}
-
-// A sighting is the first cell of some form in a column.
-type sighting struct {
-	column int
-	form   form
-	line   int
-	text   string
-}
-
-func newLayout(f *File, h *header, columns []*column, keepEmpty bool) *layout {
-	l := &layout{f, h, columns, make([][]int, len(h.names)), slices.Repeat([]int{-1}, len(h.names)), keepEmpty}
-	for j, c := range columns {
-		l.columnsOf[c.field] = append(l.columnsOf[c.field], j)
+func (r *reader) newLayout() *layout {
+	n := len(r.header.names)
+	l := &layout{File: r.File, header: r.header, columns: r.columns, keepEmpty: r.predicting,
+		columnsOf: make([][]int, n), direct: slices.Repeat([]int{-1}, n), plain: 1<<integer | 1<<padded | 1<<point | 1<<comma}
+	l.plain |= map[notation]formSet{decimalPoint: 1 << pointOrThousands, decimalComma: 1 << commaOrThousands}[r.presumedMark()]
+	for _, marker := range r.Missing {
+		if v, f := plainNumber(marker); f != text {
+			l.sentinels = append(l.sentinels, v)
+		}
 	}
-	for field, js := range l.columnsOf {
-		if len(js) == 1 && !columns[js[0]].literal {
-			l.direct[field] = js[0]
+	for j, c := range r.columns {
+		l.columnsOf[c.field], l.direct[c.field] = append(l.columnsOf[c.field], j), -1
+		if len(l.columnsOf[c.field]) == 1 && !c.literal && l.sentinels == nil && l.separator != ' ' {
+			l.direct[c.field] = j
 		}
 	}
 	return l
 }
 
-// parse splits plain lines itself, and leaves quoting to encoding/csv.
-func (b *block) parse(alwaysCSV bool) error {
-	b.rows, b.filled, b.lines, b.texts, b.sightings = 0, 0, b.lines[:0], b.texts[:0], b.sightings[:0]
-	// A row takes a byte for each field, but the last may prove too short.
-	n := min(b.maxRows, len(b.data)/len(b.names)+1) * len(b.columns)
-	if cap(b.values) < n {
-		b.values = make([]float64, n)
-	}
-	b.values = b.values[:n]
-	defer func() { b.values = b.values[:b.rows*len(b.columns)] }()
-	if b.quoted = alwaysCSV || bytes.IndexByte(b.data, '"') >= 0; b.quoted {
-		return b.parseCSV()
-	}
-	return b.parsePlain(unsafe.String(unsafe.SliceData(b.data), len(b.data)))
-}
-
-func (b *block) parseCSV() error {
-	quotePadding(b.data, b.separator)
-	r := newCSVReader(b.data, b.separator)
-	for counted, nextLine := 0, b.firstLine; ; {
-		start := int(r.InputOffset())
-		if b.keepEmpty && len(b.names) == 1 {
-			counted, nextLine = start, nextLine+bytes.Count(b.data[counted:start], newline)
-			b.emptyLines(b.data[start:], nextLine)
-		}
-		cells, err := r.Read()
-		if err == io.EOF {
-			return nil
-		}
-		if err != nil {
-			return b.quotingError(err)
-		}
-		line, _ := r.FieldPos(0)
-		line += b.firstLine - 1
-		if allBlank(cells) {
-			b.emptyRow(len(cells), line)
-			continue
-		}
-		b.starts[b.rows%tailRows] = start
-		row, used := b.values[b.rows*len(b.columns):], len(trimBlank(cells))
-		for field, cell := range cells[:min(len(cells), len(b.names))] {
-			b.store(row, field, cell, line)
-		}
-		if err := b.endRow(len(cells), used, line); err != nil {
-			return err
-		}
-	}
-}
-
-// emptyLines adds the empty lines at the start of data, which encoding/csv passes over.
-func (b *block) emptyLines(data []byte, line int) {
-	for text := range bytes.Lines(data) {
-		if string(text) != "\n" && string(text) != "\r\n" {
-			return
-		}
-		b.emptyRow(1, line)
-		line++
-	}
-}
-
-func (b *block) quotingError(err error) error {
-	var bad *csv.ParseError
-	if !errors.As(err, &bad) {
-		return b.errorf(b.firstLine, "%w", err)
-	}
-	return b.errorf(b.firstLine+bad.StartLine-1,
-		`a quotation mark is left open or is not at the edge of its cell; quote the whole cell, and double the marks inside it, as in "5"" pipe"`)
-}
-
-// parsePlain parses lines without quotes. A cell that is just a number is
-// read in the same pass that finds its end.
-func (b *block) parsePlain(s string) error {
+// parse reads a cell that is just a number in the same pass that finds its end.
+func (b *block) parse() error {
+	s, width := unsafe.String(unsafe.SliceData(b.data), len(b.data)), len(b.columns)
+	b.texts, b.sightings = b.texts[:0], b.sightings[:0]
+	clear(b.gaps)
 	separator, otherMark := b.separator, byte(',')
 	if separator == ',' {
 		otherMark = '.'
 	}
-	for at, line := 0, b.firstLine; at < len(s); line++ {
-		if n := blankLine(s[at:], separator); n > 0 {
-			b.emptyRow(1+strings.Count(s[at:at+n], string(separator)), line)
-			at += n
+	for at, next := 0, b.firstLine; at < len(s); next++ {
+		line, blank := next, blankLine(s[at:], separator)
+		if blank > 0 && (!b.keepEmpty || strings.Count(s[at:at+blank], string(separator))+1 < len(b.names)) {
+			at += blank
 			continue
 		}
-		b.starts[b.rows%tailRows] = at
-		row, fields, used := b.values[b.rows*len(b.columns):], 0, 0
+		row, fields, used := b.values[b.rows*width:], 0, 0
 		for last := false; !last; fields++ {
-			end := at
 			if fields < len(b.direct) && b.direct[fields] >= 0 {
 				j := b.direct[fields]
-				var f form
-				row[j], f, end = scanNumber(s, at, otherMark)
+				v, f, end := scanNumber(s, at, otherMark)
 				if s[end] == '\r' {
 					end++
 				}
-				// Text is never in seen, and store records the first of each other form.
 				if last = s[end] == '\n'; (last || s[end] == separator) && b.seen[j].has(f) {
-					at = end + 1
+					row[j], at = v, end+1
 					continue
 				}
 			}
-			for s[end] != separator && s[end] != '\n' {
-				end++
+			content, quoted, end := cut(s, at, separator)
+			if end < 0 {
+				return b.errorf(line, `a quotation mark is left open or is not at the edge of its cell; quote the whole cell, and double the marks inside it, as in "5"" pipe"`)
 			}
-			if fields < len(b.direct) {
-				b.store(row, fields, s[at:end], line)
-			} else if strings.TrimSpace(s[at:end]) != "" {
+			if quoted {
+				next += strings.Count(s[at:end], "\n")
+			}
+			if fields < len(b.columnsOf) {
+				for _, j := range b.columnsOf[fields] {
+					b.store(cell{text: content, value: &row[j], line: line, column: j}, quoted)
+				}
+			} else if content != "" {
 				used = fields + 1
 			}
 			at, last = end+1, s[end] == '\n'
 		}
-		if err := b.endRow(fields, used, line); err != nil {
-			return err
+		if want := len(b.names); blank == 0 && (fields < want || used > want) {
+			mend := "give each column a cell, empty if its value is missing"
+			if used > want {
+				mend = "name every column, and put quotes around a cell that holds " + quote(string(separator))
+			}
+			return b.errorf(line, "the row has %s, but the header on line %d calls for %d; %s", count(fields, "field"), b.header.line, want, mend)
+		} else if fields >= want {
+			b.lines.add(b.rows, line)
+			b.rows++
+			b.filled = max(b.filled, b.rows*oneIf(blank == 0))
 		}
 	}
+	b.values = b.values[:b.rows*width]
 	return nil
 }
 
-// blankLine returns the length of the first line if it has only separators
-// and spaces, or else 0.
-func blankLine(s string, separator byte) int {
-	for i, r := range s {
-		if r == '\n' {
-			return i + 1
+// cut returns the trimmed cell that starts at s[at], and the place of the
+// separator or line end after it, or -1 if it is not quoted as RFC 4180 says.
+// The last byte of s is a line end.
+func cut(s string, at int, separator byte) (content string, quoted bool, end int) {
+	for s[at] == ' ' || s[at] == '\t' && separator != '\t' {
+		at++
+	}
+	for end = at; s[end] == '"'; quoted = true {
+		n := strings.IndexByte(s[end+1:], '"')
+		if n < 0 {
+			return "", true, -1
 		}
-		if r != rune(separator) && !unicode.IsSpace(r) {
-			break
+		end += n + 2
+	}
+	closed := end
+	for s[end] != separator && s[end] != '\n' && s[end] != '"' {
+		end++
+	}
+	if content = strings.TrimSpace(s[closed:end]); s[end] == '"' || quoted && content != "" {
+		return "", true, -1
+	}
+	if quoted {
+		content = strings.TrimSpace(strings.ReplaceAll(strings.ReplaceAll(s[at+1:closed-1], `""`, `"`), "\r\n", "\n"))
+	}
+	if separator == ' ' && s[end] == ' ' { // spaces that end a line start no cell
+		end += max(blankLine(s[end:], '\n')-1, 0) * oneIf(!strings.HasPrefix(strings.TrimLeft(s[end:], " "), `"`))
+	}
+	return content, quoted, end
+}
+
+// blankLine returns the length of the first line if its cells are all empty, or else 0.
+func blankLine(s string, separator byte) int {
+	quotes := 0
+	for i, r := range s {
+		switch {
+		case r == '"' && quotes < 2:
+			quotes++
+		case quotes == 1 || r != rune(separator) && !unicode.IsSpace(r):
+			return 0
+		case r == '\n':
+			return i + 1
+		default:
+			quotes = 0
 		}
 	}
 	return 0
 }
 
-// store puts a cell into each column that comes from its field.
-func (b *block) store(row []float64, field int, cell string, line int) {
-	for _, j := range b.columnsOf[field] {
-		cell = strings.TrimSpace(cell)
-		f := text
-		if !b.columns[j].literal {
-			row[j], f = parseCell(cell)
-		} else if isMissing(cell) {
-			row[j], f = math.NaN(), missing
-		}
-		if f == text {
-			b.texts = append(b.texts, textCell{b.rows, j, cell})
-		} else if !b.seen[j].has(f) {
-			b.seen[j] |= 1 << f
-			b.sightings = append(b.sightings, sighting{j, f, line, strings.Clone(cell)})
-		}
+// store gives a cell its value if it is missing or a plain number, and otherwise sets it aside.
+func (b *block) store(c cell, quoted bool) {
+	j := c.column
+	if *c.value, c.form = plainNumber(c.text); c.form == text {
+		c.gap = isGap(c.text)
 	}
-}
-
-// endRow accepts a row of so many fields, of which those after used are blank.
-func (b *block) endRow(fields, used, line int) error {
-	if want := len(b.names); fields < want || used > want {
-		mend := "give each column a cell, empty if its value is missing, and delete notes below the data"
-		if used > want {
-			mend = "name every column, and put quotes around a cell that holds " + quote(string(b.separator))
-		}
-		return b.errorf(line, "the row has %s, but the header on line %d calls for %d; %s", count(fields, "field"), b.header.line, want, mend)
-	}
-	b.lines.add(b.rows, line)
-	b.rows++
-	b.filled = b.rows
-	return nil
-}
-
-// emptyRow takes a line of so many empty cells for a row of missing values, if
-// such rows are kept and it has a cell for each column.
-func (b *block) emptyRow(fields, line int) {
-	if !b.keepEmpty || fields < len(b.names) {
+	if c.text == "" || b.Missing != nil && slices.Contains(b.Missing, Escape(c.text)) || c.form != text && slices.Contains(b.sentinels, *c.value) ||
+		c.gap && !quoted && b.Missing == nil && slices.Contains(markers, c.text) {
+		*c.value = math.NaN()
+		b.gaps[j]++
 		return
 	}
-	for field := range b.names {
-		b.store(b.values[b.rows*len(b.columns):], field, "", line)
+	if !b.plain.has(c.form) {
+		c.form = text
 	}
-	b.lines.add(b.rows, line)
-	b.rows++
+	if c.form == text || b.columns[j].literal {
+		b.texts = append(b.texts, c)
+	}
+	if c.gap || b.seen[j].has(c.form) {
+		return
+	}
+	if next := b.styles[j].with(c.text); next != b.styles[j] || c.form != text {
+		b.styles[j], b.sightings = style{next.fits, strings.Clone(next.unit)}, append(b.sightings, c)
+		b.seen[j] |= 1 << c.form & b.plain
+	}
 }

@@ -3,18 +3,45 @@ package table
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/totals"
 )
 
-// open reads the header and sets up the columns that spec asks for.
-func (r *reader) open(spec Spec) error {
-	if err := r.start([]string{spec.Response}); err != nil {
+// start reads the header, which should hold the wanted names. A column takes
+// the name by which it is asked for if only the letter case differs.
+func (r *reader) start(wanted []string, others ...string) (err error) {
+	if r.header, err = r.readHeader(wanted); err != nil {
 		return err
 	}
-	others := slices.DeleteFunc([]string{spec.Weights, spec.Cluster}, func(name string) bool { return name == "" })
-	others = append(others, spec.Response)
+	asked, fields := slices.Concat(wanted, others), r.header.fields()
+	for _, name := range asked {
+		if _, exact := fields[name]; !exact && name != "" {
+			alike := slices.DeleteFunc(slices.Clone(r.header.names), func(s string) bool { return !strings.EqualFold(s, name) })
+			if len(alike) == 1 && alike[0] != name && !slices.Contains(asked, alike[0]) {
+				r.notef("Column %s is taken for %s.", quote(alike[0]), quote(name))
+				r.header.names[slices.Index(r.header.names, alike[0])] = name
+			}
+		}
+	}
+	if r.header.unnamed {
+		r.notef("The header has one field fewer than the rows, so its names start at the second column.")
+	}
+	if r.header.titles > 0 {
+		r.notef("Skipped %s above the header, which is on line %d.", count(r.header.titles, "title line"), r.header.line)
+	}
+	return nil
+}
+
+// open reads the header and sets up the columns that the spec asks for.
+func (r *reader) open() error {
+	spec := r.spec
+	others := slices.DeleteFunc([]string{spec.Weights, spec.Cluster, spec.Response}, func(name string) bool { return name == "" })
+	asked := slices.Concat(others, spec.Predictors, spec.Factors, spec.Required)
+	if err := r.start([]string{spec.Response}, asked...); err != nil {
+		return err
+	}
 	fields := r.header.fields()
-	for _, name := range slices.Concat(others, spec.Predictors, spec.Factors, spec.Required) {
+	for _, name := range asked {
 		if _, err := r.find(fields, name); err != nil {
 			return err
 		}
@@ -57,11 +84,46 @@ func (r *reader) open(spec Spec) error {
 		r.cluster = r.addColumn(fields[spec.Cluster], identifier)
 		r.cluster.literal = true
 	}
+	if !spec.KeepTotals {
+		r.totals = &totals.Finder{Width: len(r.columns), Response: r.response.index}
+	}
+	return nil
+}
+
+// openSaved reads the header and sets up the columns of a valid schema.
+func (r *reader) openSaved(s Schema) error {
+	wanted := slices.Clip(s.Columns)
+	if r.predicting = true; r.spec.Weights != "" {
+		wanted = append(wanted, Column{Name: r.spec.Weights, Kind: Number})
+	}
+	var names []string
+	for _, saved := range wanted {
+		names = append(names, saved.Name)
+	}
+	if err := r.start(names); err != nil {
+		return err
+	}
+	fields := r.header.fields()
+	for _, saved := range wanted {
+		field, err := r.find(fields, saved.Name)
+		if err != nil {
+			return err
+		}
+		c := r.addColumn(field, predictor)
+		c.saved, c.literal, c.origin = saved, saved.Kind == Category, saved.Origin
+		c.levels, c.codes, c.byValue = slices.Clip(saved.Levels), indexOf(saved.Levels), r.indexByValue(saved.Levels)
+	}
+	if r.predictors = r.columns[:len(s.Columns)]; r.spec.Weights != "" {
+		r.weights = r.columns[len(s.Columns)]
+	}
+	if field, ok := fields[r.spec.Response]; ok && field != duplicate {
+		r.response = r.addColumn(field, measure)
+	}
 	return nil
 }
 
 func (r *reader) addColumn(field int, use role) *column {
-	c := &column{name: r.header.names[field], field: field, index: len(r.columns), role: use}
+	c := &column{name: r.header.names[field], field: field, index: len(r.columns), role: use, style: anyStyle}
 	r.columns = append(r.columns, c)
 	return c
 }
@@ -113,16 +175,11 @@ func (r *reader) find(fields map[string]int, name string) (int, error) {
 		second := first + 1 + slices.Index(h.names[first+1:], name)
 		return 0, r.errorf(h.line, "columns %d and %d are both named %s; rename one of them", first+1, second+1, quote(name))
 	}
-	if ok && utf8.ValidString(name) {
+	if ok {
 		return field, nil
 	}
-	if i := slices.IndexFunc(h.names, func(s string) bool { return !utf8.ValidString(s) }); i >= 0 {
-		return 0, r.errorf(h.line, "the name %s %s", quote(h.names[i]), notUTF8)
-	}
 	hint := "the columns are " + quoteList(h.names)
-	if len(h.names) == 1 && strings.ContainsAny(h.names[0], " |") {
-		hint = "the header is the one name " + quote(h.names[0]) + "; separate the columns with commas, semicolons or tabs"
-	} else if near := nearMatches(name, h.names); len(near) > 0 {
+	if near := nearMatches(name, h.names); len(near) > 0 {
 		hint = "did you mean " + quoteList(near) + "?"
 	}
 	return 0, specError{r.errorf(h.line, "there is no column %s; %s", quote(name), hint)}

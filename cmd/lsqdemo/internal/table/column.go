@@ -1,9 +1,11 @@
 package table
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"strings"
-	"unicode/utf8"
+	"time"
 )
 
 // A role is what a column is used for.
@@ -15,74 +17,93 @@ const (
 	identifier      // the cluster: any number of levels
 )
 
-// labels is the kind of a column that is left out.
-const labels Kind = "labels"
+// The kinds of column that are left out.
+const (
+	labels Kind = "labels"
+	unused Kind = "unused" // it has no values, or none that can be read
+)
 
 // A column gathers the evidence of what one column of the file holds.
 type column struct {
 	name     string
 	field    int // in a row of the file
-	index    int // in a row of parsed values
+	index    int // in a row of a chunk
 	role     role
-	literal  bool // every cell is text, even if it reads as a number
-	optional bool // not asked for by name, so it may be row labels
-	saved    Kind // set if a schema fixes the kind and the levels
+	literal  bool   // every cell is a level, even if it reads as a number
+	optional bool   // not asked for by name, so it may be left out
+	saved    Column // the zero value, unless a schema describes it
 
-	forms     formSet
-	sightings []sighting // the first cell of each form, in the order of the file
-	texts     int
-	codes     map[string]int
-	levels    []string        // by code
-	byValue   map[float64]int // codes, once all levels are known to be numbers
-	repeats   bool            // some text occurs twice
-	changed   bool            // forms or repeats, since the column was last judged
+	style              // of all cells so far
+	sightings   []cell // the first plain number of each form
+	narrowed    []cell // the cells that narrowed the style
+	waiting     []cell // for the notation to be settled
+	gaps, texts int    // cells that are missing, and that are not plain numbers
+	marked      int    // texts that isGap accepts
+	marker      string // the first of them
 
-	kind Kind
+	codes   map[string]int
+	levels  []string        // by code
+	coded   int             // cells that have one of those levels
+	byValue map[float64]int // codes, once all levels are known to be numbers
+	unseen  cell            // the first with a level that a saved category lacks
+
+	kind    Kind // once judged
+	compact bool // its dates are numbers such as 20230102
+	origin  time.Time
 }
 
-func (c *column) sight(s sighting) {
-	if c.forms.has(s.form) {
-		return
+// unseenCode stands for a level that a saved category lacks.
+const unseenCode = -1
+
+func (c *column) sight(s cell) {
+	s.text, s.value = strings.Clone(s.text), nil
+	if s.form != text && c.first(1<<s.form).line == 0 {
+		c.sightings = append(c.sightings, s)
 	}
-	c.forms |= 1 << s.form
-	c.changed = true
-	c.sightings = append(c.sightings, s)
-	slices.SortStableFunc(c.sightings, func(a, b sighting) int { return a.line - b.line })
-}
-
-// first returns the first cell that has one of the forms.
-func (c *column) first(forms formSet) sighting {
-	return c.sightings[slices.IndexFunc(c.sightings, func(s sighting) bool { return forms.has(s.form) })]
-}
-
-// code numbers the distinct texts, and reports whether this one is allowed.
-// Past the limit only row labels go on, unnumbered, which bounds their memory.
-func (c *column) code(s string) (code int, ok bool) {
-	code, known := c.codes[s]
-	if known && !c.repeats {
-		c.repeats, c.changed = true, true
+	if next := c.with(s.text); next != c.style {
+		c.style, c.narrowed = next, append(c.narrowed, s)
 	}
+}
+
+// first returns the first plain number that has one of the forms, if there is one.
+func (c *column) first(forms formSet) cell {
+	if i := slices.IndexFunc(c.sightings, func(s cell) bool { return forms.has(s.form) }); i >= 0 {
+		return c.sightings[i]
+	}
+	return cell{}
+}
+
+// addText gives a cell the code of its level, and keeps it while it may prove a value.
+func (r *reader) addText(c *column, s cell) {
+	c.texts++
+	if c.marked += oneIf(s.gap); s.gap && c.marker == "" {
+		c.marker = strings.Clone(s.text)
+	}
+	if c.fits != 0 && (s.gap || !c.literal) && c.saved.Kind != Category {
+		s.text = strings.Clone(s.text)
+		c.waiting = append(c.waiting, s)
+	}
+	level := Escape(s.text)
+	code, known := c.codes[level]
 	switch {
+	case known:
+	case c.saved.Kind == Category && s.gap:
+		*s.value = math.NaN()
+		return
+	case c.saved.Kind == Category:
+		if code, known = r.codeByValue(c, level); !known {
+			code, c.unseen = unseenCode, cmp.Or(c.unseen, cell{text: strings.Clone(level), line: s.line})
+		}
 	case len(c.levels) > maxLevels && c.role != identifier:
-		return 0, c.optional && !c.repeats
-	case known || c.saved == Category:
-		return code, known
-	case c.codes == nil:
-		c.codes = map[string]int{}
+		return // which bounds the memory of row labels
+	default:
+		if code, level = len(c.levels), strings.Clone(level); code == 0 {
+			c.codes = map[string]int{}
+		}
+		c.codes[level], c.levels = code, append(c.levels, level)
 	}
-	s = strings.Clone(s)
-	c.codes[s] = len(c.levels)
-	c.levels = append(c.levels, s)
-	return len(c.levels) - 1, true
+	*s.value = float64(code)
+	c.coded++
 }
 
-// levelError explains why code refused a text.
-func (r *reader) levelError(c *column, line int, s string) error {
-	if c.saved != Category {
-		return r.judge(c)
-	}
-	if !utf8.ValidString(s) {
-		return r.cellError(c, line, "%s %s", quote(s), notUTF8)
-	}
-	return r.cellError(c, line, "the model was not fitted on the level %s; its levels are %s", quote(s), quoteList(c.levels))
-}
+func (c *column) leftOut() bool { return c.kind == labels || c.kind == unused }

@@ -21,7 +21,7 @@ type term struct {
 func (r *reader) newDesign(s Schema) *design {
 	d := &design{reader: r, shape: Table{Schema: s}}
 	t := &d.shape
-	for i, c := range slices.DeleteFunc(slices.Clone(r.predictors), func(c *column) bool { return c.kind == labels }) {
+	for i, c := range slices.DeleteFunc(slices.Clone(r.predictors), (*column).leftOut) {
 		if s.Columns[i].Kind == Category {
 			d.addCategory(c, s.Columns[i].dummies())
 			continue
@@ -46,7 +46,7 @@ func (d *design) addCategory(c *column, dummies []string) {
 		t.Names = append(t.Names, group.Name+"["+printable(level)+"]")
 	}
 	for code := range c.levels {
-		category.dummyOf[code] = category.dummyOf[d.header.mainCode(c, code)]
+		category.dummyOf[code] = category.dummyOf[d.mainCode(c, code)]
 	}
 	d.terms, t.Groups = append(d.terms, category), append(t.Groups, group)
 }
@@ -55,8 +55,13 @@ func (d *design) addCategory(c *column, dummies []string) {
 func (d *design) resize(t *Table, rows int) {
 	t.Rows = rows
 	t.X = resized(t.X, rows*len(t.Names))
-	if d.response != nil {
-		t.Y = resized(t.Y, rows)
+	if t.Y = resized(t.Y, rows); d.response == nil || d.response.leftOut() {
+		t.Y = nil
+	}
+	if d.predicting {
+		t.Unseen = resized(t.Unseen, rows)
+		clear(t.Unseen)
+		clear(t.X)
 	}
 	if d.weights != nil {
 		t.Weights = resized(t.Weights, rows)
@@ -81,11 +86,11 @@ func (d *design) fill(t *Table, i int, values []float64) {
 		for _, term := range d.terms {
 			if out := x[term.to:][:term.n]; term.dummyOf == nil {
 				copy(out, values[term.from:])
-			} else {
-				term.expand(out, values[term.from])
+			} else if term.expand(out, values[term.from]); values[term.from] == unseenCode {
+				t.Unseen[i] = true
 			}
 		}
-		if d.response != nil {
+		if t.Y != nil {
 			t.Y[i] = values[d.response.index]
 		}
 		if d.weights != nil {
@@ -103,28 +108,24 @@ func (d *design) fill(t *Table, i int, values []float64) {
 
 // expand sets the dummies, which start as zeros, of the level with a code.
 func (t *term) expand(dummies []float64, code float64) {
-	if math.IsNaN(code) {
+	if !(code >= 0) {
 		for k := range dummies {
-			dummies[k] = code
+			dummies[k] = math.NaN()
 		}
 	} else if k := t.dummyOf[int(code)]; k >= 0 {
 		dummies[k] = 1
 	}
 }
 
-// finalNotes returns all the notes, once the file has been judged.
-func (r *reader) finalNotes() []string {
-	var dates []string
-	for _, c := range r.columns {
-		if c.kind == Date {
-			dates = append(dates, c.name)
+// summary returns a table with no rows, once the whole file has been judged.
+func (d *design) summary() *Table {
+	t := d.shape
+	for _, c := range d.columns {
+		if gaps := c.gaps + c.marked*oneIf(c.fits != 0); gaps > 0 && !c.leftOut() {
+			t.Gaps = append(t.Gaps, Gap{c.name, gaps})
 		}
 	}
-	if dates != nil {
-		r.notef("Dates are read as days since 1970-01-01, in %s.", quoteList(dates))
-	}
-	if c := r.cluster; c != nil && c.forms.has(missing) {
-		r.notef("Rows with no cluster in %s count as incomplete; the first is on line %d.", quote(c.name), c.first(1<<missing).line)
-	}
-	return r.notes
+	d.noteColumns()
+	t.Notes = d.notes
+	return &t
 }

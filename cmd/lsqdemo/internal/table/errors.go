@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/qrfit/qrfit/internal/plain"
 )
 
 // ErrSpec matches, with [errors.Is], the errors that are mended by asking for
@@ -31,15 +33,22 @@ func (f *File) cellError(c *column, line int, format string, args ...any) error 
 	return fmt.Errorf("%s: line %d, column %s: %s", printable(f.Name), line, quote(c.name), fmt.Sprintf(format, args...))
 }
 
-const notUTF8 = `is not UTF-8 text; save the file as "CSV UTF-8"`
+// Escape writes the bytes that are not UTF-8 as in \xe9, so that texts in an
+// unknown encoding stay distinct when they are printed or saved.
+func Escape(s string) string {
+	if utf8.ValidString(s) {
+		return s
+	}
+	return plain.Text(s)
+}
+
+func hasEscapedByte(s string) bool { return strings.Contains(s, `\x`) }
 
 // quote makes text from the file safe and short enough for a message.
 func quote(s string) string {
 	const limit = 60
-	if utf8.RuneCountInString(s) > limit {
-		return fmt.Sprintf("%.*q...", limit, s)
-	}
-	return strconv.Quote(s)
+	more := "..."[:3*oneIf(utf8.RuneCountInString(s) > limit)]
+	return strings.ReplaceAll(fmt.Sprintf("%.*q", limit, s), `\\x`, `\x`) + more
 }
 
 // quoteList quotes the first few names.

@@ -24,6 +24,6 @@ Cem;90;Prof;17
 	// Output:
 	// [rank[Prof] years] [0 3 1 NaN 1 17] [61.5 98.2 90]
 	// Skipped 1 title line above the header, which is on line 2.
-	// Column "name" is text that does not repeat, so it is taken for row labels and left out.
 	// Column "rank" is a category of 2 levels, against the baseline "Lecturer".
+	// Column "name": left out as row labels, since the text is mostly distinct; -x or -factor makes it a category.
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"encoding/csv"
 	"fmt"
 	"math"
 	"math/big"
@@ -22,12 +23,14 @@ func outcome(t *Table, err error) string {
 	return fmt.Sprint(content(t), t.Weights, t.Clusters, t.Groups, t.Notes, t.Schema, t.lines)
 }
 
-// FuzzRead holds the plain path to encoding/csv, small blocks to large ones,
+// FuzzRead holds small blocks to large ones,
 // and streams and schemas to the first read.
 func FuzzRead(f *testing.F) {
 	for _, seed := range []string{
 		"y,x,g\n1.5,-2e3,b\r\n 2 ,NA,a\n,,\n3,12345678901234567.8,b,\n",
 		"Title\n;y;x\n1;1,5;2024-01-02\n2;1,234;\n",
+		"y|x|g\n$1,200.5|01/02/2023 10:00|true\n(3)|13/02/2023|?\n\nSource: a|b\n",
+		"y x  g\n1 20230102 \"NA\" \n2 20230103 \xe9\n3 20230104 \xe9\n",
 		"y\tx\tg\n\"a\"\t1\t2\t\"u\nv\"\nb\t.\t0\tw\n",
 	} {
 		f.Add(seed, uint8(0))
@@ -49,20 +52,15 @@ func FuzzRead(f *testing.F) {
 		table, err := Read(file(text), spec)
 		want := outcome(table, err)
 
-		general := newReader(file(text))
-		general.alwaysCSV = true
-		if got := outcome(general.read(spec)); got != want {
-			t.Fatalf("encoding/csv: %s\nplain: %s", got, want)
-		}
 		small := func() *reader {
-			r := newReader(file(text))
+			r := newReader(file(text), spec)
 			r.blockSize = 1 + int(options>>5)
 			return r
 		}
-		if other, otherErr := small().read(spec); (err == nil || otherErr == nil) && outcome(other, otherErr) != want {
+		if other, otherErr := small().read(); (err == nil || otherErr == nil) && outcome(other, otherErr) != want {
 			t.Fatalf("small blocks: %s\nlarge: %s", outcome(other, otherErr), want)
 		}
-		if streamed, streamErr := streamAll(small(), spec); streamErr == nil && (err != nil || content(streamed) != content(table)) {
+		if streamed, streamErr := streamAll(small()); streamErr == nil && (err != nil || content(streamed) != content(table)) {
 			t.Fatalf("stream: %s\nwhole: %s", content(streamed), want)
 		}
 		if err != nil {
@@ -74,8 +72,24 @@ func FuzzRead(f *testing.F) {
 		if slices.ContainsFunc(slices.Concat(table.X, table.Y, table.Weights), func(v float64) bool { return math.IsInf(v, 0) }) {
 			t.Fatalf("infinite value in %s", want)
 		}
-		if again, err := table.Schema.Read(file(text)); err == nil && !slices.Equal(again.Names, table.Names) {
+		if again, err := readSaved(table.Schema, text); err == nil && !slices.Equal(again.Names, table.Names) {
 			t.Fatalf("the schema gives %q, not %q", again.Names, table.Names)
+		}
+	})
+}
+
+// FuzzCut holds the splitting of records to encoding/csv, on all that it accepts.
+func FuzzCut(f *testing.F) {
+	f.Add("a,\"b,\"\"c\"\"\r\nd\",,\"\"\r\ne")
+	f.Fuzz(func(t *testing.T, text string) {
+		text = "first," + text + "\n"
+		want, err := csv.NewReader(strings.NewReader(text)).Read()
+		for at, i := 0, 0; err == nil && i < len(want); i++ {
+			got, _, end := cut(text, at, ',')
+			if end < 0 || got != strings.TrimSpace(want[i]) || (text[end] == '\n') != (i == len(want)-1) {
+				t.Fatalf("cell %d is %q, ending at %d; want %q", i, got, end, want)
+			}
+			at = end + 1
 		}
 	})
 }

@@ -2,30 +2,29 @@ package table
 
 import (
 	"bytes"
-	"encoding/csv"
+	"math"
 	"slices"
-	"strconv"
 	"strings"
 )
 
 // A header describes the rows of a file.
 type header struct {
-	separator byte
-	names     []string // one for each field of a row
-	line      int
-	unnamed   bool           // rows start with a label that the header has no field for
-	titles    int            // records above the header
-	forms     formSet        // of all cells in the first rows
-	totals    map[string]int // how often each word for a total labels one of the first rows
+	separator   byte
+	names       []string // one for each field of a row
+	line        int
+	unnamed     bool     // rows start with a label that the header has no field for
+	titles      int      // records above the header
+	marks       notation // the decimal marks that the first rows show
+	holdsValues []bool   // by field, in most of the first rows
 }
 
 // A record is one of the file's first records, as split at some separator.
 type record struct {
 	cells          []string
 	line           int
-	start, end     int // in bytes
-	numbers, texts int // cells of each sort
-	forms          formSet
+	start, end     int  // in bytes
+	numbers, texts int  // cells of each sort
+	flawed         bool // in its quotes
 	wanted         bool // a cell is the name of a wanted column
 }
 
@@ -45,9 +44,17 @@ func (in *input) readHeader(wanted []string) (*header, error) {
 	if err != nil {
 		return nil, err
 	}
-	isWanted := setOf(wanted)
+	for lines, at := 0, 0; at < len(sample); lines++ {
+		if at += bytes.IndexByte(sample[at:], '\n') + 1; lines == sampleLines {
+			sample = sample[:at]
+		}
+	}
+	isWanted := map[string]bool{}
+	for _, name := range wanted {
+		isWanted[strings.ToLower(name)] = true
+	}
 	var best *candidate
-	for _, separator := range []byte{'\t', ';', ','} {
+	for _, separator := range []byte("\t;,| ") {
 		if best != nil && bytes.IndexByte(sample, separator) < 0 {
 			continue
 		}
@@ -66,14 +73,14 @@ func (in *input) readHeader(wanted []string) (*header, error) {
 		return nil, in.errorf(names.line, "%d columns are more than the limit of %d", len(names.cells), maxColumns)
 	}
 	h := best.header(sample)
-	in.line += bytes.Count(sample[:names.end], newline)
+	in.line += countLines(sample[:names.end])
 	in.pending = in.pending[names.end:]
 	return h, nil
 }
 
-// newCandidate returns nil if the sample is blank.
+// newCandidate returns nil if the sample is no table.
 func newCandidate(sample []byte, separator byte, wanted map[string]bool) *candidate {
-	c := &candidate{separator: separator, records: splitSample(sample, separator, wanted), width: 1}
+	c := &candidate{separator: separator, records: splitRecords(sample, separator, 1, wanted), width: 1}
 	if len(c.records) == 0 {
 		return nil
 	}
@@ -83,6 +90,9 @@ func newCandidate(sample []byte, separator byte, wanted map[string]bool) *candid
 		if widths[n]++; n > 1 && widths[n] >= c.agreeing {
 			c.width, c.agreeing = n, widths[n]
 		}
+	}
+	if separator == ' ' && 2*c.agreeing <= len(c.records) { // any title has spaces
+		return nil
 	}
 	firstNumbers := slices.IndexFunc(c.records, func(r record) bool { return r.numbers > 0 && len(r.cells) >= c.width })
 	// The header has a wanted name and, of such records, most text. It may
@@ -108,110 +118,104 @@ func newCandidate(sample []byte, separator byte, wanted map[string]bool) *candid
 // merit ranks separators, by its first element first.
 func (c *candidate) merit() []int {
 	names := c.records[c.at]
+	splits := oneIf(len(names.cells) > 1) * (1 + oneIf(c.separator != ' '))
 	if names.wanted {
-		return []int{1, len(names.cells)}
+		return []int{1, splits, len(names.cells)}
 	}
-	return []int{0, oneIf(len(names.cells) > 1), c.agreeing}
+	return []int{0, splits, c.agreeing}
 }
 
-// splitSample returns the records that are not blank. Titles are free text,
-// so a record that is not valid CSV is split leniently, on its first line alone.
-func splitSample(sample []byte, separator byte, wanted map[string]bool) (records []record) {
-	for start, line := 0, 1; start < len(sample) && line <= sampleLines; {
-		rest := sample[start:]
-		first := rest[:bytes.IndexByte(rest, '\n')+1]
-		r := record{line: line, start: start, end: start + len(first)}
-		if len(bytes.TrimSpace(first)) > 0 {
-			split := newCSVReader(rest, separator)
-			cells, err := split.Read()
-			if err != nil {
-				first = bytes.Clone(first)
-				quotePadding(first, separator)
-				split = newCSVReader(first, separator)
-				split.LazyQuotes = true
-				cells, _ = split.Read()
+// splitRecords returns the records that are not blank. Titles are free text, so
+// a record that is not valid CSV is split at each separator of its first line.
+func splitRecords(data []byte, separator byte, line int, wanted map[string]bool) (records []record) {
+	for s, start := string(data), 0; start < len(s); {
+		r := record{line: line, start: start, end: start}
+		for r.end == start || s[r.end-1] != '\n' {
+			content, _, end := cut(s, r.end, separator)
+			if r.cells, r.end = append(r.cells, content), end+1; end < 0 {
+				r.end, r.flawed = start+strings.IndexByte(s[start:], '\n')+1, true
+				r.cells = strings.Split(s[start:r.end], string(separator))
 			}
-			r.cells, r.end = cells, start+int(split.InputOffset())
 		}
-		if !allBlank(r.cells) {
-			r.classify(wanted)
+		for i, cell := range r.cells {
+			cell = cleanName(cell)
+			value := anyStyle.with(cell)
+			isNumber := value.fits&(anyNumber|anyDate) != 0 && value.unit == ""
+			r.numbers, r.texts = r.numbers+oneIf(isNumber), r.texts+oneIf(!isNumber && cell != "" && !slices.Contains(markers, cell))
+			r.cells[i], r.wanted = cell, r.wanted || wanted[strings.ToLower(cell)]
+		}
+		if len(trimBlank(r.cells)) > 0 {
 			records = append(records, r)
 		}
-		line += bytes.Count(sample[start:r.end], newline)
-		start = r.end
+		line, start = line+strings.Count(s[start:r.end], "\n"), r.end
 	}
 	return records
-}
-
-func newCSVReader(data []byte, separator byte) *csv.Reader {
-	r := csv.NewReader(bytes.NewReader(data))
-	r.Comma = rune(separator)
-	r.FieldsPerRecord = -1
-	r.TrimLeadingSpace = separator != '\t' // which it would take for a space
-	r.ReuseRecord = true
-	return r
-}
-
-func (r *record) classify(wanted map[string]bool) {
-	for i, cell := range r.cells {
-		cell = cleanName(cell)
-		_, f := parseCell(cell)
-		r.cells[i] = cell
-		r.forms |= 1 << f
-		r.texts += oneIf(f == text)
-		r.numbers += oneIf(f != text && f != missing)
-		r.wanted = r.wanted || wanted[cell]
-	}
 }
 
 // cleanName trims a name, and joins the lines of one that was wrapped in its cell.
 func cleanName(name string) string {
 	if strings.Contains(name, "\n") {
-		return strings.Join(strings.Fields(name), " ")
+		name = strings.Join(strings.Fields(name), " ")
 	}
-	return strings.TrimSpace(name)
+	return Escape(strings.TrimSpace(name))
 }
 
 func (c *candidate) header(sample []byte) *header {
 	names, rows := c.records[c.at], c.records[c.at+1:]
-	h := &header{separator: c.separator, names: names.cells, line: names.line, titles: c.at, totals: map[string]int{}}
-	used := 0 // fields, less the empty ones that a spreadsheet leaves at the end
+	h := &header{separator: c.separator, names: names.cells, line: names.line, titles: c.at}
+	used := 0                                                                                                // fields, less the empty ones that a spreadsheet leaves at the end
+	rows = slices.DeleteFunc(rows, func(r record) bool { return r.numbers == 0 && len(r.cells) != c.width }) // a footer
 	for _, r := range rows {
-		h.forms |= r.forms
-		h.totals[totalLabel(sample[r.start:r.end], c.separator)]++
 		used = max(used, len(trimBlank(r.cells)))
 	}
 	if used == len(h.names)+1 && startWithLabels(rows, used, sample) {
 		h.names, h.unnamed = slices.Insert(h.names, 0, ""), true
 	}
 	h.names = h.names[:max(len(trimBlank(h.names)), min(used, len(h.names)))]
+	h.holdsValues = make([]bool, len(h.names))
+	for field := range h.names {
+		lead, marks := 0, notation(0) // of values over words
+		for _, r := range rows {
+			if field < len(r.cells) && !isGap(r.cells[field]) {
+				_, f := plainNumber(r.cells[field])
+				lead += 2*oneIf(f != text || anyStyle.with(r.cells[field]).fits != 0) - 1
+				marks |= decimalPoint*notation(oneIf(f == point)) | decimalComma*notation(oneIf(f == comma))
+			}
+		}
+		if h.holdsValues[field] = lead > 0; lead > 0 {
+			h.marks |= marks
+		}
+	}
 	return h
 }
 
-// startWithLabels tells the row names of R's write.table from a header that
-// lacks a name by mistake: they differ, and are quoted, text or the row's number.
+// startWithLabels tells the index that R and pandas write from a header that
+// lacks a name by mistake. It is dates, or else it never repeats, and is quoted,
+// text, the row's number, a rising series or many whole numbers.
 func startWithLabels(rows []record, width int, sample []byte) bool {
-	seen := map[string]bool{}
+	const series, many = 3, 10
+	seen, previous := map[string]bool{}, math.Inf(-1)
+	rising, whole, named := len(rows) >= series, len(rows) >= many, true
 	for i, r := range rows {
 		label := r.cells[0]
-		_, f := parseCell(label)
-		if len(r.cells) < width || seen[label] || f != text && sample[r.start] != '"' && label != strconv.Itoa(i+1) {
+		v, f := plainNumber(label)
+		if len(r.cells) < width || seen[label] && anyStyle.with(label).fits&anyDate == 0 {
 			return false
 		}
-		seen[label] = true
+		rising, whole = rising && v > previous, whole && v == math.Trunc(v)
+		named = named && (f == text || sample[r.start] == '"' || v == float64(i+1))
+		seen[label], previous = true, v
 	}
-	return true
+	return rising || whole || named
 }
 
 // trimBlank removes the blank cells at the end.
 func trimBlank(cells []string) []string {
-	for len(cells) > 0 && strings.TrimSpace(cells[len(cells)-1]) == "" {
+	for len(cells) > 0 && cells[len(cells)-1] == "" {
 		cells = cells[:len(cells)-1]
 	}
 	return cells
 }
-
-func allBlank(cells []string) bool { return len(trimBlank(cells)) == 0 }
 
 func setOf(names []string) map[string]bool {
 	set := make(map[string]bool, len(names))

@@ -11,8 +11,8 @@ type input struct {
 	*File
 	pending []byte // read, but not yet handed out
 	line    int    // on which pending starts
-	total   int64  // bytes read
 	eof     bool
+	trimmed bool // of its footer
 	loneCR  bool // ends the lines, as in Excel's "CSV (Macintosh)"
 }
 
@@ -24,7 +24,6 @@ func (in *input) fill(buf []byte, n int) ([]byte, error) {
 	for end := len(buf) + n; len(buf) < end && !in.eof; {
 		got, err := in.Reader.Read(buf[len(buf):end])
 		buf = buf[:len(buf)+got]
-		in.total += int64(got)
 		// io.ReadFull would hide the io.ErrUnexpectedEOF of a truncated source.
 		if in.eof = err == io.EOF; err != nil && !in.eof {
 			return nil, in.errorf(0, "%w", err)
@@ -35,9 +34,6 @@ func (in *input) fill(buf []byte, n int) ([]byte, error) {
 	}
 	if in.eof && len(buf) > 0 && !bytes.HasSuffix(buf, newline) {
 		buf = append(buf, '\n')
-	}
-	if in.Progress != nil {
-		in.Progress(in.total)
 	}
 	return buf, nil
 }
@@ -57,13 +53,13 @@ func (in *input) sample() (sample []byte, err error) {
 			return nil, err
 		}
 		if bytes.IndexByte(sample, 0) >= 0 {
-			return nil, in.errorf(0, "the file has NUL bytes, as UTF-16, a workbook or an archive would, so it %s", notUTF8)
+			return nil, in.errorf(0, `the file has NUL bytes, as UTF-16, a workbook or a zip archive would; save it as "CSV UTF-8"`)
 		}
-		if body := sample[:max(len(sample)-2, 0)]; !bytes.Contains(body, newline) && bytes.IndexByte(body, '\r') >= 0 {
+		if body := sample[:max(len(sample)-2, 0)]; lastRecordEnd(body) == 0 && bytes.Count(body, []byte("\r")) > bytes.Count(sample, []byte("\r\n")) {
 			in.loneCR = true
 			replaceCR(sample)
 		}
-		lines = bytes.Count(sample, newline)
+		lines = countLines(sample)
 	}
 	in.pending = bytes.TrimLeft(sample, "\ufeff")
 	end := bytes.LastIndexByte(in.pending, '\n') + 1
@@ -81,27 +77,31 @@ func replaceCR(buf []byte) {
 	}
 }
 
+func countLines(data []byte) int { return bytes.Count(data, newline) }
+
 // done reports whether all of the file has been handed out.
 func (in *input) done() bool { return in.eof && len(in.pending) == 0 }
 
-// next returns the next records, of about size bytes, in the memory of buf.
-func (in *input) next(buf []byte, size int) ([]byte, error) {
-	buf = append(buf[:0], in.pending...)
-	for {
-		var err error
-		if buf, err = in.fill(buf, max(size, len(buf))); err != nil {
+// next returns the next records, of about size bytes, in the memory of buf. It
+// reads far enough ahead for trim to see the end of the file before it is handed out.
+func (in *input) next(buf []byte, size int, trim func(data []byte, line int) []byte) (_ []byte, err error) {
+	for buf = append(buf[:0], in.pending...); ; size *= 2 {
+		if buf, err = in.fill(buf, max(size+footerBytes-len(buf), 0)); err != nil {
 			return nil, err
 		}
-		end := len(buf)
-		if !in.eof {
-			end = lastRecordEnd(buf)
+		if in.eof && !in.trimmed {
+			buf, in.trimmed = trim(buf, in.line), true
 		}
-		if end > 0 || in.eof {
+		end := len(buf)
+		if end > size {
+			end = lastRecordEnd(buf[:size])
+		}
+		if end > 0 || len(buf) == 0 {
 			in.pending = append(in.pending[:0], buf[end:]...)
-			in.line += bytes.Count(buf[:end], newline)
+			in.line += countLines(buf[:end])
 			return buf[:end], nil
 		}
-		if len(buf) >= maxRecordBytes {
+		if size >= maxRecordBytes {
 			return nil, in.tooLong()
 		}
 	}

@@ -1,141 +1,117 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
-	"unicode/utf8"
+	"math"
+	"regexp"
+	"sync"
 )
 
-// judge sets the kind of a column from its cells so far, or finds a fault in them.
-func (r *reader) judge(c *column) error {
-	c.changed = false
-	if c.forms.has(text) || c.literal {
-		return r.judgeText(c)
-	}
-	c.kind = Number
-	if c.forms.has(date) {
-		c.kind = Date
+// judge sets the kind of a column, or finds a fault in it, and gives its cells
+// in the held chunks their values. A stream is judged again for each later
+// chunk, and then the kind must stay.
+func (r *reader) judge(c *column, held []*chunk) (err error) {
+	was, filled := cmp.Or(c.kind, c.saved.Kind), r.rows-c.gaps
+	if c.fits&signsOnly != 0 && len(c.levels) > 1 && filled == c.texts && was == "" && c.role == predictor {
+		c.fits = 0
 	}
 	switch {
-	case c.forms.has(infinite):
-		s := c.first(1 << infinite)
-		return r.cellError(c, s.line, "%s is infinite; correct it, or leave the cell empty if the value is missing", quote(s.text))
-	case c.forms.has(date) && c.forms&anyNumber != 0:
-		return r.clash(c, 1<<date, anyNumber, "a column holds either dates (YYYY-MM-DD) or numbers")
-	case c.forms&anyPoint != 0 && c.forms&anyComma != 0:
-		return r.clash(c, anyPoint, anyComma, "use one decimal mark, and no thousands separators")
-	case c.saved != "" && c.saved != c.kind && c.forms&^(1<<missing) != 0:
-		s := c.first(anyNumber | 1<<date)
-		return r.cellError(c, s.line, "%s is a %s, but the model was fitted on %ss", quote(s.text), c.kind, c.saved)
+	case c.kind == labels:
+	case c.literal:
+		c.kind, err = Category, r.checkLevels(c)
+	case c.style == anyStyle && c.optional && !r.spec.Pairwise:
+		c.kind = unused
+	case was == unused:
+		err = r.errorf(0, "column %s was left out for having no values, but they start on line %d; name the predictors with -x", quote(c.name), c.narrowed[0].line)
+	case c.fits == 0:
+		err = r.judgeText(c, was, filled)
+	default:
+		err = r.judgeValues(c, was, held)
 	}
-	return nil
+	if err == nil && c.fits != 0 && !c.leftOut() {
+		c.resolve()
+	}
+	c.waiting = c.waiting[:0:min(cap(c.waiting), r.blockSize)]
+	return err
 }
 
-// clash reports two cells of forms that cannot share a column.
-func (r *reader) clash(c *column, a, b formSet, mend string) error {
-	early, late := c.first(a), c.first(b)
-	if early.line > late.line {
-		early, late = late, early
-	}
-	return r.cellError(c, late.line, "%s does not go with %s on line %d; %s", quote(late.text), quote(early.text), early.line, mend)
-}
-
-func (r *reader) judgeText(c *column) error {
-	c.kind = Category
-	if c.role == identifier || c.saved == Category || c.texts == 0 {
+// judgeText tells labels from a category, and both from values with a flaw.
+func (r *reader) judgeText(c *column, was Kind, filled int) error {
+	const fewLevels = 4
+	distinct := len(c.levels) == c.coded || len(c.levels) > max(c.coded/2, fewLevels)
+	switch {
+	case was != "" || c.role == measure || mostlyValues(c.levels, distinct):
+	case c.optional && distinct && 4*c.texts > 3*filled: // some labels, such as a car called 911, read as numbers
+		c.kind = labels
 		return nil
+	case c.texts == filled:
+		c.kind = Category
+		return r.checkLevels(c)
 	}
-	if !c.literal {
-		mixed := c.forms&(anyNumber|1<<date) != 0
-		// Some labels, such as a car called 911, read as numbers.
-		isLabels := c.optional && !c.repeats && (!mixed || c.texts >= r.rows-r.rows/5)
-		if cause := disguised(c.levels, !c.repeats); cause != "" {
-			return r.strayError(c, cause)
-		}
-		if isLabels {
-			c.kind = labels
-			return nil
-		}
-		if mixed || c.role == measure || c.saved != "" {
-			return r.strayError(c, diagnose(c.levels[0], true))
-		}
-	}
-	if i := slices.IndexFunc(c.levels, func(s string) bool { return !utf8.ValidString(s) }); i >= 0 {
-		return r.errorf(0, "column %s: %s %s", quote(c.name), quote(c.levels[i]), notUTF8)
-	}
-	if len(c.levels) > maxLevels {
+	return r.strayError(c)
+}
+
+func (r *reader) checkLevels(c *column) error {
+	if len(c.levels) > maxLevels && c.role != identifier {
 		return r.errorf(0, "column %s has more than the limit of %d levels; merge some, or name the other predictors with -x", quote(c.name), maxLevels)
 	}
 	return nil
 }
 
-// strayError reports the first text of a column that should have none.
-func (r *reader) strayError(c *column, cause string) error {
-	if cause == "" && c.role == measure && c.forms&(anyNumber|1<<date) == 0 {
-		use := "response"
-		if c == r.weights {
-			use = "weights"
+// unreadValue matches what is surely a number or a date, though no notation
+// reads it: a time alone, a month in another language, a number among marks.
+var unreadValue = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\d\d?:\d\d.{0,9}|\d{4}[-/]\d\d[-/]\d\d\b.*|\d\d?[-./ ]+(\pL{3,9}|\d\d?)[-./ ]+(19|20)\d\d\b.*|[-<>≤≥~'="–]*\p{Nd}+([.,．]\p{Nd}+)?[-'"]?)$`)
+})
+
+// mostlyValues reports whether most levels are numbers or dates of one sort.
+// A few amounts that repeat, such as doses beside a placebo, are a category.
+func mostlyValues(levels []string, distinct bool) bool {
+	const sample, fewAmounts = 100, 12
+	many, units := distinct || len(levels) > fewAmounts, map[string]int{}
+	levels = levels[:min(len(levels), sample)]
+	for _, level := range levels {
+		s := anyStyle.with(level)
+		v, _, _ := s.fits.read(level)
+		switch {
+		case s.fits&anyDate != 0, isInfinite(level), many && (v != math.Trunc(v) || unreadValue().MatchString(level)):
+			s.unit = ""
+		case s.fits&anyNumber == 0 || !many && (s.unit != "" || s.fits&signsOnly != 0):
+			continue
 		}
-		cause = "is not a number; the " + use + " must be numeric, and this column is text"
+		if units[s.unit]++; 2*units[s.unit] > len(levels) {
+			return true
+		}
 	}
-	if cause == "" {
-		cause = "is not a number"
-		if c.forms.has(date) || c.saved == Date {
-			cause = "is not a date (YYYY-MM-DD)"
-		}
-		if others := c.forms & (anyNumber | 1<<date); others != 0 {
-			s := c.first(others)
-			cause += fmt.Sprintf(", unlike %s on line %d", quote(s.text), s.line)
-		}
-		cause += "; correct it, or leave the cell empty if the value is missing"
+	return false
+}
+
+// strayError reports the cell that left a column without a notation.
+func (r *reader) strayError(c *column) error {
+	if len(c.narrowed) == 0 {
+		return r.errorf(0, "column %s holds only signs, such as %s", quote(c.name), quote(c.marker))
 	}
-	if c.role == predictor && c.saved == "" {
+	stray, other := c.narrowed[len(c.narrowed)-1], c.first(^formSet(0))
+	if len(c.narrowed) > 1 {
+		other = c.narrowed[len(c.narrowed)-2]
+	}
+	cause := "is not a number or a date in a known form; correct it, or name it with -na if it marks a missing value"
+	switch {
+	case isInfinite(stray.text):
+		cause = "is infinite; correct it, or leave the cell empty if the value is missing"
+	case other.line > 0 && anyStyle.with(stray.text).fits != 0:
+		cause = fmt.Sprintf("does not go with %s on line %d; a column has one unit and one decimal mark, or dates in one order", quote(other.text), other.line)
+	case other.line > 0:
+		sort := map[bool]string{false: "number", true: "date"}[anyStyle.with(other.text).fits&anyDate != 0]
+		cause = fmt.Sprintf("is not a %s, unlike %s on line %d; correct it, or name it with -na if it marks a missing value", sort, quote(other.text), other.line)
+	case c == r.response:
+		cause = "is not a number; the response must be numeric"
+	case c == r.weights:
+		cause = "is not a number; the weights must be numeric"
+	}
+	if c.role == predictor && !r.predicting {
 		cause += " (if the column is a category, name it with -factor)"
 	}
-	return r.cellError(c, c.first(1<<text).line, "%s %s", quote(c.levels[0]), cause)
-}
-
-// judgeAll judges every column once the whole file has been seen.
-func (r *reader) judgeAll() error {
-	var forms formSet
-	for _, c := range r.columns {
-		if err := r.judge(c); err != nil {
-			return err
-		}
-		if c.kind == Number {
-			forms |= c.forms
-		}
-	}
-	return r.checkDecimalMark(forms)
-}
-
-// checkDecimalMark refuses a column whose marks may all be thousands
-// separators, unless the rest of the file shows that they are not.
-func (r *reader) checkDecimalMark(forms formSet) error {
-	const sure formSet = 1<<point | 1<<comma
-	switch forms &= sure; {
-	case r.Decimal == '.':
-		forms = 1 << point
-	case r.Decimal == ',':
-		forms = 1 << comma
-	case forms == 0 && r.header.separator != ',':
-		forms = r.header.forms & sure
-	}
-	var doubtful formSet
-	if forms != 1<<comma {
-		doubtful |= 1 << commaOrThousands
-	}
-	if forms.has(comma) || forms == 0 && r.header.separator == ';' {
-		doubtful |= 1 << pointOrThousands
-	}
-	for _, c := range r.columns {
-		if c.kind == Number && c.forms&sure == 0 && c.forms&doubtful != 0 {
-			s, mark := c.first(doubtful), "point"
-			if s.form == commaOrThousands {
-				mark = "comma"
-			}
-			return r.cellError(c, s.line, "%s is ambiguous; if the %s is a thousands separator, save the file without those, and if it is a decimal mark, pass -decimal %[2]s", quote(s.text), mark)
-		}
-	}
-	return nil
+	return r.cellError(c, stray.line, "%s %s", quote(stray.text), cause)
 }

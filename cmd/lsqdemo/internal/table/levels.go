@@ -8,23 +8,27 @@ import (
 
 // describe returns the schema of the judged predictors, and notes what a user
 // might not expect of it.
-func (r *reader) describe(spec Spec, cells *cells) Schema {
-	var s Schema
+func (r *reader) describe(all []*chunk) Schema {
+	s, spec := Schema{Missing: r.Missing}, r.spec
 	var observed [][]bool
 	keepBaseline := spec.NoIntercept
 	for _, c := range r.predictors {
-		if c.kind == labels {
-			r.notef("Column %s is text that does not repeat, so it is taken for row labels and left out.", quote(c.name))
+		if c.leftOut() {
 			continue
 		}
-		described := Column{Name: c.name, Kind: c.kind}
+		described := Column{Name: c.name, Kind: c.kind, Origin: c.origin}
+		if c.kind == Number {
+			described.Unit = Escape(c.unit)
+		} else if c.kind != Category {
+			described.Order = map[notation]string{dayFirst: "dmy", monthFirst: "mdy"}[c.fits]
+		}
 		if c.kind == Category && len(c.levels) == 0 { // an empty factor
 			described.Kind = Number
 		} else if c.kind == Category {
 			if observed == nil {
-				observed = r.observedLevels(cells, spec.Pairwise)
+				observed = r.observedLevels(all)
 			}
-			c.byValue = r.header.indexByValue(c.levels)
+			c.byValue = r.indexByValue(c.levels)
 			described.Levels = r.keptLevels(c, observed[c.index])
 			// A lone level keeps its dummy, for the fit to find it constant.
 			described.AllLevels, keepBaseline = keepBaseline || spec.AllLevels || len(described.Levels) == 1, false
@@ -36,18 +40,18 @@ func (r *reader) describe(spec Spec, cells *cells) Schema {
 }
 
 // observedLevels finds, by column and code, the levels of the rows that a fit will use.
-func (r *reader) observedLevels(cells *cells, pairwise bool) [][]bool {
+func (r *reader) observedLevels(all []*chunk) [][]bool {
 	observed := make([][]bool, len(r.columns))
 	var needed, categories []int
 	for j, c := range r.columns {
-		if c.forms.has(missing) && c.kind != labels && (c.role != predictor || !pairwise) {
+		if c.gaps+c.marked > 0 && !c.leftOut() && (c.role != predictor || !r.spec.Pairwise) {
 			needed = append(needed, j)
 		}
 		if c.role == predictor && c.kind == Category {
 			categories, observed[j] = append(categories, j), make([]bool, len(c.levels))
 		}
 	}
-	for _, chunk := range cells.chunks {
+	for _, chunk := range all {
 		for row := range slices.Chunk(chunk.values, len(r.columns)) {
 			if r.weights != nil && row[r.weights.index] == 0 || slices.ContainsFunc(needed, func(j int) bool { return math.IsNaN(row[j]) }) {
 				continue
@@ -68,11 +72,11 @@ func (r *reader) keptLevels(c *column, observed []bool) []string {
 	var kept, dropped []string
 	for code, seen := range observed {
 		if seen {
-			observed[r.header.mainCode(c, code)] = true
+			observed[r.mainCode(c, code)] = true
 		}
 	}
 	for code, level := range c.levels {
-		if r.header.mainCode(c, code) != code {
+		if r.mainCode(c, code) != code {
 			continue
 		}
 		if observed[code] {
@@ -97,13 +101,52 @@ func sortLevels(levels []string) {
 	slices.Sort(levels)
 	values := map[string]float64{}
 	for _, level := range levels {
-		v, f := parseCell(level)
-		if !anyNumber.has(f) {
+		v, f := plainNumber(level)
+		if f == text {
 			return
 		}
 		values[level] = v
 	}
 	slices.SortStableFunc(levels, func(a, b string) int { return cmp.Compare(values[a], values[b]) })
+}
+
+// levelValue returns the number that a level is, unless that is in doubt: 1,000
+// may not be 1, and long identifiers can share a float64.
+func (r *reader) levelValue(level string) (v float64, sure bool) {
+	v, f := plainNumber(level)
+	doubtful := f == commaOrThousands || f == pointOrThousands && r.header.separator != ','
+	return v, f != text && !doubtful && math.Abs(v) < 1<<53
+}
+
+// indexByValue maps each value to the code of its shortest spelling, or is nil
+// unless all the levels are numbers.
+func (r *reader) indexByValue(levels []string) map[float64]int {
+	index := map[float64]int{}
+	for code, level := range levels {
+		if _, f := plainNumber(level); f == text && !isGap(level) {
+			return nil
+		}
+		v, sure := r.levelValue(level)
+		if best, known := index[v]; sure && (!known || cmp.Or(len(level)-len(levels[best]), cmp.Compare(level, levels[best])) < 0) {
+			index[v] = code
+		}
+	}
+	return index
+}
+
+// codeByValue returns the code of the level that is the same number as s.
+func (r *reader) codeByValue(c *column, s string) (code int, ok bool) {
+	v, sure := r.levelValue(s)
+	code, ok = c.byValue[v]
+	return code, ok && sure
+}
+
+// mainCode returns the code that stands for every spelling of a level.
+func (r *reader) mainCode(c *column, code int) int {
+	if main, ok := r.codeByValue(c, c.levels[code]); ok {
+		return main
+	}
+	return code
 }
 
 func (r *reader) noteLevels(c Column) {

@@ -7,6 +7,33 @@ import (
 	"strings"
 )
 
+// A form is the way in which a plain number is written.
+type form uint8
+
+const (
+	text             form = iota // no plain number
+	integer                      // 12, 1e3
+	padded                       // 012
+	point                        // 1.5
+	comma                        // 1,5
+	pointOrThousands             // 1.234
+	commaOrThousands             // 1,234
+	infinite                     // 1e999
+)
+
+// A formSet has a bit for each form.
+type formSet uint8
+
+func (s formSet) has(f form) bool { return s>>(f&7)&1 != 0 }
+
+// plainNumber returns the value and form of a cell that is a number and no more.
+func plainNumber(s string) (float64, form) {
+	if v, f, end := scanNumber(s, 0, ','); end == len(s) {
+		return v, f
+	}
+	return 0, text
+}
+
 // scanNumber reads the decimal number that starts at s[start], and returns it
 // correctly rounded, with its end. The form is text if there is no number.
 // The decimal mark is a point or otherMark.
@@ -36,6 +63,8 @@ func scanNumber(s string, start int, otherMark byte) (v float64, f form, end int
 		if decimals == 3 && 1 <= whole && whole <= 3 && s[first] != '0' && !(i < len(s) && s[i]|0x20 == 'e') {
 			f += pointOrThousands - point
 		}
+	} else if whole > 1 && s[first] == '0' {
+		f = padded
 	}
 	if whole+decimals == 0 {
 		return 0, text, start

@@ -1,84 +1,125 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
-	"strings"
+	"slices"
+	"sync"
+
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/totals"
 )
 
 // A reader holds what is known of a file so far.
 type reader struct {
 	input
+	spec    Spec
 	header  *header
 	columns []*column // the predictors in order, then those below
 	rows    int
-	filled  int // rows, less the empty ones at the end
+	marks   notation       // the decimal marks of the columns that show theirs
+	totals  *totals.Finder // nil unless they are sought
 	notes   []string
 
 	predictors                 []*column
 	response, weights, cluster *column // each may be nil
 
-	blockSize int
-	alwaysCSV bool // for tests: parse plain blocks as if they had quotes
+	predicting bool      // a schema describes the predictors
+	spare      []float64 // the memory of a chunk that is done with
+
+	blockSize int // in bytes
+	window    int // the cells that a stream holds back, to judge the columns by
 }
 
-func newReader(f File) *reader {
-	return &reader{input: input{File: &f, line: 1}, blockSize: 256 << 10}
+func newReader(f File, spec Spec) *reader {
+	return &reader{input: input{File: &f, line: 1}, spec: spec, blockSize: 256 << 10, window: 1 << 19}
 }
 
 func (r *reader) notef(format string, args ...any) {
 	r.notes = append(r.notes, fmt.Sprintf(format, args...))
 }
 
-// start reads the header, which should hold the wanted names.
-func (r *reader) start(wanted []string) (err error) {
-	if r.header, err = r.readHeader(wanted); err != nil {
-		return err
-	}
-	if r.header.unnamed {
-		r.notef("The header has one field fewer than the rows, so its names start at the second column.")
-	}
-	if r.header.titles > 0 {
-		r.notef("Skipped %s above the header, which is on line %d.", count(r.header.titles, "title line"), r.header.line)
-	}
-	return nil
-}
-
-// eachBlock hands the rest of the file's rows to use, in order.
-func (r *reader) eachBlock(use func(*block) error) error {
-	var last tail
+// scan hands the rest of the file's rows to use, in order. It holds them back
+// until there are more cells than the window, and judges the columns first.
+func (r *reader) scan(window int, use func([]*chunk) error) error {
+	var held []*chunk
 	for b, err := range r.parsedBlocks {
 		if err != nil {
 			return err
 		}
-		if b.rows == 0 {
-			continue
+		// Empty rows count only if data follows them.
+		if b.filled > 0 && r.rows > window/max(len(r.columns), 1) {
+			if err := r.release(held, false, use); err != nil {
+				return err
+			}
+			held, r.spare, window = nil, held[0].values, 0
 		}
-		last.extend(&b.tail)
-		if err := r.absorb(b); err != nil {
-			return err
+		if r.absorb(b); b.rows > 0 {
+			held = append(held, b.chunk)
 		}
-		if err := use(b); err != nil {
-			return err
+		if window > 0 && r.rows > maxCells/max(len(r.columns), 1) {
+			return r.errorf(b.firstLine, "the file has more than the limit of %d cells in use; fit it with -stream, or name fewer columns with -x", maxCells)
 		}
 	}
-	if r.filled == 0 {
+	for len(held) > 0 && held[len(held)-1].filled == 0 {
+		held = held[:len(held)-1]
+	}
+	if len(held) == 0 {
 		return r.errorf(0, "there are no rows below the header on line %d", r.header.line)
 	}
-	return r.checkTotals(&last)
+	last := held[len(held)-1]
+	last.rows, last.values = last.filled, last.values[:last.filled*len(r.columns)]
+	return r.release(held, true, use)
+}
+
+// release judges the columns, checks the rows, and passes them on.
+func (r *reader) release(held []*chunk, last bool, use func([]*chunk) error) (fault error) {
+	for _, c := range r.columns {
+		if mark := c.fits & anyNumber; mark != anyNumber && !c.literal && c.kind != labels {
+			r.marks |= mark
+		}
+	}
+	for _, c := range r.columns {
+		if err := r.judge(c, held); err != nil && r.predicting && c == r.response {
+			c.kind, c.fits = labels, 0
+			r.notef("The predictions are not scored: %v.", err)
+		} else {
+			fault = cmp.Or(fault, err)
+		}
+	}
+	for _, k := range held {
+		for i := 0; r.weights != nil && fault == nil && i < k.rows; i++ {
+			if w := k.values[i*len(r.columns)+r.weights.index]; w < 0 {
+				fault = r.cellError(r.weights, k.lines.line(i), "the weight %g is negative; a weight is positive, or 0 to leave the row out", w)
+			}
+		}
+		if r.totals != nil {
+			r.totals.Add(k.values, k.digest, k.lines.line)
+		}
+	}
+	// The label of a total is the likely cause of a fault among numbers or dates.
+	if r.totals != nil && last {
+		if line, from, to := r.totals.Find(func(j int) bool { return r.columns[j].kind == Number }); line > 0 {
+			return r.errorf(line, "the row holds the sums or means of lines %d to %d; delete it and any like it, or pass -keep-totals if it is an observation", from, to)
+		}
+	}
+	if fault != nil {
+		return fault
+	}
+	return use(held)
 }
 
 // parsedBlocks yields blocks in order, while the next few are parsed on all
 // cores. Only parsing leaves the caller's goroutine.
 func (r *reader) parsedBlocks(yield func(*block, error) bool) {
-	l := newLayout(r.File, r.header, r.columns, r.response == nil)
+	l, width := r.newLayout(), len(r.columns)
 	depth := min(4*runtime.GOMAXPROCS(0), 32)
 	var queue []*block
 	var readErr error // reported after the faults of earlier lines
 	for b := (*block)(nil); ; {
 		for len(queue) < depth && !r.done() && readErr == nil {
 			if b == nil {
-				b = &block{layout: l, seen: make([]formSet, len(r.columns)), parsed: make(chan error, 1)}
+				b = &block{layout: l, parsed: make(chan error, 1), gaps: make([]int, width), seen: make([]formSet, width), styles: slices.Repeat([]style{anyStyle}, width)}
 			}
 			if readErr = r.launch(b); readErr == nil {
 				queue, b = append(queue, b), nil
@@ -99,50 +140,51 @@ func (r *reader) parsedBlocks(yield func(*block, error) bool) {
 // launch fills b with the next records and starts to parse them.
 func (r *reader) launch(b *block) (err error) {
 	b.firstLine = r.line
-	if b.data, err = r.next(b.data, r.blockSize); err != nil {
+	if b.data, err = r.next(b.data, r.blockSize, r.trimFooter); err != nil {
 		return err
 	}
-	b.maxRows = r.line - b.firstLine
+	// A row takes a byte for each field, but the last may prove too short.
+	n := min(r.line-b.firstLine, len(b.data)/len(b.names)+1) * len(b.columns)
+	b.chunk, r.spare = &chunk{values: r.spare}, nil
 	go func() {
-		err := b.parse(r.alwaysCSV)
-		if r.response != nil {
-			b.findTail()
+		b.values = resized(b.values, n)
+		err := b.parse()
+		if err == nil && r.totals != nil {
+			b.digest = r.totals.Digest(b.values)
 		}
 		b.parsed <- err
 	}()
 	return nil
 }
 
-// absorb adds a parsed block to what the columns know, and numbers its text.
-func (r *reader) absorb(b *block) error {
-	if b.filled > 0 {
-		r.filled = r.rows + b.filled
-	}
+// absorb adds a parsed block to what the columns know.
+func (r *reader) absorb(b *block) {
 	r.rows += b.rows
+	for j, n := range b.gaps {
+		r.columns[j].gaps += n
+	}
 	for _, s := range b.sightings {
 		r.columns[s.column].sight(s)
 	}
-	width := len(r.columns)
-	for _, cell := range b.texts {
-		c := r.columns[cell.column]
-		if c.texts++; c.texts == 1 {
-			c.sight(sighting{form: text, line: b.lines.line(cell.row), text: strings.Clone(cell.text)})
+	for _, s := range b.texts {
+		c := r.columns[s.column]
+		if r.addText(c, s); c.fits&(anyNumber|boolean) != 0 && !c.literal {
+			b.digest = nil
 		}
-		code, ok := c.code(cell.text)
-		if !ok {
-			code, ok = r.header.codeByValue(c, cell.text)
-		}
-		if !ok {
-			return r.levelError(c, b.lines.line(cell.row), cell.text)
-		}
-		b.values[cell.row*width+cell.column] = float64(code)
 	}
-	if c := r.weights; c != nil && !c.forms.has(text) {
-		for i := range b.rows {
-			if w := b.values[i*width+c.index]; w < 0 {
-				return r.cellError(c, b.lines.line(i), "the weight %g is negative; a weight is positive, or 0 to leave the row out", w)
+}
+
+// inParallel calls do for each item, on all cores if each gets so many.
+func inParallel[T any](items []T, fewest int, do func(*T)) {
+	var group sync.WaitGroup
+	for part := range slices.Chunk(items, max(len(items)/runtime.GOMAXPROCS(0)+1, fewest)) {
+		group.Add(1)
+		go func() {
+			defer group.Done()
+			for i := range part {
+				do(&part[i])
 			}
-		}
+		}()
 	}
-	return nil
+	group.Wait()
 }

@@ -4,12 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 )
 
 // A Schema records how a file's columns became those of a design. It can be
 // saved with encoding/json.
 type Schema struct {
 	Columns []Column `json:"columns"`
+	Missing []string `json:"missing,omitempty"` // as in File
 }
 
 // A Column is a predictor as the file has it.
@@ -21,6 +23,10 @@ type Column struct {
 	// dummy unless AllLevels is set.
 	Levels    []string `json:"levels,omitempty"`
 	AllLevels bool     `json:"all_levels,omitempty"`
+
+	Unit   string    `json:"unit,omitempty"`  // that stood with the numbers
+	Order  string    `json:"order,omitempty"` // "dmy" or "mdy", for dates that leave it open
+	Origin time.Time `json:"origin,omitzero"` // of times
 }
 
 // A Kind is what a column holds.
@@ -30,6 +36,7 @@ type Kind string
 const (
 	Number   Kind = "number"
 	Date     Kind = "date" // as days since 1970-01-01
+	Time     Kind = "time" // as days since the origin
 	Category Kind = "category"
 )
 
@@ -73,7 +80,8 @@ func (s Schema) Find(names []string) (columns []int) {
 
 // Subset returns the schema of some columns of the design, which rise and
 // split no category.
-func (s Schema) Subset(columns []int) (subset Schema) {
+func (s Schema) Subset(columns []int) Schema {
+	subset := Schema{Missing: s.Missing}
 	for c, span := range s.spans {
 		if len(columns) > 0 && slices.Contains(span, columns[0]) {
 			subset.Columns, columns = append(subset.Columns, c), columns[len(span):]
@@ -82,45 +90,14 @@ func (s Schema) Subset(columns []int) (subset Schema) {
 	return subset
 }
 
-// Read reads the schema's columns from another file, which may have them in
-// any order and among others. The table has no response, and keeps the rows
-// of empty cells above the last row of data.
-func (s Schema) Read(f File) (*Table, error) {
-	if err := s.Validate(); err != nil {
-		return nil, fmt.Errorf("the saved description of the columns is damaged: %w", err)
-	}
-	var names []string
-	for _, saved := range s.Columns {
-		names = append(names, saved.Name)
-	}
-	r := newReader(f)
-	if err := r.start(names); err != nil {
-		return nil, err
-	}
-	fields := r.header.fields()
-	for _, saved := range s.Columns {
-		field, err := r.find(fields, saved.Name)
-		if err != nil {
-			return nil, err
-		}
-		c := r.addColumn(field, predictor)
-		c.saved, c.literal, c.levels, c.codes = saved.Kind, saved.Kind == Category, saved.Levels, indexOf(saved.Levels)
-		c.byValue = r.header.indexByValue(c.levels)
-	}
-	r.predictors = r.columns
-	cells, err := r.collect()
-	if err != nil {
-		return nil, err
-	}
-	return r.assemble(s, cells)
-}
-
 // Validate checks a schema that was loaded from outside.
 func (s Schema) Validate() error {
 	for _, c := range s.Columns {
 		switch {
-		case !slices.Contains([]Kind{Number, Date, Category}, c.Kind):
+		case !slices.Contains([]Kind{Number, Date, Time, Category}, c.Kind):
 			return fmt.Errorf("%s is of the unknown kind %s", quote(c.Name), quote(string(c.Kind)))
+		case (c.Kind == Time) == c.Origin.IsZero():
+			return errors.New(quote(c.Name) + " has an impossible origin")
 		case (c.Kind == Category) != (len(c.Levels) > 0), len(c.Levels) > maxLevels, len(indexOf(c.Levels)) != len(c.Levels):
 			return errors.New(quote(c.Name) + " has an impossible list of levels")
 		}

@@ -1,6 +1,9 @@
 package table
 
-import "errors"
+import (
+	"errors"
+	"slices"
+)
 
 // Stream reads a file of numbers and dates, of any length, in constant memory.
 // It passes the rows to use in order, in batches that are valid only during
@@ -8,57 +11,69 @@ import "errors"
 //
 // A fault may show only after some batches, whose results are then void.
 func Stream(f File, spec Spec, use func(batch *Table) error) (*Table, error) {
-	return newReader(f).stream(spec, use)
+	return newReader(f, spec).stream(use)
 }
 
-func (r *reader) stream(spec Spec, use func(*Table) error) (*Table, error) {
-	if spec.Cluster != "" || len(spec.Factors) > 0 {
+func (r *reader) stream(use func(*Table) error) (*Table, error) {
+	if r.spec.Cluster != "" || len(r.spec.Factors) > 0 {
 		return nil, specError{errors.New("-stream takes neither clusters nor factors")}
 	}
-	if err := r.open(spec); err != nil {
+	if err := r.open(); err != nil {
 		return nil, err
 	}
+	return r.batches(use, func() (Schema, error) {
+		if i := slices.IndexFunc(r.predictors, func(c *column) bool { return c.kind == Category }); i >= 0 {
+			c := r.predictors[i]
+			return Schema{}, r.errorf(0, "column %s is a category, with levels such as %s, and -stream reads only numbers and dates; drop -stream, or name the other predictors with -x", quote(c.name), quote(c.levels[0]))
+		}
+		return r.describe(nil), nil
+	})
+}
+
+// Stream reads the schema's columns from another file, which may have them in
+// any order and among others, as the function [Stream] does. Of the spec it
+// takes the weights, and the response if the file holds that. It keeps the rows
+// of empty cells above the last row of data.
+func (s Schema) Stream(f File, spec Spec, use func(batch *Table) error) (*Table, error) {
+	if f.Missing == nil {
+		f.Missing = s.Missing
+	}
+	r := newReader(f, spec)
+	if err := r.openSaved(s); err != nil {
+		return nil, err
+	}
+	return r.batches(use, func() (Schema, error) { return s, nil })
+}
+
+// batches asks for the schema once the columns have been judged.
+func (r *reader) batches(use func(*Table) error, schema func() (Schema, error)) (*Table, error) {
+	const batchCells = 1 << 19 // dummies can make a chunk thousands of times wider
 	var d *design
 	var batch Table
-	notes := len(r.notes)
-	err := r.eachBlock(func(b *block) error {
-		if err := r.judgeChanges(d != nil); err != nil {
-			return err
-		}
+	err := r.scan(r.window, func(held []*chunk) error {
 		if d == nil {
-			d = r.newDesign(r.describe(spec, nil))
-			batch.Names, r.notes = d.shape.Names, r.notes[:notes]
+			s, err := schema()
+			if err != nil {
+				return err
+			}
+			d = r.newDesign(s)
+			batch = d.shape
 		}
-		batch.lines = b.lines
-		d.resize(&batch, b.rows)
-		d.fill(&batch, 0, b.values)
-		return use(&batch)
+		step, width := batchCells/(len(batch.Names)+1)+1, len(r.columns)
+		for _, k := range held {
+			for row := 0; row < k.rows; row += step {
+				d.resize(&batch, min(step, k.rows-row))
+				d.fill(&batch, 0, k.values[row*width:][:batch.Rows*width])
+				batch.lines, batch.firstRow = k.lines, row
+				if err := use(&batch); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
 	})
-	if err == nil {
-		err = r.judgeAll()
-	}
 	if err != nil {
 		return nil, err
 	}
-	schema := r.describe(spec, nil)
-	return &Table{Names: batch.Names, Schema: schema, Notes: r.finalNotes()}, nil
-}
-
-// judgeChanges judges the columns that have shown something new. Once batches
-// have started, no further column can be left out as row labels.
-func (r *reader) judgeChanges(started bool) error {
-	for _, c := range r.columns {
-		if !c.changed {
-			continue
-		}
-		wasLabels := c.kind == labels
-		if err := r.judge(c); err != nil {
-			return err
-		}
-		if c.kind == Category || c.kind == labels && started && !wasLabels {
-			s := c.first(1 << text)
-			return r.cellError(c, s.line, "%s is text, and -stream reads only numbers and dates; drop -stream, or name the other predictors with -x", quote(s.text))
-		}
-	}
-	return nil
+	return d.summary(), nil
 }

@@ -1,9 +1,13 @@
 // Package table reads a CSV file, as people save it, into a regression design.
 //
 // It finds the header in the first lines, cuts the rest into blocks of whole
-// records, and parses the blocks on all cores into one number for each cell in
-// use. What a column is (numbers, dates, a category, row labels or a mistake)
-// follows from all its cells, never from a sample. docs/csv.md has the rules.
+// records, and parses the blocks on all cores into chunks, which have a number
+// for each cell in use. A plain number gets its value at once. Any other cell
+// gets the code of its level, and waits while some notation still fits all of
+// its column. At the end of the file, or of a stream's first chunks, each column
+// is judged to be numbers, dates, a category, row labels or a mistake, and the
+// waiting cells get their values. A design then expands the codes into dummies.
+// docs/csv.md has the rules.
 package table
 
 import (
@@ -17,6 +21,8 @@ const (
 	maxLevels      = 5_000
 	maxRecordBytes = 64 << 20
 	maxCells       = 1 << (24 + 3*bits.UintSize/32) // 8 GiB of numbers, or 1 GiB on 32-bit systems
+	maxDummies     = 2 * maxLevels
+	maxDummyCells  = maxCells / 4
 )
 
 // A File is CSV text to be read once, from start to end.
@@ -24,13 +30,12 @@ type File struct {
 	Reader io.Reader
 	Name   string // for messages
 
-	// Decimal is '.' or ',' to settle a file whose numbers all look like
-	// 1.234 or 1,234. If it is 0, the other numbers in the file must settle it.
-	Decimal rune
+	// Decimal ("point" or "comma") and Dates ("ymd", "dmy" or "mdy") settle the
+	// columns whose own cells allow more than one reading.
+	Decimal, Dates string
 
-	// Progress, if set, is told the number of bytes read so far. It is called
-	// often, on the caller's goroutine.
-	Progress func(bytes int64)
+	// Missing, unless nil, replaces the usual markers of a missing value.
+	Missing []string
 }
 
 // A Spec says which columns to use, and how.
@@ -52,6 +57,9 @@ type Spec struct {
 	// the others the row. A level is then kept if any of its rows has a
 	// response; otherwise it needs a complete row.
 	Pairwise bool
+
+	// KeepTotals takes a row that sums others for an observation.
+	KeepTotals bool
 }
 
 // A Table is a design with its response. Missing values are NaN; none is infinite.
@@ -65,12 +73,18 @@ type Table struct {
 	// A row that lacks one has a NaN in Y, so that no fit uses it.
 	Clusters []int
 
+	// Unseen marks the rows with a level that a saved schema lacks, whose dummies
+	// are NaN. It is nil unless the table was read by a schema.
+	Unseen []bool
+
 	Names  []string // of the columns of X, safe to print
 	Groups []Group  // one for each category
+	Gaps   []Gap    // one for each column in use that has missing values
 	Notes  []string // for the user
 	Schema Schema   // reads other files into the same columns
 
-	lines lineIndex
+	lines    lineIndex
+	firstRow int // in lines
 }
 
 // A Group is the dummies of one category.
@@ -79,10 +93,16 @@ type Group struct {
 	Columns []int // of X
 }
 
+// A Gap counts the missing values in a column of the file.
+type Gap struct {
+	Name string
+	Rows int
+}
+
 // Line returns the line of the file, counted from 1, on which a row starts.
-func (t *Table) Line(row int) int { return t.lines.line(row) }
+func (t *Table) Line(row int) int { return t.lines.line(t.firstRow + row) }
 
 // Read reads the whole of a file.
 func Read(f File, spec Spec) (*Table, error) {
-	return newReader(f).read(spec)
+	return newReader(f, spec).read()
 }

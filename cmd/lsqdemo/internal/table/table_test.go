@@ -81,9 +81,19 @@ func TestSavedFormsGiveTheCleanResult(t *testing.T) {
 		"text labels":          "id,y,x,g\nu,1.5,-2,b\nv,2.25,,a\nw,3,1000,b\n",
 		"write.csv":            "\"\",y,x,g\n\"1\",1.5,-2,b\n\"2\",2.25,NA,a\n\"3\",3,1000,b\n",
 		"write.table":          "y\tx\tg\n\"4\"\t1.5\t-2\tb\n\"2\"\t2.25\tNA\ta\n\"9\"\t3\t1000\tb\n",
+		"capitals":             with("y,x", "Y,x"),
+		"bars":                 with(",", "|"),
+		"aligned by spaces":    "Results for y\n  y     x   g  \n 1.5   -2  b \r\n2.25   NA  \"a\"\n   3 1000   b\n",
+		"CR, LF in quotes":     "y,x,g,\"a\nnote\"\r1.5,-2,b,\"two\nlines\"\r2.25,,a,\r3,1000,b,\r",
+		"footer":               clean + "Source: the 5\" survey\nNote: a, b, c, d\n* n = 3\n",
+		"padded footer":        clean + ",,\nNotes:,,\nQuelle: Amt,2024,\n",
+		"code fence":           "```csv\n" + clean + "```\n",
+		"empty column":         with("g\n", "g,note\n", "a\n", "a,\n", "b\n", "b,NA\n"),
+		"index of dates":       "y,x,g\n2024-01-01,1.5,-2,b\n2024-01-01,2.25,,a\n2024-01-02,3,1000,b\n",
+		"index of years":       "y,x,g\n1990,1.5,-2,b\n1995,2.25,,a\n2000,3,1000,b\nSource: UN\n",
 		"pandas":               ",Unnamed: 0,y,x,g\n0,0,1.5,-2,b\n1,1,2.25,,a\n2,2,3,1000,b\n",
 	}
-	for _, word := range []string{"NA", "N/A", "NaN", "null", "#N/A", ".", `""`, " "} {
+	for _, word := range []string{"NA", "N/A", "NaN", "null", "#N/A", ".", "?", "..", "--", `"NA"`, `""`, " "} {
 		forms["missing as "+word] = with(",,", ","+word+",")
 	}
 	for name, text := range forms {
@@ -112,8 +122,14 @@ func TestDesigns(t *testing.T) {
 			"[n[1.000] n[9007199254740992] n[9007199254740993]] [1 2 3 4] [0 0 0 1 0 0 0 1 0 0 0 1]", "4 levels"},
 		{"factor", "y,n\n1,10\n2,9\n", Spec{Response: "y", Factors: []string{"n"}}, "[n[10]] [1 2] [1 0]", `baseline "9"`},
 		{"near levels", "y,g\n1,a\n2,A\n3,a\n", justY, "[g[a]] [1 2 3] [1 0 1]", "nearly the same"},
-		{"doses", "y,g\n1,5 mg\n2,7 mg\n3,7 mg\n", justY, "[g[7 mg]] [1 2 3] [0 1 1]", ""},
+		{"doses", "y,g\n1,5 mg\n2,7 mg\n3,7 mg\n", justY, "[g] [1 2 3] [5 7 7]", `unit "mg"`},
 		{"level named like the response", ",y,g\n0,1,y\n1,2,n\n2,3,y\n", justY, "[g[y]] [1 2 3] [1 0 1]", "no name"},
+		{"a firm named Total", "g,y\nA,1\nB,2\nTotal,3\n", justY, "[] [1 2 3] []", "row labels"},
+		{"codes", "y,zip\n1,90210\n2,02134\n", justY, "[zip] [1 2] [90210 2134]", "-factor"},
+		{"gaps in a factor", "y,n\n1,10\n2,\"NA\"\n3,9\n4,?\n", Spec{Response: "y", Factors: []string{"n"}}, "[n[10]] [1 2 3 4] [1 NaN 0 NaN]", "marks a missing value"},
+		{"a name that is not UTF-8", "y,caf\xe9\n1,2\n", Spec{Response: "y", Predictors: []string{`caf\xe9`}}, `[caf\xe9] [1] [2]`, ""},
+		{"a last row with gaps", "id,y,x\na,1,2\nb,3,4\nc,,\n", justY, "[x] [1 3 NaN] [2 4 NaN]", ""},
+		{"a last row of two lines", "y,g\n1,a\n2,a\n3,\"b\n\nc\"\n", justY, `[g["b\n\nc"]] [1 2 3] [0 0 1]`, ""},
 		{"level named Total", "g,y\nTotal,1\nA,2\nTotal,3\n", justY, "[g[Total]] [1 2 3] [1 0 1]", ""},
 		{"control characters", "y,g\n1,\x1b[0m\n2,\x01\n3,\x01\n", justY, `[g["\x1b[0m"]] [1 2 3] [1 0 0]`, ""},
 		{"dates", "y,d\n1,1969-12-31\n2,2024/02/29\n3,1970-01-02T12:00:00Z\n4,1970-01-01 07:00+01:00\n", justY, "[d] [1 2 3 4] [-1 19782 1.5 0.25]", "days since 1970-01-01"},
@@ -147,66 +163,32 @@ func TestRefusals(t *testing.T) {
 		"y,x\n1,2\n\n-Inf,3\n":              `data.csv: line 4, column "y": "-Inf" is infinite`,
 		"y,x\n1,1e999\n":                    `"1e999" is infinite`,
 		"y,x\n1,infinity\n":                 "is infinite",
-		"y,x\n1,2\n1,0x10\n":                `line 3, column "x": "0x10" is not a number`,
+		"y,x\n1,2\n1,0x10\n":                `line 3, column "x": "0x10" does not go with "2"`,
 		"y,x\n1,2\n1,1_0\n":                 "is not a number",
-		"y,x\n1,?\n2,?\n3,?\n4,7\n":         `line 2, column "x": "?" is not a number, unlike "7" on line 5`,
+		"y,x\n1,nd\n2,nd\n3,nd\n4,7\n":      `line 2, column "x": "nd" is not a number, unlike "7" on line 5`,
 		"y,x\nyes,1\nno,2\n":                `"yes" is not a number; the response must be numeric`,
 		"y,x\n1,2\ny,x\n3,4\n":              `line 3, column "x"`,
 		"y,x\n1,\"1,234\"\n2,567\n":         `"1,234" is ambiguous`,
-		"y;x\n1,5;1.234\n":                  "-decimal point",
 		"y;x\n1;1.234\n":                    "-decimal point",
 		"y;x\n1;1.5\n2;2,5\n":               `line 3, column "x": "2,5" does not go with "1.5" on line 2`,
-		"y,x\n1,\"1,234.5\"\n":              "thousands separators",
-		"y,x\n1,1 234\n2,1 234\n":           "thousands separators",
-		"y,x\n1,01/02/2024\n2,02/02/2024\n": "YYYY-MM-DD",
 		"y,x\n1,2024-02-28\n2,2024-02-30\n": `line 3, column "x"`,
-		"y,x\n1,2024-02-28\n2,45000\n":      "either dates",
-		"y,x\n1,5%\n2,5%\n":                 "percent",
-		"y,x\n1,$5\n2,$6\n":                 "currency",
-		"y,x\n1,5.5 kg\n2,6 kg\n":           "unit",
+		"id,x,y\na,1,2\nb,3,4\nc,5\n":       "line 4: the row has 2 fields",
+		"y,x\n1,2\n3,4\n5,oops\n":           `line 4, column "x"`,
+		"y,x\n1,2\nsome text\n3,4\n":        "line 3: the row has 1 field",
 		"y,x\n1,2\n3\n":                     "line 3: the row has 1 field",
 		"y,x\n1,5,2\n3,5,4\n":               "line 2: the row has 3 fields",
 		"y,x\n1,2\n3,\"4\n5,6\n":            "line 3: a quotation mark",
 		"y,x,x\n1,2,3\n":                    `columns 2 and 3 are both named "x"`,
-		"y,caf\xe9\n1,2\n":                  "UTF-8",
-		"y,g\n1,\xe9\n2,\xe9\n":             "UTF-8",
 		"\xff\xfey\x00,\x00":                "UTF-16",
-		"y x\n1 2\n":                        "separate the columns",
-		"id,y\na,1\nb,2\nTotal,3\n,\n":      `line 4: the row "Total"`,
 	} {
 		_, err := Read(file(text), justY)
 		wantError(t, err, want)
 	}
 }
 
-func TestTotals(t *testing.T) {
-	data := "id,x,y\n" + rows(300, "r%[1]d,%[1]d,1.5")
-	for text, want := range map[string]string{
-		data + "Total,1,1\nSource: office,,\n":          `line 302: the row "Total"`,
-		data + "\"Sum:\",1,1\nCount,300,300\n":          `line 302: the row "Sum:"`,
-		data + ",44850,450\n":                           "line 302: the row holds the sums",
-		data + "All,,450.01\nSource: office,,\n":        "line 302: the row holds the sums",
-		"id,y\na,1\nb,2\nTotal,3\nMean,1.5\n":           `line 4: the row "Total"`,
-		data + "r,,2\nr,1,\nr,1,1\nr,1,1\n,44853,454\n": "line 306: the row holds the sums",
-		data + ",7,450\n":                               "",
-		data + "average,1,1\naverage,2,2\n":             "",
-		"x,y\n1,1\n-1,2\n2,-1\n-1,-1\n1,1\n2,2\n":       "",
-	} {
-		for _, size := range []int{1, 1 << 16} {
-			r := newReader(file(text))
-			r.blockSize = size
-			if _, err := r.read(justY); want != "" {
-				wantError(t, err, want)
-			} else if err != nil {
-				t.Error(err)
-			}
-		}
-	}
-}
-
 func TestSavedLevelsMatchByValue(t *testing.T) {
-	s := Schema{[]Column{{Name: "g", Kind: Category, Levels: []string{"1", "2.0"}}}}
-	if table, err := s.Read(file("g,x\n1.0,\n2,\n")); err != nil || !slices.Equal(table.X, []float64{0, 1}) {
+	s := Schema{Columns: []Column{{Name: "g", Kind: Category, Levels: []string{"1", "2.0"}}}}
+	if table, err := readSaved(s, "g,x\n1.0,\n2,\n"); err != nil || !slices.Equal(table.X, []float64{0, 1}) {
 		t.Errorf("got %v, %v", table, err)
 	}
 }
@@ -228,9 +210,9 @@ func TestWrongSpec(t *testing.T) {
 }
 
 func TestDecimalOption(t *testing.T) {
-	for _, mark := range ".," {
+	for name, mark := range map[string]rune{"point": '.', "comma": ','} {
 		f := file("y;x\n1" + string(mark) + "234;5\n")
-		f.Decimal = mark
+		f.Decimal = name
 		if table, err := Read(f, justY); err != nil || table.Y[0] != 1.234 {
 			t.Errorf("%c: got %v, %v", mark, table, err)
 		}
@@ -259,13 +241,12 @@ func TestLinesAndGroups(t *testing.T) {
 func TestManyBlocks(t *testing.T) {
 	const n = 3 * maxLevels
 	text := "id,y,x\n" + rows(n, "row%[1]d,%[1]d,-%[1]d.5")
-	f, read := file(text), int64(0)
-	f.Progress = func(bytes int64) { read = bytes }
-	r := newReader(f)
+	f := file(text)
+	r := newReader(f, justY)
 	r.blockSize = 1000
-	table, err := r.read(justY)
-	if err != nil || table.Rows != n || read != int64(len(text)) {
-		t.Fatalf("got error %v after %d bytes", err, read)
+	table, err := r.read()
+	if err != nil || table.Rows != n {
+		t.Fatalf("got error %v", err)
 	}
 	for i := range n {
 		if table.Y[i] != float64(i) || table.X[i] != -float64(i)-0.5 || table.Line(i) != i+2 {
@@ -282,7 +263,7 @@ func TestManyBlocks(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	_, err := Read(file("y,g\n1,a0\n"+rows(maxLevels+1, "1,a%d")), justY)
+	_, err := Read(file("y,g\n"+strings.Repeat(rows(maxLevels+1, "1,a%d"), 3)), justY)
 	wantError(t, err, "limit of 5000 levels")
 	if table := mustRead(t, "y,g\n"+rows(2*maxLevels, "1,a%d"), Spec{Response: "y", Cluster: "g"}); slices.Max(table.Clusters) != 2*maxLevels-1 {
 		t.Error("clusters are limited like levels")
@@ -290,7 +271,7 @@ func TestLimits(t *testing.T) {
 	if testing.Short() {
 		return
 	}
-	_, err = Read(file("y,g\n"+strings.Repeat(rows(maxLevels, "1,a%d"), 44)), justY)
+	_, err = Read(file("y,g\n"+strings.Repeat(rows(maxLevels, "1,a%d"), 12)), justY)
 	wantError(t, err, `leave out column "g"`)
 	_, err = Read(file("y"+strings.Repeat(",x", maxColumns)+"\n"), justY)
 	wantError(t, err, "limit of 1000000")
@@ -309,30 +290,34 @@ func TestSchema(t *testing.T) {
 	if err := json.Unmarshal([]byte(saved), &s); err != nil {
 		t.Fatal(err)
 	}
-	table, err := s.Read(file("d;other;g;x\n1970-01-03;?;b;0,5\n;?;;1\n"))
+	table, err := readSaved(s, "d;other;g;x\n1970-01-03;?;b;0,5\n;?;;1\n")
 	if want := "[x g[a] g[b] d] [] [0.5 0 1 2 1 NaN NaN NaN]"; err != nil || content(table) != want {
 		t.Errorf("got %v, %v, want %s", table, err, want)
 	}
 	for text, want := range map[string]string{
-		"x,g,d\n1,a,\n1,c,\n": `line 3, column "g": the model was not fitted on the level "c"`,
-		"x,g,d\n1,a,5\n":      "fitted on dates",
-		"x,g,d\nten,a,\n":     "is not a number",
-		"g,d\na,\n":           `no column "x"`,
+		"x,g,d\n1,a,5\n":  "fitted on dates",
+		"x,g,d\nten,a,\n": "is not a number",
+		"g,d\na,\n":       `no column "x"`,
 	} {
-		_, err := s.Read(file(text))
+		_, err := readSaved(s, text)
 		wantError(t, err, want)
 	}
 	for _, c := range []Column{{Kind: "labels"}, {Kind: Category}, {Kind: Category, Levels: []string{"a", "a"}}} {
-		_, err := Schema{[]Column{c}}.Read(file("x\n1\n"))
-		wantError(t, err, "damaged")
+		wantError(t, Schema{Columns: []Column{c}}.Validate(), "")
 	}
 }
 
-// streamAll joins the batches of a stream into one table.
-func streamAll(r *reader, spec Spec) (*Table, error) {
+func streamAll(r *reader) (*Table, error) { return join(r.stream) }
+
+func readSaved(s Schema, text string) (*Table, error) {
+	return join(func(use func(*Table) error) (*Table, error) { return s.Stream(file(text), Spec{}, use) })
+}
+
+// join makes one table of the batches of a stream.
+func join(stream func(use func(*Table) error) (*Table, error)) (*Table, error) {
 	var x, y []float64
 	var lines lineIndex
-	table, err := r.stream(spec, func(batch *Table) error {
+	table, err := stream(func(batch *Table) error {
 		for i := range batch.Rows {
 			lines.add(len(y)+i, batch.Line(i))
 		}
@@ -348,18 +333,18 @@ func streamAll(r *reader, spec Spec) (*Table, error) {
 func TestStream(t *testing.T) {
 	text := "Title\nid,y,late,d\n" + rows(2000, "r%[1]d,%[1]d.5,,2024-01-01")
 	stream := func(text string) (*Table, error) {
-		r := newReader(file(text))
-		r.blockSize = 500
-		return streamAll(r, justY)
+		r := newReader(file(text), justY)
+		r.blockSize, r.window = 500, 1000
+		return streamAll(r)
 	}
 	got, err := stream(text)
 	if want := mustRead(t, text, justY); err != nil || outcome(got, nil) != outcome(want, nil) {
 		t.Errorf("the stream differs from the whole file; error %v", err)
 	}
 	for last, want := range map[string]string{
-		"r1,1,,":  `column "id": "r0" is text, and -stream`,
-		"z,1,a,":  `line 2003, column "late": "a" is text`,
-		"z,inf,,": `line 2003, column "y"`,
+		"z,1,a,":          `column "late" was left out for having no values, but they start on line 2003`,
+		"z,1,,2024-13-01": `line 2003, column "d"`,
+		"z,inf,,":         `line 2003, column "y"`,
 	} {
 		_, err := stream(text + last)
 		wantError(t, err, want)

@@ -1,0 +1,41 @@
+package table
+
+import "slices"
+
+// footerBytes is how much of the end of a file is searched for lines of text.
+const footerBytes = 16 << 10
+
+// trimFooter returns the last records of the file, which start on some line,
+// less the text below the data. That starts at a line with words that cannot be
+// a row. One that also has a value in a column of values may be a row with a
+// slip, so it stays unless an empty line sets it apart.
+func (r *reader) trimFooter(data []byte, line int) []byte {
+	h, from := r.header, lastRecordEnd(data[:max(len(data)-footerBytes, 0)])
+	records := splitRecords(data[from:], h.separator, line+countLines(data[:from]), nil)
+	start, candidate, doubtful := len(records), len(records), false
+	for i, record := range slices.Backward(records) {
+		values, words := 0, 0
+		for field, cell := range record.cells {
+			if field < len(h.holdsValues) && h.holdsValues[field] && !isGap(cell) && !slices.Contains(r.Missing, cell) {
+				isValue := anyStyle.with(cell).fits != 0 || isInfinite(cell)
+				values, words = values+oneIf(isValue), words+oneIf(!isValue)
+			}
+		}
+		isRow := words == 0 && len(record.cells) >= len(h.names) && len(trimBlank(record.cells)) <= len(h.names) && !record.flawed
+		if isRow && (values > 0 || !slices.Contains(h.holdsValues, true)) || record.texts == 0 && record.numbers > 0 {
+			break
+		}
+		setApart := record.start > 0 && (i == 0 || records[i-1].end < record.start)
+		if doubtful = (doubtful || values > 0) && !setApart; !isRow && record.texts > 0 {
+			candidate = i
+		}
+		if !doubtful {
+			start = candidate
+		}
+	}
+	if start == len(records) {
+		return data
+	}
+	r.notef("Skipped %s of text below the data, from line %d on.", count(len(records)-start, "line"), records[start].line)
+	return data[:from+records[start].start]
+}

@@ -1,0 +1,185 @@
+package table
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// judgeValues settles the notation of a column of numbers or dates.
+func (r *reader) judgeValues(c *column, was Kind, held []*chunk) error {
+	if c.kind = cmp.Or(was, Number); c.style == anyStyle {
+		return nil
+	}
+	first, kind := c.narrowed[0], Number
+	if c.fits&anyNumber == 0 && c.fits&anyDate != 0 {
+		kind = Date
+	} else if c.texts == c.marked && was != Number && c != r.weights {
+		stray := c.takeCompactDates(held, len(r.columns), was != "")
+		if c.compact = stray.line == 0; c.compact {
+			kind = Date
+		} else {
+			first = stray
+		}
+	}
+	switch {
+	case was == "":
+		c.kind = kind
+	case (was == Number) != (kind == Number):
+		return r.cellError(c, first.line, "%s is a %s, but the model is fitted on %ss", quote(first.text), kind, was)
+	case c.unit != "" && c.saved.Unit != "" && !sameUnit(Escape(c.unit), c.saved.Unit):
+		return r.cellError(c, first.line, "%s is not in %s, on which the model is fitted", quote(first.text), quote(c.saved.Unit))
+	}
+	if err := r.settle(c); err != nil {
+		return err
+	}
+	// Days since 1970 resolve a third of a microsecond, which leaves few digits
+	// to a short span. Another origin changes nothing but the intercept.
+	if was == "" && kind == Date && c.role == predictor && !r.spec.NoIntercept {
+		if earliest, days := c.span(c.notation(), 1); 0 < days && days < 1 {
+			c.kind, c.origin = Time, earliest
+		}
+	}
+	return nil
+}
+
+// takeCompactDates sets the numbers of a column aside as dates, or returns the
+// first that is none. Unless dates are expected, a few months could be chance.
+func (c *column) takeCompactDates(held []*chunk, width int, expected bool) (stray cell) {
+	const fewestMonths, longestMonth = 6, 999999
+	var dates []cell
+	for _, s := range c.waiting {
+		*s.value = math.NaN()
+	}
+	for _, k := range held {
+		for i := range k.rows {
+			if v := &k.values[i*width+c.index]; !math.IsNaN(*v) {
+				date, ok := compactDate(*v)
+				if !ok {
+					return cell{text: strconv.FormatFloat(*v, 'f', -1, 64), line: k.lines.line(i)}
+				}
+				dates = append(dates, cell{text: date, value: v})
+			}
+		}
+	}
+	if !expected && len(dates) < fewestMonths && *dates[0].value <= longestMonth {
+		return c.narrowed[0]
+	}
+	c.waiting = dates
+	return cell{}
+}
+
+// notation returns that of the waiting cells.
+func (c *column) notation() notation {
+	if c.compact {
+		return yearFirst
+	}
+	return c.fits.first()
+}
+
+// settle leaves a column one notation, if those that fit it read some cell differently.
+func (r *reader) settle(c *column) error {
+	options := c.fits &^ signsOnly
+	if c.compact || options == options.first() && options&anyNumber == 0 {
+		return nil
+	}
+	presumed := c.first(1<<pointOrThousands | 1<<commaOrThousands)
+	doubt := presumed
+	if options != options.first() {
+		if i := slices.IndexFunc(c.waiting, func(s cell) bool { return !s.gap && options.differOn(s.text) }); i >= 0 {
+			doubt = c.waiting[i]
+		}
+	}
+	if doubt.line == 0 {
+		return nil
+	}
+	for _, hint := range r.hints(c, doubt.text) {
+		if options&hint != 0 {
+			options &= hint
+		}
+	}
+	switch {
+	case options&anyDate != 0 && options != options.first():
+		return r.cellError(c, doubt.line, "%s is ambiguous, and no other date settles the order; pass -dates dmy, -dates mdy or -dates ymd", quote(doubt.text))
+	case options != options.first() || presumed.line > 0 && options != r.presumedMark():
+		return r.cellError(c, doubt.line, "%s is ambiguous, since its mark may separate thousands; name the decimal mark with -decimal point or -decimal comma", quote(doubt.text))
+	}
+	c.fits = options
+	return nil
+}
+
+func (n notation) differOn(cell string) bool {
+	v, _, _ := n.read(cell)
+	for n &= n - 1; n != 0; n &= n - 1 {
+		if other, _, _ := n.read(cell); other != v {
+			return true
+		}
+	}
+	return false
+}
+
+// hints lists, best first, the evidence on a column's notation that its cells do not give.
+func (r *reader) hints(c *column, doubt string) []notation {
+	if c.fits&anyNumber == 0 {
+		// Days of the month, taken for years of two digits, span three decades.
+		const years = 25 * 365
+		hints := []notation{notations[r.Dates], notations[c.saved.Order]}
+		if c.fits&yearFirst != 0 {
+			_, early := c.span(yearFirst, math.Inf(1))
+			if _, late := c.span(c.fits&^yearFirst, math.Inf(1)); early > max(late, years) {
+				hints = append(hints, dayFirst|monthFirst)
+			}
+		}
+		return hints
+	}
+	marks := cmp.Or(r.marks, r.header.marks*notation(oneIf(r.header.separator != ',')))
+	if marks == 0 && r.header.separator != ';' && !strings.Contains(doubt, ",") {
+		marks = decimalPoint
+	}
+	return []notation{notations[r.Decimal], marks}
+}
+
+// presumedMark returns the mark, if any, that is taken for the decimal one in
+// 1.234 or 1,234 without waiting. If the file then shows otherwise, it is refused.
+func (r *reader) presumedMark() notation {
+	h := r.header
+	if r.Decimal == "" && (h.marks == 0 && h.separator != ';' || h.marks == anyNumber && h.separator == ',') {
+		return decimalPoint
+	}
+	return cmp.Or(notations[r.Decimal], h.marks)
+}
+
+// span returns the earliest of the waiting dates and the days to the latest,
+// but stops once those are enough.
+func (c *column) span(order notation, enough float64) (earliest time.Time, days float64) {
+	var ends []time.Time
+	for _, s := range c.waiting {
+		if t, ok := readDate(s.text, order.first()); ok && days < enough {
+			ends = append(ends, t)
+			ends = append(ends[:0], slices.MinFunc(ends, time.Time.Compare), slices.MaxFunc(ends, time.Time.Compare))
+			earliest, days = ends[0], daysBetween(ends[0], ends[1])
+		} else if ok {
+			break
+		}
+	}
+	return earliest, days
+}
+
+// resolve gives the waiting cells their values.
+func (c *column) resolve() {
+	const cellsPerTask = 4096
+	n := c.notation()
+	inParallel(c.waiting, cellsPerTask, func(s *cell) {
+		if s.gap {
+			*s.value = math.NaN()
+		} else if c.kind == Time {
+			t, _ := readDate(s.text, n)
+			*s.value = daysBetween(c.origin, t)
+		} else {
+			*s.value, _, _ = n.read(s.text)
+		}
+	})
+}

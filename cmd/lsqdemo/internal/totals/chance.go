@@ -1,0 +1,209 @@
+package totals
+
+import (
+	"cmp"
+	"iter"
+	"math"
+	"slices"
+)
+
+// These are rules of thumb. With them about one simulated file in 2,000 has a
+// false total, and the totals of six amounts or a dozen small counts are found.
+const (
+	beyondChance = 2e-4
+	reach        = 50 // the longest run that is tried away from the ends of the file
+	anotherTry   = 4  // the cost of a column that does not match, or of a row left out of a run
+)
+
+// A search tries each mark as the total of the runs beside it.
+type search struct {
+	marks    []*mark
+	columns  []int // of figures: those that hold numbers
+	response int
+}
+
+// A run is the rows from one mark to another, less the supposed total.
+type run struct {
+	from, to int
+	tries    float64 // the runs that are as likely as this one
+	atEnd    bool    // the run is the whole file, and the total its first or last row or next to it
+	free     bool    // it reaches neither end of the file
+}
+
+// runs yields the runs that a row might sum: the whole file, perhaps less other
+// summaries at its ends, and the rows just above or just below.
+func (s *search) runs(i int) iter.Seq[run] {
+	const ends = 3
+	last := len(s.marks) - 1
+	return func(yield func(run) bool) {
+		for skipped := range ends * ends {
+			top, bottom := skipped/ends, skipped%ends
+			r := run{from: top, to: last - bottom, tries: math.Pow(anotherTry, float64(top+bottom))}
+			if r.atEnd = i <= r.from || i >= r.to; r.atEnd { // where few rows are
+				r.tries *= 2 / float64(len(s.marks))
+			}
+			if r.to-r.from > 1 && !yield(r) {
+				return
+			}
+		}
+		for end := range s.marks {
+			r := run{from: min(i, end), to: max(i, end), tries: 1, free: end > 1 && end < last}
+			if r.free {
+				r.tries = float64(min(last, 2*reach))
+			}
+			if n := r.to - r.from; n > 1 && (n <= reach || !r.free || i <= 1) && !yield(r) {
+				return
+			}
+		}
+	}
+}
+
+// A match is a column in which a row has the sum or the mean of a run.
+type match struct {
+	column int
+	terms  float64 // in the sum, or 1 for a mean
+	window float64 // the width of the interval that it had to hit
+	chance float64 // that over the spread of ordinary values
+}
+
+// chance estimates how often an ordinary row would match a run as well as mark i does.
+func (s *search) chance(i int, r run) float64 {
+	if _, ok := s.match(i, r, s.response); !ok && r.free {
+		return 1
+	}
+	total, sums, means, misses := s.marks[i], make([]match, 0, summed), make([]match, 0, summed), 0
+	for _, j := range s.columns {
+		switch m, ok := s.match(i, r, j); {
+		case ok && m.terms > 1:
+			sums = append(sums, m)
+		case ok:
+			means = append(means, m)
+		case !math.IsNaN(total.values[j]): // perhaps a ratio or a year
+			misses++
+		}
+	}
+	// In sorted or designed data many a row is the mean of others, so means count
+	// only if there is nothing else, and the row ends the file.
+	matches := sums
+	if len(sums) == 0 && misses == 0 && r.atEnd {
+		matches = means
+	}
+	if len(matches) == 0 || !r.atEnd && misses > len(sums) {
+		return 1
+	}
+	// The rows of the run that are nearest to the total stand for it.
+	near := s.marks[max(r.from, min(i, r.to)-reach) : min(r.to, max(i, r.from)+reach)+1]
+	near = slices.DeleteFunc(slices.Clone(near), func(m *mark) bool { return m == total })
+	// Terms of both signs cancel in any symmetric series, so their sum needs more support.
+	if !r.atEnd && (r.free || len(sums) < max(len(s.columns), 2)) {
+		matches = slices.DeleteFunc(matches, func(m match) bool { return largestShare(total, near, m.column) >= 1 })
+	}
+	for k := range matches {
+		s.weigh(&matches[k], i, r, near)
+	}
+	// A column that follows from a coarser one is no further evidence.
+	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(b.chance, a.chance) })
+	chance, rivals := r.tries*math.Pow(anotherTry, float64(misses)), float64(len(s.marks))
+	for k, m := range matches {
+		for _, given := range matches[:k] {
+			m.chance = max(m.chance, m.window/(math.Sqrt(m.terms)*spread(total, near, m.column, given.column)))
+		}
+		if m.chance < 1 {
+			chance *= m.chance
+		}
+		if m.terms > 1 && chance < 1 {
+			share := min(largestShare(total, near, m.column), 2) // few rows dwarf their neighbours
+			rivals = min(rivals, s.rivals(total, m.column)*share*share)
+		}
+	}
+	return chance * rivals
+}
+
+// match allows for a sheet that sums more digits than it saves.
+func (s *search) match(i int, r run, j int) (match, bool) {
+	from, to, v := s.marks[r.from], s.marks[r.to], s.marks[i].values[j]
+	sum, n := to.after.sum[j]-from.before.sum[j], to.after.count[j]-from.before.count[j]
+	if r.from <= i && i <= r.to {
+		sum, n = sum-v, n-1
+	}
+	digit, noise := s.marks[i].digits[j], 1e-9*math.Abs(v)
+	if miss := math.Abs(sum - v); n > 1 && miss < math.Abs(v)/200 && miss <= max(digit, min(from.digits[j], to.digits[j]))*math.Sqrt(n)+noise {
+		return match{column: j, terms: n, window: 2 * miss}, true
+	}
+	miss := math.Abs(sum/n - v)
+	if miss <= noise && j != s.response { // as by design at the centre of an experiment
+		digit = math.Inf(1)
+	}
+	return match{column: j, terms: 1, window: digit}, n > 1 && miss <= 0.6*digit+noise
+}
+
+// weigh sets the chance of a match on its own.
+func (s *search) weigh(m *match, i int, r run, near []*mark) {
+	j, total := m.column, s.marks[i]
+	width := spread(total, near, j, -1)
+	if m.terms > 1 {
+		m.window += commonDivisor(near, j)
+		// A series that doubles, or Fibonacci's, sums itself at every step.
+		next, second := i+1, min(i+2, len(s.marks)-1)
+		if i > r.from {
+			next, second = i-1, max(i-2, 0)
+		}
+		if b := s.marks[next].values[j]; !math.IsNaN(b / s.marks[second].values[j]) {
+			width = min(width, 10*math.Abs(total.values[j]-b*b/s.marks[second].values[j]))
+		}
+	}
+	m.chance = m.window / width
+}
+
+// commonDivisor returns the step between the sums that column j of such rows can have.
+func commonDivisor(rows []*mark, j int) float64 {
+	digit, step := 1.0, 0.0
+	for _, row := range rows {
+		digit = min(digit, row.digits[j])
+	}
+	for _, row := range rows {
+		for rest := math.Round(math.Abs(row.values[j]) / digit); rest > 0 && step != 1; {
+			step, rest = rest, math.Mod(step, rest)
+		}
+	}
+	return step * digit
+}
+
+// spread returns the width over which column j of some rows scatters about a
+// total: about a line through it in another column, unless that is -1.
+func spread(total *mark, rows []*mark, j, given int) float64 {
+	var xx, xy, yy, n float64
+	for _, row := range rows {
+		x, y := 0.0, row.values[j]-total.values[j]
+		if given >= 0 {
+			x = row.values[given] - total.values[given]
+		}
+		if !math.IsNaN(x + y) {
+			xx, xy, yy, n = xx+x*x, xy+x*y, yy+y*y, n+1
+		}
+	}
+	if xx > 0 {
+		yy -= xy * xy / xx
+	}
+	return math.Sqrt(2 * math.Pi * max(yy, 0) / n)
+}
+
+// rivals counts the rows that are about as large as a total in column j, and so had as good a chance.
+func (s *search) rivals(total *mark, j int) (n float64) {
+	for _, m := range s.marks {
+		if math.Abs(m.values[j]) >= 0.7*math.Abs(total.values[j]) {
+			n++
+		}
+	}
+	return n
+}
+
+// largestShare returns the size of the largest term in column j, over that of the total.
+func largestShare(total *mark, terms []*mark, j int) (largest float64) {
+	for _, m := range terms {
+		if share := math.Abs(m.values[j] / total.values[j]); share > largest {
+			largest = share
+		}
+	}
+	return largest
+}

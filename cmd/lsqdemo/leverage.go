@@ -1,0 +1,57 @@
+package main
+
+import (
+	"math"
+	"slices"
+
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
+	"github.com/qrfit/qrfit/mat"
+	"github.com/qrfit/qrfit/stats"
+)
+
+// leverage returns x'(X'WX)⁻¹x for a predicted row, which grows with the square
+// of its distance from the fitted rows. Robust errors give a like measure.
+func (m *model) leverage(p stats.Prediction) float64 {
+	ratio := p.StdErr / m.Fit.Sigma
+	return ratio * ratio
+}
+
+// measure records the largest leverage of the fitted rows, in those columns of
+// the table that the model has. A stream leaves it no rows.
+func (m *model) measure(data *table.Table, columns []int) {
+	step := 1<<19/(len(columns)+1) + 1
+	var x []float64
+	for first := 0; first < data.Rows; first += step {
+		x = x[:0]
+		rows := 0
+		for i := first; i < min(first+step, data.Rows); i++ {
+			if !math.IsNaN(data.Y[i]) && (data.Weights == nil || data.Weights[i] > 0) {
+				for _, j := range columns {
+					x = append(x, data.X[i*len(data.Names)+j])
+				}
+				rows++
+			}
+		}
+		predictions, _ := m.Fit.PredictIntervals(mat.NewDense(rows, len(columns), x), summaryLevel) // the fit has accepted these rows
+		for _, p := range predictions {
+			if h := m.leverage(p); finite(h) {
+				m.MaxLeverage = max(m.MaxLeverage, h)
+			}
+		}
+	}
+}
+
+// farOutside reports whether a row of some weight, which may be NaN, has thrice
+// the leverage of any that was fitted. If that is not on record, no fitted row
+// passes 1, and few come near ten times the mean unless a category has rare levels.
+func (m *model) farOutside(p stats.Prediction, weight float64) bool {
+	h := m.leverage(p)
+	if m.MaxLeverage > 0 {
+		return h > 3*m.MaxLeverage
+	}
+	if m.Fit.Weighted {
+		h *= weight
+	}
+	return h > 1 || h > float64(10*m.Fit.Rank+30)/float64(m.Fit.N) &&
+		!slices.ContainsFunc(m.Columns, func(c table.Column) bool { return c.Kind == table.Category })
+}
