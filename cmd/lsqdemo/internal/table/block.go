@@ -42,8 +42,9 @@ type cell struct {
 	text         string
 	value        *float64
 	line, column int
-	form         form // text, unless it was read as a plain number
-	gap          bool // see isGap
+	form         form     // text, unless it was read as a plain number
+	fits         notation // what it left of its column's, as far as the block knows
+	gap          bool     // see isGap
 }
 
 // A layout says what to do with each field. It does not change during parsing.
@@ -200,14 +201,17 @@ func (b *block) store(c cell, quoted bool) {
 	if !b.plain.has(c.form) {
 		c.form = text
 	}
+	if !c.gap && !b.seen[j].has(c.form) {
+		next, v := b.styles[j].with(c.text)
+		if c.form == text {
+			*c.value, c.fits = v, next.fits
+		}
+		if next != b.styles[j] || c.form != text {
+			b.styles[j], b.sightings = style{next.fits, strings.Clone(next.unit)}, append(b.sightings, c)
+			b.seen[j] |= 1 << c.form & b.plain
+		}
+	}
 	if c.form == text || b.columns[j].literal {
 		b.texts = append(b.texts, c)
-	}
-	if c.gap || b.seen[j].has(c.form) {
-		return
-	}
-	if next := b.styles[j].with(c.text); next != b.styles[j] || c.form != text {
-		b.styles[j], b.sightings = style{next.fits, strings.Clone(next.unit)}, append(b.sightings, c)
-		b.seen[j] |= 1 << c.form & b.plain
 	}
 }

@@ -47,6 +47,7 @@ type column struct {
 	byValue map[float64]int // codes, once all levels are known to be numbers
 	unseen  cell            // the first with a level that a saved category lacks
 
+	settled bool // its cells keep the values that the blocks give them
 	kind    Kind // once judged
 	compact bool // its dates are numbers such as 20230102
 	origin  time.Time
@@ -60,7 +61,7 @@ func (c *column) sight(s cell) {
 	if s.form != text && c.first(1<<s.form).line == 0 {
 		c.sightings = append(c.sightings, s)
 	}
-	if next := c.with(s.text); next != c.style {
+	if next, _ := c.with(s.text); next != c.style {
 		c.style, c.narrowed = next, append(c.narrowed, s)
 	}
 }
@@ -75,7 +76,14 @@ func (c *column) first(forms formSet) cell {
 
 // addText gives a cell the code of its level, and keeps it while it may prove a value.
 func (r *reader) addText(c *column, s cell) {
-	c.texts++
+	// A long column of one notation need not wait, unless its dates may need an origin.
+	if c.texts++; c.texts > maxLevels && c.texts&(c.texts-1) == 0 && !c.settled && c.fits.single() && !c.literal && c.origin.IsZero() {
+		_, days := c.span(c.fits, 1)
+		c.settled = c.fits&anyDate == 0 || days >= 1
+	}
+	if c.settled && s.fits == c.fits {
+		return
+	}
 	if c.marked += oneIf(s.gap); s.gap && c.marker == "" {
 		c.marker = strings.Clone(s.text)
 	}

@@ -23,7 +23,7 @@ func readDate(s string, order notation) (t time.Time, ok bool) {
 		if clock, ok = readClock(s[at:]); !ok {
 			return t, false
 		}
-		s = strings.TrimRight(s[:at], "T ,")
+		s = strings.TrimSpace(strings.TrimSuffix(s[:at], "T"))
 	}
 	f, n, named := dateFields(s)
 	year, month, day, monthAt := f[2], f[0], f[1], 0
@@ -89,7 +89,7 @@ func dateFields(s string) (f [3]string, n, named int) {
 			}
 			f[n], n = field, n+1
 		}
-		s = strings.TrimLeft(s[end:], " ,./-")
+		s = strings.TrimLeftFunc(s[end:], func(r rune) bool { return r == ' ' || ',' <= r && r <= '/' })
 	}
 	return f, n, named
 }
@@ -101,7 +101,7 @@ const fillers = " st nd rd th 年 月 日 mon tue wed thu fri sat sun monday tue
 // readClock returns the time since midnight, in UTC unless s names its offset.
 func readClock(s string) (time.Duration, bool) {
 	s = strings.ToUpper(strings.ReplaceAll(strings.ReplaceAll(s, " ", ""), "\u202f", ""))
-	suffix := strings.TrimLeft(s, "0123456789:.,")
+	suffix := strings.TrimLeftFunc(s, func(r rune) bool { return '0' <= r && r <= ':' || r == '.' || r == ',' })
 	layout := "15:04:05"[:5+3*oneIf(strings.Count(s[:len(s)-len(suffix)], ":") > 1)]
 	switch suffix {
 	case "", "Z", "UTC", "GMT":

@@ -17,7 +17,7 @@ func (r *reader) trimFooter(data []byte, line int) []byte {
 		values, words := 0, 0
 		for field, cell := range record.cells {
 			if field < len(h.holdsValues) && h.holdsValues[field] && !isGap(cell) && !slices.Contains(r.Missing, cell) {
-				isValue := anyStyle.with(cell).fits != 0 || isInfinite(cell)
+				isValue := styleOf(cell).fits != 0 || isInfinite(cell)
 				values, words = values+oneIf(isValue), words+oneIf(!isValue)
 			}
 		}

@@ -139,7 +139,7 @@ func splitRecords(data []byte, separator byte, line int, wanted map[string]bool)
 		}
 		for i, cell := range r.cells {
 			cell = cleanName(cell)
-			value := anyStyle.with(cell)
+			value := styleOf(cell)
 			isNumber := value.fits&(anyNumber|anyDate) != 0 && value.unit == ""
 			r.numbers, r.texts = r.numbers+oneIf(isNumber), r.texts+oneIf(!isNumber && cell != "" && !slices.Contains(markers, cell))
 			r.cells[i], r.wanted = cell, r.wanted || wanted[strings.ToLower(cell)]
@@ -178,7 +178,7 @@ func (c *candidate) header(sample []byte) *header {
 		for _, r := range rows {
 			if field < len(r.cells) && !isGap(r.cells[field]) {
 				_, f := plainNumber(r.cells[field])
-				lead += 2*oneIf(f != text || anyStyle.with(r.cells[field]).fits != 0) - 1
+				lead += 2*oneIf(f != text || styleOf(r.cells[field]).fits != 0) - 1
 				marks |= decimalPoint*notation(oneIf(f == point)) | decimalComma*notation(oneIf(f == comma))
 			}
 		}
@@ -199,7 +199,7 @@ func startWithLabels(rows []record, width int, sample []byte) bool {
 	for i, r := range rows {
 		label := r.cells[0]
 		v, f := plainNumber(label)
-		if len(r.cells) < width || seen[label] && anyStyle.with(label).fits&anyDate == 0 {
+		if len(r.cells) < width || seen[label] && styleOf(label).fits&anyDate == 0 {
 			return false
 		}
 		rising, whole = rising && v > previous, whole && v == math.Trunc(v)

@@ -41,7 +41,7 @@ func (r *reader) judgeText(c *column, was Kind, filled int) error {
 	const fewLevels = 4
 	distinct := len(c.levels) == c.coded || len(c.levels) > max(c.coded/2, fewLevels)
 	switch {
-	case was != "" || c.role == measure || mostlyValues(c.levels, distinct):
+	case was != "" || c.settled || c.role == measure || mostlyValues(c.levels, distinct):
 	case c.optional && distinct && 4*c.texts > 3*filled: // some labels, such as a car called 911, read as numbers
 		c.kind = labels
 		return nil
@@ -72,7 +72,7 @@ func mostlyValues(levels []string, distinct bool) bool {
 	many, units := distinct || len(levels) > fewAmounts, map[string]int{}
 	levels = levels[:min(len(levels), sample)]
 	for _, level := range levels {
-		s := anyStyle.with(level)
+		s := styleOf(level)
 		v, _, _ := s.fits.read(level)
 		switch {
 		case s.fits&anyDate != 0, isInfinite(level), many && (v != math.Trunc(v) || unreadValue().MatchString(level)):
@@ -100,10 +100,10 @@ func (r *reader) strayError(c *column) error {
 	switch {
 	case isInfinite(stray.text):
 		cause = "is infinite; correct it, or leave the cell empty if the value is missing"
-	case other.line > 0 && anyStyle.with(stray.text).fits != 0:
+	case other.line > 0 && styleOf(stray.text).fits != 0:
 		cause = fmt.Sprintf("does not go with %s on line %d; a column has one unit and one decimal mark, or dates in one order", quote(other.text), other.line)
 	case other.line > 0:
-		sort := map[bool]string{false: "number", true: "date"}[anyStyle.with(other.text).fits&anyDate != 0]
+		sort := map[bool]string{false: "number", true: "date"}[styleOf(other.text).fits&anyDate != 0]
 		cause = fmt.Sprintf("is not a %s, unlike %s on line %d; correct it, or name it with -na if it marks a missing value", sort, quote(other.text), other.line)
 	case c == r.response:
 		cause = "is not a number; the response must be numeric"

@@ -31,6 +31,8 @@ var notations = map[string]notation{"point": decimalPoint, "comma": decimalComma
 
 func (n notation) first() notation { return n & -n }
 
+func (n notation) single() bool { return n != 0 && n == n.first() }
+
 // read returns the value of a cell in the first notation of n.
 func (n notation) read(cell string) (v float64, unit string, ok bool) {
 	switch n = n.first(); {
@@ -54,20 +56,25 @@ type style struct {
 
 var anyStyle = style{fits: anyNotation}
 
-// with returns what is left of s by one more cell.
-func (s style) with(cell string) (next style) {
+func styleOf(cell string) style {
+	s, _ := anyStyle.with(cell)
+	return s
+}
+
+// with returns what is left of s by one more cell, and the cell's value if one notation is left.
+func (s style) with(cell string) (next style, value float64) {
 	for rest := s.fits; rest != 0; rest &= rest - 1 {
-		if _, unit, ok := rest.read(cell); ok && (s == anyStyle || sameUnit(unit, s.unit) || rest == signsOnly) {
-			next.fits, next.unit = next.fits|rest.first(), max(next.unit, s.unit, unit)
+		if v, unit, ok := rest.read(cell); ok && (s == anyStyle || sameUnit(unit, s.unit) || rest == signsOnly) {
+			next, value = style{next.fits | rest.first(), max(next.unit, s.unit, unit)}, v
 		}
 	}
 	switch {
 	case next.fits == signsOnly:
-		return style{}
+		return style{}, 0
 	case next.fits&anyDate != 0: // 2021Q1 is no amount
-		return style{fits: next.fits & anyDate}
+		return style{fits: next.fits & anyDate}, value
 	}
-	return next
+	return next, value
 }
 
 // sameUnit holds for day and days, but not for m and ms.

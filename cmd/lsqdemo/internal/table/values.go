@@ -83,12 +83,12 @@ func (c *column) notation() notation {
 // settle leaves a column one notation, if those that fit it read some cell differently.
 func (r *reader) settle(c *column) error {
 	options := c.fits &^ signsOnly
-	if c.compact || options == options.first() && options&anyNumber == 0 {
+	if c.compact || options.single() && options&anyNumber == 0 {
 		return nil
 	}
 	presumed := c.first(1<<pointOrThousands | 1<<commaOrThousands)
 	doubt := presumed
-	if options != options.first() {
+	if !options.single() {
 		if i := slices.IndexFunc(c.waiting, func(s cell) bool { return !s.gap && options.differOn(s.text) }); i >= 0 {
 			doubt = c.waiting[i]
 		}
@@ -102,9 +102,9 @@ func (r *reader) settle(c *column) error {
 		}
 	}
 	switch {
-	case options&anyDate != 0 && options != options.first():
+	case options&anyDate != 0 && !options.single():
 		return r.cellError(c, doubt.line, "%s is ambiguous, and no other date settles the order; pass -dates dmy, -dates mdy or -dates ymd", quote(doubt.text))
-	case options != options.first() || presumed.line > 0 && options != r.presumedMark():
+	case !options.single() || presumed.line > 0 && options != r.presumedMark():
 		return r.cellError(c, doubt.line, "%s is ambiguous, since its mark may separate thousands; name the decimal mark with -decimal point or -decimal comma", quote(doubt.text))
 	}
 	c.fits = options

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 )
 
 // oneColumn returns a file whose column x has the cells between bars.
@@ -158,6 +159,27 @@ func TestWhatSettlesADoubt(t *testing.T) {
 	}
 	_, err := Read(file("y\tx\n"+strings.Repeat("1\t1.234\n", 500)+"1,5\t2\n"), justY)
 	wantError(t, err, `"1.234" is ambiguous`)
+}
+
+func TestLongColumnsOfDates(t *testing.T) {
+	const n = 4 * maxLevels
+	for _, step := range []time.Duration{time.Second, 5 * time.Second, time.Hour} {
+		var text strings.Builder
+		for i := range n {
+			fmt.Fprintf(&text, "1,%s\n", epoch.Add(time.Duration(i)*step).Format("02/01/2006 15:04:05"))
+		}
+		f := file("y,x\n" + text.String())
+		f.Dates = "dmy"
+		table, err := Read(f, justY)
+		for i := 0; i < n && err == nil; i++ {
+			if want := float64(i) * step.Seconds() / 86400; table.X[i] != want {
+				err = fmt.Errorf("row %d is %v, want %v", i, table.X[i], want)
+			}
+		}
+		if err != nil {
+			t.Error(step, err)
+		}
+	}
 }
 
 func TestCloseTimesKeepTheirDigits(t *testing.T) {

@@ -46,12 +46,17 @@ func (s *search) runs(i int) iter.Seq[run] {
 				return
 			}
 		}
-		for end := range s.marks {
+		for end := 0; end <= last; end++ {
+			if i > 1 && end > 1 && end < i-reach {
+				end = i - reach
+			} else if i > 1 && end > i+reach {
+				end = last
+			}
 			r := run{from: min(i, end), to: max(i, end), tries: 1, free: end > 1 && end < last}
 			if r.free {
 				r.tries = float64(min(last, 2*reach))
 			}
-			if n := r.to - r.from; n > 1 && (n <= reach || !r.free || i <= 1) && !yield(r) {
+			if r.to-r.from > 1 && !yield(r) {
 				return
 			}
 		}
@@ -88,7 +93,7 @@ func (s *search) chance(i int, r run) float64 {
 	if len(sums) == 0 && misses == 0 && r.atEnd {
 		matches = means
 	}
-	if len(matches) == 0 || !r.atEnd && misses > len(sums) {
+	if len(matches) == 0 || !r.atEnd && misses > len(sums) || r.free && misses == len(sums) {
 		return 1
 	}
 	// The rows of the run that are nearest to the total stand for it.
