@@ -21,7 +21,7 @@ func (j *job) fit() (*result, error) {
 		return nil, j.named(data.explain(err))
 	}
 	fit := d.Fit
-	data.account(fit)
+	data.account(fit, data.Schema)
 	fit.Notes = slices.Concat(data.Notes, fit.Notes)
 	all := make([]int, len(data.Names))
 	for k := range all {

@@ -17,8 +17,13 @@ func (m *model) leverage(p stats.Prediction) float64 {
 }
 
 // measure records the largest leverage of the fitted rows, in those columns of
-// the table that the model has. A stream leaves it no rows.
+// the table that the model has. A stream leaves it no rows, and for a wide
+// model it would cost more than the fit.
 func (m *model) measure(data *table.Table, columns []int) {
+	const widest = 100
+	if len(columns) > widest {
+		return
+	}
 	step := 1<<19/(len(columns)+1) + 1
 	var x []float64
 	for first := 0; first < data.Rows; first += step {

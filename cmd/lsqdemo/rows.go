@@ -89,13 +89,16 @@ func (r *rows) add(sum *lsq.Accumulator, batch *table.Table) error {
 	return sum.Add(mat.NewDense(n, width, batch.X[:n*width]), batch.Y[:n], opts...)
 }
 
-// account tells a fit of the rows that the stream kept from it, and of the
-// columns that cost it rows. The library knows only their dummies.
-func (r *rows) account(fit *stats.Fit) {
+// account tells a fit of the rows that the stream kept from it, and of those
+// among the terms that cost it rows. The library knows only their dummies.
+func (r *rows) account(fit *stats.Fit, terms table.Schema) {
+	gaps := slices.DeleteFunc(slices.Clone(r.Gaps), func(g table.Gap) bool {
+		return g.Predictor && !slices.ContainsFunc(terms.Columns, func(c table.Column) bool { return c.Name == g.Name })
+	})
 	fit.Dropped, fit.Notes = fit.Dropped+r.dropped, append(r.omissions(), fit.Notes...)
 	for i, note := range fit.Notes {
 		if start, ok := strings.CutSuffix(note, " with missing values."); ok {
-			fit.Notes[i] = start + " with missing values. The gaps are in " + r.worstGaps() + "."
+			fit.Notes[i] = start + " with missing values. The gaps are in " + worst(gaps) + "."
 		}
 	}
 }
@@ -106,12 +109,14 @@ func (r *rows) explain(err error) error {
 		return err
 	}
 	cause, _, _ := strings.Cut(err.Error(), "; most gaps")
-	return fmt.Errorf("%s; the gaps are in %s", cause, r.worstGaps())
+	return fmt.Errorf("%s; the gaps are in %s", cause, worst(r.Gaps))
 }
 
-func (r *rows) worstGaps() string {
+// worst lists the columns with most gaps.
+func worst(gaps []table.Gap) string {
 	const limit = 5
-	gaps := slices.SortedStableFunc(slices.Values(r.Gaps), func(a, b table.Gap) int { return b.Rows - a.Rows })
+	gaps = slices.CompactFunc(slices.SortedStableFunc(slices.Values(gaps), func(a, b table.Gap) int { return b.Rows - a.Rows }),
+		func(a, b table.Gap) bool { return a.Name == b.Name })
 	list := strings.Join(convert(gaps[:min(len(gaps), limit)], func(g table.Gap) string { return fmt.Sprintf("%q (%d)", g.Name, g.Rows) }), ", ")
 	if len(gaps) > limit {
 		list += " and " + count(len(gaps)-limit, "other column")

@@ -36,7 +36,11 @@ func (j *job) selectTerms() (*result, error) {
 	if err != nil {
 		return nil, j.named(data.explain(err))
 	}
-	data.account(s.Fit)
+	terms := data.Schema.Subset(s.Columns)
+	if j.stream { // which has only the rows that are complete in every candidate
+		terms = data.Schema
+	}
+	data.account(s.Fit, terms)
 	s.Notes = slices.Concat(data.Notes, data.omissions(), s.Notes)
 	return &result{
 		text:   printing(func() string { return s.Summary() + "\n" + summary(s.Fit, j.level) }),

@@ -30,11 +30,12 @@ type block struct {
 
 // A chunk is the rows of a block, with one number for each cell in use.
 type chunk struct {
-	rows   int
-	filled int       // rows, less the empty ones at the end
-	values []float64 // rows × columns, row-major
-	lines  lineIndex
-	digest *totals.Digest // nil if out of date
+	firstRow int
+	rows     int
+	filled   int       // rows, less the empty ones at the end
+	values   []float64 // rows × columns, row-major
+	lines    lineIndex
+	digest   *totals.Digest // nil if out of date
 }
 
 // A cell is a text from the file, with the place for its value.
@@ -43,7 +44,7 @@ type cell struct {
 	value        *float64
 	line, column int
 	form         form     // text, unless it was read as a plain number
-	fits         notation // what it left of its column's, as far as the block knows
+	fits         notation // those left to its column after it, as far as the block knows
 	gap          bool     // see isGap
 }
 
@@ -130,8 +131,9 @@ func (b *block) parse() error {
 			return b.errorf(line, "the row has %s, but the header on line %d calls for %d; %s", count(fields, "field"), b.header.line, want, mend)
 		} else if fields >= want {
 			b.lines.add(b.rows, line)
-			b.rows++
-			b.filled = max(b.filled, b.rows*oneIf(blank == 0))
+			if b.rows++; blank == 0 {
+				b.filled = b.rows
+			}
 		}
 	}
 	b.values = b.values[:b.rows*width]
@@ -163,7 +165,9 @@ func cut(s string, at int, separator byte) (content string, quoted bool, end int
 		content = strings.TrimSpace(strings.ReplaceAll(strings.ReplaceAll(s[at+1:closed-1], `""`, `"`), "\r\n", "\n"))
 	}
 	if separator == ' ' && s[end] == ' ' { // spaces that end a line start no cell
-		end += max(blankLine(s[end:], '\n')-1, 0) * oneIf(!strings.HasPrefix(strings.TrimLeft(s[end:], " "), `"`))
+		if rest := strings.TrimLeft(s[end:], " \t\r"); rest[0] == '\n' {
+			end = len(s) - len(rest)
+		}
 	}
 	return content, quoted, end
 }

@@ -2,7 +2,10 @@ package table
 
 import (
 	"math"
+	"runtime"
 	"runtime/debug"
+
+	"github.com/qrfit/qrfit/internal/parallel"
 )
 
 // Left to itself, the collector lets the heap double before it runs. The heap
@@ -28,26 +31,21 @@ func (r *reader) read() (t *Table, err error) {
 
 // assemble moves the chunks into a table, and gives back their memory as it goes.
 func (r *reader) assemble(d *design, rest []*chunk) *Table {
-	type task struct {
-		*chunk
-		firstRow int
-	}
 	t := d.summary()
 	d.resize(t, r.rows)
-	for row := 0; len(rest) > 0; {
-		var tasks []task
-		for bytes := 0; len(rest) > 0 && bytes < releaseBytes; rest = rest[1:] {
-			k := rest[0]
-			for _, from := range k.lines {
-				t.lines.add(row+from.row, from.line)
+	for len(rest) > 0 {
+		n := 0
+		for bytes := 0; n < len(rest) && bytes < releaseBytes; n++ {
+			bytes += 8 * len(rest[n].values)
+			for _, from := range rest[n].lines {
+				t.lines.add(rest[n].firstRow+from.row, from.line)
 			}
-			tasks, row, bytes = append(tasks, task{k, row}), row+k.rows, bytes+8*len(k.values)
 		}
-		inParallel(tasks, 1, func(k *task) {
-			d.fill(t, k.firstRow, k.values)
-			k.values = nil
+		parallel.For(n, runtime.GOMAXPROCS(0), func(i int) {
+			d.fill(t, rest[i].firstRow, rest[i].values)
+			rest[i].values = nil
 		})
-		if len(rest) > 0 {
+		if rest = rest[n:]; len(rest) > 0 {
 			debug.FreeOSMemory()
 		}
 	}

@@ -38,8 +38,8 @@ type column struct {
 	narrowed    []cell // the cells that narrowed the style
 	waiting     []cell // for the notation to be settled
 	gaps, texts int    // cells that are missing, and that are not plain numbers
-	marked      int    // texts that isGap accepts
-	marker      string // the first of them
+	gapSigns    int    // texts that isGap accepts
+	gapSign     string // the first of them
 
 	codes   map[string]int
 	levels  []string        // by code
@@ -84,8 +84,8 @@ func (r *reader) addText(c *column, s cell) {
 	if c.settled && s.fits == c.fits {
 		return
 	}
-	if c.marked += oneIf(s.gap); s.gap && c.marker == "" {
-		c.marker = strings.Clone(s.text)
+	if c.gapSigns += oneIf(s.gap); s.gap && c.gapSign == "" {
+		c.gapSign = strings.Clone(s.text)
 	}
 	if c.fits != 0 && (s.gap || !c.literal) && c.saved.Kind != Category {
 		s.text = strings.Clone(s.text)

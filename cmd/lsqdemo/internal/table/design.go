@@ -121,8 +121,8 @@ func (t *term) expand(dummies []float64, code float64) {
 func (d *design) summary() *Table {
 	t := d.shape
 	for _, c := range d.columns {
-		if gaps := c.gaps + c.marked*oneIf(c.fits != 0); gaps > 0 && !c.leftOut() {
-			t.Gaps = append(t.Gaps, Gap{c.name, gaps})
+		if gaps := c.gaps + c.gapSigns*oneIf(c.fits != 0); gaps > 0 && !c.leftOut() {
+			t.Gaps = append(t.Gaps, Gap{c.name, gaps, c.role == predictor})
 		}
 	}
 	d.noteColumns()

@@ -14,7 +14,7 @@ func (r *reader) trimFooter(data []byte, line int) []byte {
 	records := splitRecords(data[from:], h.separator, line+countLines(data[:from]), nil)
 	start, candidate, doubtful := len(records), len(records), false
 	for i, record := range slices.Backward(records) {
-		values, words := 0, 0
+		values, words := 0, 0 // in the columns of values
 		for field, cell := range record.cells {
 			if field < len(h.holdsValues) && h.holdsValues[field] && !isGap(cell) && !slices.Contains(r.Missing, cell) {
 				isValue := styleOf(cell).fits != 0 || isInfinite(cell)

@@ -13,6 +13,7 @@ import (
 // chunk, and then the kind must stay.
 func (r *reader) judge(c *column, held []*chunk) (err error) {
 	was, filled := cmp.Or(c.kind, c.saved.Kind), r.rows-c.gaps
+	// With no plainer value beside them, several signs such as * and ** are levels.
 	if c.fits&signsOnly != 0 && len(c.levels) > 1 && filled == c.texts && was == "" && c.role == predictor {
 		c.fits = 0
 	}
@@ -32,7 +33,7 @@ func (r *reader) judge(c *column, held []*chunk) (err error) {
 	if err == nil && c.fits != 0 && !c.leftOut() {
 		c.resolve()
 	}
-	c.waiting = c.waiting[:0:min(cap(c.waiting), r.blockSize)]
+	c.waiting = nil
 	return err
 }
 
@@ -41,7 +42,8 @@ func (r *reader) judgeText(c *column, was Kind, filled int) error {
 	const fewLevels = 4
 	distinct := len(c.levels) == c.coded || len(c.levels) > max(c.coded/2, fewLevels)
 	switch {
-	case was != "" || c.settled || c.role == measure || mostlyValues(c.levels, distinct):
+	case was != "" || c.settled || c.role == measure || len(c.narrowed) > 0 && mostlyValues(c.levels, distinct):
+		// It must hold values, or was meant to.
 	case c.optional && distinct && 4*c.texts > 3*filled: // some labels, such as a car called 911, read as numbers
 		c.kind = labels
 		return nil
@@ -89,9 +91,6 @@ func mostlyValues(levels []string, distinct bool) bool {
 
 // strayError reports the cell that left a column without a notation.
 func (r *reader) strayError(c *column) error {
-	if len(c.narrowed) == 0 {
-		return r.errorf(0, "column %s holds only signs, such as %s", quote(c.name), quote(c.marker))
-	}
 	stray, other := c.narrowed[len(c.narrowed)-1], c.first(^formSet(0))
 	if len(c.narrowed) > 1 {
 		other = c.narrowed[len(c.narrowed)-2]

@@ -44,7 +44,7 @@ func (r *reader) observedLevels(all []*chunk) [][]bool {
 	observed := make([][]bool, len(r.columns))
 	var needed, categories []int
 	for j, c := range r.columns {
-		if c.gaps+c.marked > 0 && !c.leftOut() && (c.role != predictor || !r.spec.Pairwise) {
+		if c.gaps+c.gapSigns > 0 && !c.leftOut() && (c.role != predictor || !r.spec.Pairwise) {
 			needed = append(needed, j)
 		}
 		if c.role == predictor && c.kind == Category {

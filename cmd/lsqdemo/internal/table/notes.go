@@ -27,7 +27,7 @@ func (r *reader) decisions(c *column) (notes []string) {
 			notes = append(notes, note)
 		}
 	}
-	values, dates := c.kind == Number && c.texts > c.marked, c.kind == Date || c.kind == Time
+	values, dates := c.kind == Number && c.texts > c.gapSigns, c.kind == Date || c.kind == Time
 	add(c.kind == labels && c != r.response, "left out as row labels, since the text is mostly distinct; -x or -factor makes it a category")
 	add(c.kind == unused && c != r.response, "left out for having no values")
 	add(c.kind == Date, "dates are read as days since 1970-01-01")
@@ -39,7 +39,7 @@ func (r *reader) decisions(c *column) (notes []string) {
 	add(values && c.unit != "", "read as numbers, less the unit "+quote(c.unit))
 	add(values && c.fits == decimalPoint, "the decimal mark is the point, and commas separate thousands")
 	add(values && c.fits == decimalComma, "the decimal mark is the comma, and points separate thousands")
-	add(c.marked > 0 && c.fits != 0 && !c.leftOut() && c.saved.Kind != Category, quote(c.marker)+" marks a missing value")
+	add(c.gapSigns > 0 && c.fits != 0 && !c.leftOut() && c.saved.Kind != Category, quote(c.gapSign)+" marks a missing value")
 	add(c.kind == Number && c.role == predictor && !r.predicting && c.first(1<<padded).line > 0, "read as numbers in spite of leading zeros; if they are codes, name them with -factor")
 	add(c.kind == Category && slices.ContainsFunc(c.levels, hasEscapedByte), "some text is not UTF-8, and its bytes are shown as in \\xe9")
 	add(c.unseen.line > 0, "the model was not fitted on the level "+quote(c.unseen.text))

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/totals"
 )
@@ -159,7 +158,7 @@ func (r *reader) launch(b *block) (err error) {
 
 // absorb adds a parsed block to what the columns know.
 func (r *reader) absorb(b *block) {
-	r.rows += b.rows
+	b.firstRow, r.rows = r.rows, r.rows+b.rows
 	for j, n := range b.gaps {
 		r.columns[j].gaps += n
 	}
@@ -172,19 +171,4 @@ func (r *reader) absorb(b *block) {
 			b.digest = nil
 		}
 	}
-}
-
-// inParallel calls do for each item, on all cores if each gets so many.
-func inParallel[T any](items []T, fewest int, do func(*T)) {
-	var group sync.WaitGroup
-	for part := range slices.Chunk(items, max(len(items)/runtime.GOMAXPROCS(0)+1, fewest)) {
-		group.Add(1)
-		go func() {
-			defer group.Done()
-			for i := range part {
-				do(&part[i])
-			}
-		}()
-	}
-	group.Wait()
 }

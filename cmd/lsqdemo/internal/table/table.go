@@ -95,8 +95,9 @@ type Group struct {
 
 // A Gap counts the missing values in a column of the file.
 type Gap struct {
-	Name string
-	Rows int
+	Name      string
+	Rows      int
+	Predictor bool
 }
 
 // Line returns the line of the file, counted from 1, on which a row starts.

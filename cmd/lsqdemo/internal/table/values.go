@@ -17,7 +17,7 @@ func (r *reader) judgeValues(c *column, was Kind, held []*chunk) error {
 	first, kind := c.narrowed[0], Number
 	if c.fits&anyNumber == 0 && c.fits&anyDate != 0 {
 		kind = Date
-	} else if c.texts == c.marked && was != Number && c != r.weights {
+	} else if c.texts == c.gapSigns && was != Number && c != r.weights {
 		stray := c.takeCompactDates(held, len(r.columns), was != "")
 		if c.compact = stray.line == 0; c.compact {
 			kind = Date
@@ -135,7 +135,10 @@ func (r *reader) hints(c *column, doubt string) []notation {
 		}
 		return hints
 	}
-	marks := cmp.Or(r.marks, r.header.marks*notation(oneIf(r.header.separator != ',')))
+	marks := r.marks
+	if marks == 0 && r.header.separator != ',' {
+		marks = r.header.marks
+	}
 	if marks == 0 && r.header.separator != ';' && !strings.Contains(doubt, ",") {
 		marks = decimalPoint
 	}
@@ -157,11 +160,12 @@ func (r *reader) presumedMark() notation {
 func (c *column) span(order notation, enough float64) (earliest time.Time, days float64) {
 	var ends []time.Time
 	for _, s := range c.waiting {
-		if t, ok := readDate(s.text, order.first()); ok && days < enough {
+		if t, ok := readDate(s.text, order.first()); ok {
 			ends = append(ends, t)
 			ends = append(ends[:0], slices.MinFunc(ends, time.Time.Compare), slices.MaxFunc(ends, time.Time.Compare))
 			earliest, days = ends[0], daysBetween(ends[0], ends[1])
-		} else if ok {
+		}
+		if days >= enough {
 			break
 		}
 	}
@@ -170,16 +174,14 @@ func (c *column) span(order notation, enough float64) (earliest time.Time, days 
 
 // resolve gives the waiting cells their values.
 func (c *column) resolve() {
-	const cellsPerTask = 4096
-	n := c.notation()
-	inParallel(c.waiting, cellsPerTask, func(s *cell) {
+	for _, s := range c.waiting {
 		if s.gap {
 			*s.value = math.NaN()
 		} else if c.kind == Time {
-			t, _ := readDate(s.text, n)
+			t, _ := readDate(s.text, c.notation())
 			*s.value = daysBetween(c.origin, t)
 		} else {
-			*s.value, _, _ = n.read(s.text)
+			*s.value, _, _ = c.notation().read(s.text)
 		}
-	})
+	}
 }
