@@ -58,7 +58,7 @@ select_by_step <- function(file, response, direction, name) {
   steps <- data.frame(action = ifelse(startsWith(moves, "+"), "add", "drop"), term = substring(moves, 3),
                       r2 = vapply(end$keep[-1], function(fit) summary(fit)$r.squared, 0), criterion = vapply(end$keep[-1], criterion, 0, k))
   selected <- intersect(terms, labels(terms(end)))
-  case("select", file, response, c("-direction", direction, "-criterion", name),
+  case("select", file, response, c("-direction", direction, "-criterion", name, "-complete-rows"),
        list(n = nrow(rows), selected = I(selected), steps = steps, fit = describe(lm(model(selected), rows), rows)))
 }
 

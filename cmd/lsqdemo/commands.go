@@ -38,7 +38,7 @@ var commands = []*command{
 	},
 	{
 		name: "select", needs: "y", run: (*job).selectTerms,
-		flags:   "x factor weights no-intercept direction criterion max-terms force cov cluster lags level stream save plot na decimal dates keep-totals json",
+		flags:   "x factor weights no-intercept direction criterion max-terms force complete-rows cov cluster lags level stream save plot na decimal dates keep-totals json",
 		purpose: "Choose the terms of a model step by step.",
 		examples: []string{
 			"plant.csv -y yield -max-terms 5 -save model.json",

@@ -95,6 +95,12 @@ func TestSelectionWithoutInterceptFavoursNoCategory(t *testing.T) {
 	}
 }
 
+func TestSelectionKeepsLevelsThatLackOtherCandidates(t *testing.T) {
+	const text = "y,g,x\n1,a,1\n1.2,a,3\n0.8,a,2\n5,b,2\n5.2,b,1\n4.8,b,3\n9.1,c,\n8.9,c,\n"
+	report := flatten(lsqdemo(text, "select", "-", "-y", "y", "-json").decoded(t))
+	tolerance{Rtol: 1e-12}.match(t, "", report, object{"n": 8.0, "coef": object{"const": 1.0, "g[b]": 4.0, "g[c]": 8.0}})
+}
+
 func TestGivenMakesRSquaredPartial(t *testing.T) {
 	// R gives these sums of squares for sales on region, with area and without.
 	want := object{"area": 1 - 13.287912661357/1706.44, "region[south]": nil, "region[west]": nil}

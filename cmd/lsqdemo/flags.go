@@ -50,6 +50,8 @@ var flagTable = map[string]flagSpec{
 		func(r *request, s string) error { return choose(&r.criterion, s, criteria) }},
 	"max-terms": {"N", "at most N terms, forced ones included",
 		func(r *request, s string) error { return setCount(&r.maxTerms, s) }},
+	"complete-rows": {"", "use only the rows that are complete in every candidate",
+		func(r *request, s string) error { return setSwitch(&r.completeRows, s) }},
 	"force": {"A,B", "terms to keep in every model",
 		func(r *request, s string) error { return addNames(&r.spec.Required, s) }},
 	"given": {"A,B", "columns to put in every model, for a partial R-squared",

@@ -54,6 +54,7 @@ func flatten(report object) object {
 	if fit, ok := report["fit"].(object); ok {
 		fit = flatten(fit)
 		fit["selected"], fit["r2_path"] = report["selected"], pluck(report["steps"], "r2")
+		fit["term_path"] = pluck(report["steps"], "term")
 		return fit
 	}
 	rows, ok := report["coefficients"].([]any)

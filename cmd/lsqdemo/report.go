@@ -139,12 +139,13 @@ type selectionReport struct {
 type step struct {
 	Action    string `json:"action"`
 	Term      string `json:"term"`
+	N         int64  `json:"n"`
 	R2        number `json:"r2"`
 	Criterion number `json:"criterion"`
 }
 
 func reportSelection(s *stats.Selection, level float64) selectionReport {
-	report := func(s stats.Step) step { return step{s.Action, s.Term, number(s.R2), number(s.Criterion)} }
+	report := func(s stats.Step) step { return step{s.Action, s.Term, s.N, number(s.R2), number(s.Criterion)} }
 	return selectionReport{
 		Criterion: strings.ToLower(s.Criterion.String()), N: s.Fit.N, Selected: array(s.Terms),
 		Start: report(s.Start), Steps: convert(s.Steps, report), Notes: array(s.Notes), Fit: reportFit(s.Fit, level),

@@ -28,6 +28,7 @@ type request struct {
 
 	direction     direction
 	criterion     stats.CriterionType
+	completeRows  bool
 	maxTerms, top int
 }
 

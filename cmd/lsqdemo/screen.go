@@ -10,7 +10,7 @@ import (
 )
 
 func (j *job) screen() (*result, error) {
-	j.spec.Pairwise = true
+	j.spec.Pairwise, j.spec.KeepEmpty = true, true
 	data, err := table.Read(j.file, j.spec)
 	if err != nil {
 		return nil, err

@@ -27,6 +27,7 @@ var errNoCandidates = errors.New("there is no column to choose from, once the re
 func (j *job) selectTerms() (*result, error) {
 	// Any category may be the only one selected, so none can count on another for its baseline.
 	j.spec.AllLevels = j.spec.NoIntercept
+	j.spec.Pairwise = !j.completeRows && !j.stream
 	data, err := j.readRows()
 	if err != nil {
 		return nil, err
@@ -37,7 +38,7 @@ func (j *job) selectTerms() (*result, error) {
 		return nil, j.named(data.explain(err))
 	}
 	terms := data.Schema.Subset(s.Columns)
-	if j.stream { // which has only the rows that are complete in every candidate
+	if !j.spec.Pairwise {
 		terms = data.Schema
 	}
 	data.account(s.Fit, terms)
@@ -61,6 +62,9 @@ func (j *job) search(data rows) (*stats.Selection, error) {
 	}
 	if j.stream {
 		return j.direction.onSnapshot(data.snapshot, opts...)
+	}
+	if j.completeRows {
+		opts = append(opts, stats.CompleteRows())
 	}
 	return j.direction.onRows(design(data.Table), data.Y, opts...)
 }

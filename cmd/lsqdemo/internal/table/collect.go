@@ -62,9 +62,10 @@ func (r *reader) checkSize(s Schema) error {
 			widest = c
 		}
 	}
-	if dummies > min(maxDummies, maxDummyCells/r.rows) {
-		return r.errorf(0, "the categories need %d dummies on %d rows, past the limit of %d dummies or %d cells; leave out column %s or merge some of its %d levels",
-			dummies, r.rows, maxDummies, maxDummyCells, quote(widest.Name), len(widest.Levels))
+	const squares = 4
+	if dummies > maxDummyCells/(r.rows+squares*min(dummies, maxColumns)) {
+		return r.errorf(0, "the categories need %d dummies on %d rows, which is past the limit of %d MiB for them; leave out column %s or merge some of its %d levels",
+			dummies, r.rows, maxDummyCells>>17, quote(widest.Name), len(widest.Levels))
 	}
 	return nil
 }

@@ -1,6 +1,9 @@
 package table
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // footerBytes is how much of the end of a file is searched for lines of text.
 const footerBytes = 16 << 10
@@ -8,24 +11,19 @@ const footerBytes = 16 << 10
 // trimFooter returns the last records of the file, which start on some line,
 // less the text below the data. That starts at a line with words that cannot be
 // a row. One that also has a value in a column of values may be a row with a
-// slip, so it stays unless an empty line sets it apart.
+// slip, so it stays unless an empty line or a heading such as Source: sets it apart.
 func (r *reader) trimFooter(data []byte, line int) []byte {
 	h, from := r.header, lastRecordEnd(data[:max(len(data)-footerBytes, 0)])
 	records := splitRecords(data[from:], h.separator, line+countLines(data[:from]), nil)
+	allText := !slices.ContainsFunc(h.values, func(s style) bool { return s.fits != 0 })
 	start, candidate, doubtful := len(records), len(records), false
 	for i, record := range slices.Backward(records) {
-		values, words := 0, 0 // in the columns of values
-		for field, cell := range record.cells {
-			if field < len(h.holdsValues) && h.holdsValues[field] && !isGap(cell) && !slices.Contains(r.Missing, cell) {
-				isValue := styleOf(cell).fits != 0 || isInfinite(cell)
-				values, words = values+oneIf(isValue), words+oneIf(!isValue)
-			}
-		}
+		values, words := r.countValues(record.cells)
 		isRow := words == 0 && len(record.cells) >= len(h.names) && len(trimBlank(record.cells)) <= len(h.names) && !record.flawed
-		if isRow && (values > 0 || !slices.Contains(h.holdsValues, true)) || record.texts == 0 && record.numbers > 0 {
+		if isRow && (values > 0 || allText) || record.texts == 0 && record.numbers > 0 {
 			break
 		}
-		setApart := record.start > 0 && (i == 0 || records[i-1].end < record.start)
+		setApart := record.start > 0 && (i == 0 || records[i-1].end < record.start) || strings.Contains(record.cells[0], ": ")
 		if doubtful = (doubtful || values > 0) && !setApart; !isRow && record.texts > 0 {
 			candidate = i
 		}
@@ -38,4 +36,18 @@ func (r *reader) trimFooter(data []byte, line int) []byte {
 	}
 	r.notef("Skipped %s of text below the data, from line %d on.", count(len(records)-start, "line"), records[start].line)
 	return data[:from+records[start].start]
+}
+
+// countValues counts, in the columns of values, the cells that fit and those that do not.
+func (r *reader) countValues(cells []string) (values, words int) {
+	for field, column := range r.header.values[:min(len(cells), len(r.header.values))] {
+		if cell := cells[field]; column.fits == 0 || isGap(cell) || slices.Contains(r.Missing, cell) {
+			continue
+		} else if s, _ := column.with(cell); s.fits != 0 || isInfinite(cell) {
+			values++
+		} else {
+			words++
+		}
+	}
+	return values, words
 }

@@ -9,13 +9,13 @@ import (
 
 // A header describes the rows of a file.
 type header struct {
-	separator   byte
-	names       []string // one for each field of a row
-	line        int
-	unnamed     bool     // rows start with a label that the header has no field for
-	titles      int      // records above the header
-	marks       notation // the decimal marks that the first rows show
-	holdsValues []bool   // by field, in most of the first rows
+	separator byte
+	names     []string // one for each field of a row
+	line      int
+	unnamed   bool     // rows start with a label that the header has no field for
+	titles    int      // records above the header
+	marks     notation // the decimal marks that the first rows show
+	values    []style  // by field: of its first value, if most of the first rows have one there
 }
 
 // A record is one of the file's first records, as split at some separator.
@@ -172,21 +172,34 @@ func (c *candidate) header(sample []byte) *header {
 		h.names, h.unnamed = slices.Insert(h.names, 0, ""), true
 	}
 	h.names = h.names[:max(len(trimBlank(h.names)), min(used, len(h.names)))]
-	h.holdsValues = make([]bool, len(h.names))
 	for field := range h.names {
-		lead, marks := 0, notation(0) // of values over words
-		for _, r := range rows {
-			if field < len(r.cells) && !isGap(r.cells[field]) {
-				_, f := plainNumber(r.cells[field])
-				lead += 2*oneIf(f != text || styleOf(r.cells[field]).fits != 0) - 1
-				marks |= decimalPoint*notation(oneIf(f == point)) | decimalComma*notation(oneIf(f == comma))
-			}
-		}
-		if h.holdsValues[field] = lead > 0; lead > 0 {
-			h.marks |= marks
-		}
+		h.survey(rows, field)
 	}
 	return h
+}
+
+// survey records what the first rows show of the next field, if it holds more values than words.
+func (h *header) survey(rows []record, field int) {
+	var first style
+	var marks notation
+	lead := 0
+	for _, r := range rows {
+		if field >= len(r.cells) || isGap(r.cells[field]) {
+			continue
+		}
+		s := styleOf(r.cells[field])
+		if first.fits == 0 {
+			first = s
+		}
+		lead += 2*oneIf(s.fits != 0) - 1
+		if _, f := plainNumber(r.cells[field]); f == point || f == comma {
+			marks |= s.fits
+		}
+	}
+	if lead <= 0 {
+		first, marks = style{}, 0
+	}
+	h.values, h.marks = append(h.values, first), h.marks|marks
 }
 
 // startWithLabels tells the index that R and pandas write from a header that

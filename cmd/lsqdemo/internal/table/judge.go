@@ -21,7 +21,7 @@ func (r *reader) judge(c *column, held []*chunk) (err error) {
 	case c.kind == labels:
 	case c.literal:
 		c.kind, err = Category, r.checkLevels(c)
-	case c.style == anyStyle && c.optional && !r.spec.Pairwise:
+	case c.style == anyStyle && c.optional && !r.spec.KeepEmpty:
 		c.kind = unused
 	case was == unused:
 		err = r.errorf(0, "column %s was left out for having no values, but they start on line %d; name the predictors with -x", quote(c.name), c.narrowed[0].line)

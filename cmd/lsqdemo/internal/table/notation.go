@@ -134,7 +134,7 @@ func isCurrency(s string) bool {
 
 func isUnit(s string) bool {
 	r, _ := utf8.DecodeRuneInString(s)
-	return len(s) <= 20 && len(s)-len(strings.TrimRight(s, "0123456789")) < 4 && (unicode.In(r, unicode.L, unicode.Sc, unicode.So) || strings.ContainsRune("%‰/", r) && strings.IndexAny(s, "0123456789") != 1)
+	return len(s) <= 20 && len(s)-len(strings.TrimRight(s, "0123456789")) < 4 && (unicode.In(r, unicode.L, unicode.Sc, unicode.So) || strings.ContainsRune(`%‰/"`, r) && strings.IndexAny(s, "0123456789") != 1)
 }
 
 // ungroup takes the separators out of the digits that start s, if they are in

@@ -21,8 +21,7 @@ const (
 	maxLevels      = 5_000
 	maxRecordBytes = 64 << 20
 	maxCells       = 1 << (24 + 3*bits.UintSize/32) // 8 GiB of numbers, or 1 GiB on 32-bit systems
-	maxDummies     = 2 * maxLevels
-	maxDummyCells  = maxCells / 4
+	maxDummyCells  = maxCells / 5                   // counting the squares that a fit makes of them
 )
 
 // A File is CSV text to be read once, from start to end.
@@ -53,10 +52,13 @@ type Spec struct {
 	// AllLevels does so for every category.
 	AllLevels bool
 
-	// Pairwise is for screening, where a gap in one predictor does not cost
+	// Pairwise is for screening and selection, where a gap in one predictor does not cost
 	// the others the row. A level is then kept if any of its rows has a
 	// response; otherwise it needs a complete row.
 	Pairwise bool
+
+	// KeepEmpty keeps the columns that have no values, though they are not named.
+	KeepEmpty bool
 
 	// KeepTotals takes a row that sums others for an observation.
 	KeepTotals bool

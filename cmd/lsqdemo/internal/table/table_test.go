@@ -87,6 +87,7 @@ func TestSavedFormsGiveTheCleanResult(t *testing.T) {
 		"CR, LF in quotes":     "y,x,g,\"a\nnote\"\r1.5,-2,b,\"two\nlines\"\r2.25,,a,\r3,1000,b,\r",
 		"footer":               clean + "Source: the 5\" survey\nNote: a, b, c, d\n* n = 3\n",
 		"padded footer":        clean + ",,\nNotes:,,\nQuelle: Amt,2024,\n",
+		"footer with a year":   clean + "Source: UN, 2024\n(3 rows)\n",
 		"code fence":           "```csv\n" + clean + "```\n",
 		"empty column":         with("g\n", "g,note\n", "a\n", "a,\n", "b\n", "b,NA\n"),
 		"index of dates":       "y,x,g\n2024-01-01,1.5,-2,b\n2024-01-01,2.25,,a\n2024-01-02,3,1000,b\n",
