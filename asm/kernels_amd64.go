@@ -277,6 +277,23 @@ func (s set) productByVector(rows, cols, depth int, alpha float64, a []float64, 
 }
 
 //go:noescape
+func powersAVX512(degree int, hi, lo []float64, stride int, x []float64, scale, shift float64)
+
+//go:noescape
+func powersAVX2(degree int, hi, lo []float64, stride int, x []float64, scale, shift float64)
+
+func (s set) powers(degree int, hi, lo []float64, stride int, x []float64, scale, shift float64) {
+	switch s {
+	case setAVX512:
+		powersAVX512(degree, hi, lo, stride, x, scale, shift)
+	case setAVX2:
+		powersAVX2(degree, hi, lo, stride, x, scale, shift)
+	default:
+		powersGo(degree, hi, lo, stride, x, scale, shift)
+	}
+}
+
+//go:noescape
 func rowTermsAVX512(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64)
 
 //go:noescape

@@ -197,6 +197,18 @@ func (s set) productByVector(rows, cols, depth int, alpha float64, a []float64, 
 }
 
 //go:noescape
+func powersNEON(degree int, hi, lo []float64, stride int, x []float64, scale, shift float64)
+
+func (s set) powers(degree int, hi, lo []float64, stride int, x []float64, scale, shift float64) {
+	switch s {
+	case setNEON:
+		powersNEON(degree, hi, lo, stride, x, scale, shift)
+	default:
+		powersGo(degree, hi, lo, stride, x, scale, shift)
+	}
+}
+
+//go:noescape
 func rowTermsNEON(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64)
 
 func (s set) rowTerms(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64) {

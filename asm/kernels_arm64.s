@@ -11779,6 +11779,73 @@ L59:
 L10:
 	RET
 
+TEXT ·powersNEON(SB), NOSPLIT, $0-104
+	MOVD x_base+64(FP), R0
+	MOVD hi_base+8(FP), R1
+	MOVD lo_base+32(FP), R2
+	MOVD stride+56(FP), R3
+	LSL $3, R3
+	MOVD $scale+88(FP), R26
+	VLD1R (R26), [V0.D2]
+	VEOR V1.B16, V1.B16, V1.B16
+	MOVD $0x3ff0000000000000, R4
+	VDUP R4, V2.D2
+	MOVD $shift+96(FP), R26
+	VLD1R (R26), [V3.D2]
+	WORD $0x4ee3d421 // fsub v1, v1, v3
+	MOVD x_len+72(FP), R4
+	CMP $2, R4
+	BLT L2
+L1:
+	VEOR V5.B16, V5.B16, V5.B16
+	VEOR V7.B16, V7.B16, V7.B16
+	VORR V1.B16, V1.B16, V4.B16
+	FMOVQ 0(R0), F8
+	WORD $0x6e68dc09 // fmul v9, v0, v8
+	VORR V9.B16, V9.B16, V10.B16
+	VFMLS V8.D2, V0.D2, V10.D2
+	WORD $0x4e69d48b // fadd v11, v4, v9
+	WORD $0x4ee4d56c // fsub v12, v11, v4
+	WORD $0x4eecd529 // fsub v9, v9, v12
+	WORD $0x4eecd56c // fsub v12, v11, v12
+	WORD $0x4eecd48c // fsub v12, v4, v12
+	VORR V11.B16, V11.B16, V4.B16
+	WORD $0x4e69d58c // fadd v12, v12, v9
+	WORD $0x4eead58c // fsub v12, v12, v10
+	WORD $0x4e6cd4a5 // fadd v5, v5, v12
+	VORR V2.B16, V2.B16, V6.B16
+	MOVD R1, R5
+	MOVD R2, R6
+	MOVD degree+0(FP), R7
+	CMP $1, R7
+	BLT L4
+L3:
+	WORD $0x6e64dcc8 // fmul v8, v6, v4
+	VORR V8.B16, V8.B16, V9.B16
+	VFMLS V4.D2, V6.D2, V9.D2
+	VFMLS V5.D2, V6.D2, V9.D2
+	VFMLS V4.D2, V7.D2, V9.D2
+	WORD $0x4ee9d506 // fsub v6, v8, v9
+	WORD $0x4ee6d507 // fsub v7, v8, v6
+	WORD $0x4ee9d4e7 // fsub v7, v7, v9
+	FMOVQ F6, 0(R5)
+	FMOVQ F7, 0(R6)
+	ADD R3, R5
+	ADD R3, R6
+	ADD $-1, R7
+	CMP $0, R7
+	BGT L3
+L4:
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $-2, R4
+	CMP $1, R4
+	BGT L1
+L2:
+L5:
+	RET
+
 TEXT ·rowTermsNEON(SB), NOSPLIT, $0-104
 	MOVD y_base+32(FP), R0
 	MOVD weights_base+56(FP), R1

@@ -68,6 +68,10 @@ func (s set) productByVector(rows, cols, depth int, alpha float64, a []float64, 
 	productByVectorGo(rows, cols, depth, alpha, a, lda, b, ldb, c, ldc)
 }
 
+func (s set) powers(degree int, hi, lo []float64, stride int, x []float64, scale, shift float64) {
+	powersGo(degree, hi, lo, stride, x, scale, shift)
+}
+
 func (s set) rowTerms(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64) {
 	rowTermsGo(terms, ldt, y, weights, yScale, shift, wScale)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/infer"
 	"github.com/qrfit/qrfit/internal/option"
 	"github.com/qrfit/qrfit/internal/solver"
@@ -28,11 +29,12 @@ func Polynomial(x, y []float64, degree int, opts ...Option) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := data.FirstBadValue(); err != nil {
-		return nil, c.named(err)
+	if fold.HoldsInf(x) || fold.HoldsInf(y) || !solver.ValidWeights(data.Weights) {
+		return nil, c.named(data.FirstBadValue())
 	}
-	table, powers := infer.Tabulate(data, degree)
-	m, err := solver.New(table)
+	table := infer.Tabulate(&data, x, degree)
+	defer table.Release()
+	m, err := solver.New(&table.Problem)
 	if err != nil { // the values are valid
 		return nil, c.tooFewRows(&data, 0, 1)
 	}
@@ -47,5 +49,5 @@ func Polynomial(x, y []float64, degree int, opts ...Option) (*Fit, error) {
 			return nil, fmt.Errorf("%w: these values of x cannot tell powers apart past degree %d", mat.ErrSingular, i+degree-m.Width())
 		}
 	}
-	return c.fit(m, powers)
+	return c.fit(m, &table.Powers)
 }

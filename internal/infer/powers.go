@@ -2,7 +2,10 @@ package infer
 
 import (
 	"math"
+	"slices"
 
+	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/scratch"
 	"github.com/qrfit/qrfit/internal/solver"
 	"github.com/qrfit/qrfit/internal/wide"
 	"github.com/qrfit/qrfit/mat"
@@ -19,38 +22,65 @@ type Powers struct {
 	exp    int
 }
 
-// Tabulate returns the problem that has the powers of t in place of the one column x,
-// whose values are valid.
-func Tabulate(data solver.Problem, degree int) (*solver.Problem, *Powers) {
-	lo, hi := math.Inf(1), math.Inf(-1)
-	rows, _ := data.Dims()
-	for i := range rows {
-		if data.Usable(i) {
-			lo, hi = min(lo, data.X.At(i, 0)), max(hi, data.X.At(i, 0))
-		}
-	}
-	p := new(Powers)
+// A Table is the problem that has the powers of t in place of the one column x.
+type Table struct {
+	Problem solver.Problem
+	Powers  Powers
+
+	low     mat.Dense
+	numbers []float64
+}
+
+var idleTables scratch.Pool[Table]
+
+// Tabulate takes a problem whose one column is x, and has no infinite x or y.
+func Tabulate(data *solver.Problem, x []float64, degree int) *Table {
+	t, rows := idleTables.Get(), len(x)
+	var p Powers
+	lo, hi := observedRange(data, x)
 	if data.Intercept && lo <= hi {
 		p.centre = lo/2 + hi/2
 	}
 	_, p.exp = math.Frexp(max(hi-p.centre, p.centre-lo))
-	high, low, y := mat.NewDense(rows, degree, nil), mat.NewDense(rows, degree, nil), data.Y.Col(0)
-	for i := range rows {
-		t, power := p.at(data.X.At(i, 0)), wide.Float{Hi: 1}
-		for k := range degree {
-			if power = power.Mul(t); math.IsInf(power.Hi, 0) { // in a row that is no observation
-				power.Hi = math.NaN()
-			}
-			high.Set(i, k, power.Hi)
-			low.Set(i, k, power.Lo)
+	p.exp = max(p.exp, -1023) // so that 2^−exp is finite
+	t.Problem, t.Powers, t.numbers = *data, p, scratch.Aligned(t.numbers, 2*rows*degree)
+	t.Problem.Powers, t.Problem.Centre = true, math.Ldexp(p.centre, -p.exp)
+	high, low := t.numbers[:rows*degree], t.numbers[rows*degree:]
+	asm.Powers(degree, high, low, x, math.Ldexp(1, -p.exp), t.Problem.Centre)
+	t.Problem.X, t.low, t.Problem.Low = *mat.NewDenseColMajor(rows, degree, high), *mat.NewDenseColMajor(rows, degree, low), &t.low
+	if degree == 0 { // a gap in x is still one
+		y := data.Y.Col(0)
+		asm.Axpy(0, x, y)
+		t.Problem.Y = *mat.NewDenseColMajor(rows, 1, y)
+	}
+	return t
+}
+
+// Release offers the memory of t for reuse.
+func (t *Table) Release() {
+	*t = Table{numbers: t.numbers}
+	idleTables.Put(t)
+}
+
+// observedRange returns the least and the greatest x of the observations.
+func observedRange(data *solver.Problem, x []float64) (lo, hi float64) {
+	const run = 1024
+	lo, hi = math.Inf(1), math.Inf(-1)
+	for first := 0; first < len(x); first += run {
+		part := x[first:min(first+run, len(x))]
+		least, greatest := asm.Extremes(part)
+		observed := func(v float64) bool { return data.Usable(first + slices.Index(part, v)) }
+		if (least >= lo || observed(least)) && (greatest <= hi || observed(greatest)) {
+			lo, hi = min(lo, least), max(hi, greatest)
+			continue
 		}
-		if math.IsNaN(t.Hi) { // a gap even at degree 0
-			y[i] = math.NaN()
+		for i, v := range part {
+			if (v < lo || v > hi) && data.Usable(first+i) {
+				lo, hi = min(lo, v), max(hi, v)
+			}
 		}
 	}
-	data.X, data.Low, data.Y = *high, low, *mat.NewDenseColMajor(rows, 1, y)
-	data.Powers, data.Centre = true, math.Ldexp(p.centre, -p.exp)
-	return &data, p
+	return lo, hi
 }
 
 // at returns t exactly.
