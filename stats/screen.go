@@ -13,7 +13,7 @@ import (
 
 // Given puts these columns of x, counted from 0, in every model that [Screen]
 // fits. Each other column then gets its partial R², and its slope and p beside them.
-// Given again, it adds to them.
+// A column brings its whole [Group]. Given again, it adds to them.
 func Given(columns ...int) Option {
 	return newOption(func(s *settings.Settings) option.Kind { s.Given = append(s.Given, columns...); return option.Given })
 }
@@ -21,43 +21,45 @@ func Given(columns ...int) Option {
 // A Screening tells how well each column of x predicts the response.
 type Screening struct {
 	Response string
-	Columns  []ScreenedColumn // in the order of x
+	Columns  []ScreenedColumn // in the order of x, with one entry for each group
 	Notes    []string
 }
 
 // A ScreenedColumn is the regression of the response on an intercept, any
-// [Given] columns and one column more.
+// [Given] columns and one column or [Group] more.
 type ScreenedColumn struct {
-	Index int // in x, counted from 0
+	Index int // in x, counted from 0; of a group, that of its first column
 	Name  string
 	N     int64 // the rows on which the whole model is present, with a weight above 0
+	DF    int   // the rank that it adds to the model: 1 for a column, and 0 if it is not tested
 
 	// R2 is the share that the column explains of what the rest of the model leaves.
 	R2               float64
-	Slope, Intercept float64
-	P                float64 // the two-sided test that the slope is 0
+	Slope, Intercept float64 // NaN for a group of several columns
+	P                float64 // the F test that its slopes are 0, which for one is the two-sided t test
 	Q                float64 // Benjamini and Hochberg's adjustment of P, among the columns that have one
 
-	Reason string // why some figures are NaN; empty if none is
+	Reason string // why it has no ordinary test, or lacks a figure; otherwise empty
 }
 
 var screenReasons = [...]string{
-	screen.Perfect:      "perfect fit",
-	screen.Given:        "given",
-	screen.TooFewRows:   "too few rows",
-	screen.Constant:     "constant",
-	screen.Collinear:    "collinear with the given columns",
-	screen.FlatResponse: "response has no variation to explain",
+	screen.Perfect:       "perfect fit",
+	screen.Given:         "given",
+	screen.TooFewRows:    "too few rows",
+	screen.Constant:      "constant",
+	screen.Collinear:     "collinear with the given columns",
+	screen.FlatResponse:  "response has no variation to explain",
+	screen.TooManyLevels: "too many levels",
 }
 
 const screenOverflow = "coefficient overflows"
 
-// Screen regresses y on each column of x in turn, with an intercept, over the
-// rows where that column and y are not NaN. A column that cannot be tested gets
-// NaN and a reason, and does not disturb the others. It takes [Names],
-// [Response], [Weights], [Given] and [Threads].
+// Screen regresses y on each column of x in turn, or on each [Group] as a whole, with
+// an intercept, over the rows where those columns and y are not NaN. One that cannot be
+// tested gets NaN and a reason, and does not disturb the others. It takes [Names],
+// [Response], [Weights], [Group], [Given] and [Threads].
 func Screen(x *mat.Dense, y []float64, opts ...Option) (*Screening, error) {
-	c, err := newCall("Screen", opts, naming|option.Weights|option.Given)
+	c, err := newCall("Screen", opts, naming|option.Weights|option.Group|option.Given)
 	if err != nil {
 		return nil, err
 	}
@@ -65,18 +67,28 @@ func Screen(x *mat.Dense, y []float64, opts ...Option) (*Screening, error) {
 	if err != nil {
 		return nil, err
 	}
-	given := slices.Compact(slices.Sorted(slices.Values(c.Given)))
-	if err := c.checkColumns("Given", given); err != nil {
+	if err := cmp.Or(c.checkColumns("Given", c.Given), c.checkColumns("Categories", c.Categories), c.planTests()); err != nil {
 		return nil, err
 	}
-	results, err := screen.Run(&data, y, given)
+	terms, names := screen.Terms{Categories: c.Categories, Given: c.Given}, c.Names
+	if c.Groups != nil {
+		names = slices.Clone(names)
+	}
+	for _, g := range c.Groups {
+		terms.Groups, names[g.Columns[0]] = append(terms.Groups, g.Columns), g.Name
+	}
+	results, err := screen.Run(&data, y, terms)
 	if err != nil {
 		return nil, c.named(err)
 	}
-	s := &Screening{Response: c.Response, Columns: make([]ScreenedColumn, len(results))}
+	s := &Screening{Response: c.Response, Columns: make([]ScreenedColumn, 0, len(results))}
 	for j, q := range screen.QValues(results) {
-		r, column := &results[j], &s.Columns[j]
-		*column = ScreenedColumn{j, c.Names[j], r.N, r.R2, r.Slope, r.Intercept, r.P, q, screenReasons[r.Verdict]}
+		r := &results[j]
+		if r.Verdict == screen.Grouped {
+			continue
+		}
+		s.Columns = append(s.Columns, ScreenedColumn{j, names[j], r.N, r.DF, r.R2, r.Slope, r.Intercept, r.P, q, screenReasons[r.Verdict]})
+		column := &s.Columns[len(s.Columns)-1]
 		for _, coef := range [...]*float64{&column.Slope, &column.Intercept} {
 			if math.IsInf(*coef, 0) {
 				*coef, column.Reason = math.NaN(), cmp.Or(column.Reason, screenOverflow)

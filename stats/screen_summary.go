@@ -23,14 +23,23 @@ func (s *Screening) Table(n int) string {
 	if n < 0 || n > len(order) {
 		n = len(order)
 	}
-	header := []string{"column", "n", "R-squared", "slope", "intercept", "p", "q"}
+	header := []string{"column", "n", "df", "R-squared", "slope", "intercept", "p", "q"}
 	if len(order) < len(s.Columns) {
-		header[2] = "partial R-squared"
+		header[3] = "partial R-squared"
 	}
 	rows := make([][]string, n)
 	for i, j := range order[:n] {
 		c := &s.Columns[j]
-		rows[i] = []string{c.Name, fmt.Sprint(c.N), fixed(c.R2, 4), estimate(c.Slope, 4), estimate(c.Intercept, 4), screenProbability(c.P), screenProbability(c.Q)}
+		rows[i] = []string{c.Name, fmt.Sprint(c.N), fmt.Sprint(c.DF), fixed(c.R2, 4), estimate(c.Slope, 4), estimate(c.Intercept, 4), screenProbability(c.P), screenProbability(c.Q)}
+		if c.DF > 1 {
+			rows[i][4], rows[i][5] = "", ""
+		}
+	}
+	if !slices.ContainsFunc(s.Columns, func(c ScreenedColumn) bool { return c.DF > 1 }) {
+		header = slices.Delete(header, 2, 3)
+		for i, row := range rows {
+			rows[i] = slices.Delete(row, 2, 3)
+		}
 	}
 	text := fmt.Sprintf("Screening of %s for %s\n\n%s", count(len(order), "column"), plain.Text(s.Response), plain.Table(header, rows))
 	if n < len(order) {
@@ -54,16 +63,21 @@ var screenNotes = []struct{ reason, text string }{
 	{screenReasons[screen.Constant], "Constant on the rows used, and so not tested"},
 	{screenReasons[screen.Collinear], "Collinear with the given columns on the rows used, and so not tested"},
 	{screenReasons[screen.FlatResponse], "Not tested, since the response has no variation to explain on the rows of"},
+	{screenReasons[screen.TooManyLevels], "Not tested, since the model would hold two categories of too many levels"},
 	{screenOverflow, "The slope or the intercept overflows; change the units of the response or of"},
 }
 
 func (s *Screening) explain() {
 	names := map[string][]string{}
+	var costly []string
 	fewest, most := int64(math.MaxInt64), int64(0)
 	for j := range s.Columns {
 		c := &s.Columns[j]
 		if c.Reason != "" {
 			names[c.Reason] = append(names[c.Reason], strconv.Quote(c.Name))
+		}
+		if c.DF > 1 && int64(c.DF) > c.N/10 {
+			costly = append(costly, strconv.Quote(c.Name))
 		}
 		if !math.IsNaN(c.R2) {
 			fewest, most = min(fewest, c.N), max(most, c.N)
@@ -73,6 +87,9 @@ func (s *Screening) explain() {
 		if list := names[note.reason]; list != nil {
 			s.Notes = append(s.Notes, note.text+": "+shortList(list)+".")
 		}
+	}
+	if costly != nil {
+		s.Notes = append(s.Notes, "Chance alone gives an R-squared of about df/n, so read p and q too for "+shortList(costly)+".")
 	}
 	if fewest <= most/2 {
 		s.Notes = append(s.Notes, fmt.Sprintf("The columns have from %d to %d rows. Few rows can give a high R-squared by chance, so read p and q too.", fewest, most))

@@ -368,8 +368,8 @@ func BenchmarkScreen(b *testing.B) {
 				weights[i] = float64(1 + i%3)
 			}
 			for order, x := range []*mat.Dense{byRows, byRows.T().Clone().T()} {
-				for kind, option := range []stats.Option{{}, stats.Weights(weights), stats.Given([]int{0, 1, 2, 3, 4}[:min(5, shape[1]-1)]...)} {
-					b.Run([]string{"rows/", "columns/"}[order]+[]string{"plain", "weights", "given"}[kind], func(b *testing.B) {
+				for kind, option := range []stats.Option{{}, stats.Weights(weights), stats.Given(1), stats.Given([]int{0, 1, 2, 3, 4}[:min(5, shape[1]-1)]...)} {
+					b.Run([]string{"rows/", "columns/"}[order]+[]string{"plain", "weights", "given1", "given5"}[kind], func(b *testing.B) {
 						b.SetBytes(int64(8 * shape[0] * shape[1]))
 						for b.Loop() {
 							testkit.Must(stats.Screen(x, y, option))

@@ -2,16 +2,16 @@ package screen
 
 import (
 	"math"
+	"slices"
 
 	"github.com/qrfit/qrfit/asm"
-	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/solver"
 	"github.com/qrfit/qrfit/internal/wide"
 	"github.com/qrfit/qrfit/mat"
 )
 
-// A base is the fit of y on a constant and the given columns, with the weights
+// A base is the fit of y on a constant and the given terms, with the weights
 // scaled to a sum of 1 and y divided by 2^yUnit.
 type base struct {
 	n     int64
@@ -20,57 +20,49 @@ type base struct {
 
 	// Each row has an orthonormal basis of the model, the constant first, and then
 	// the residual, all times the root of the weight. Nil if sums are of no use.
-	vectors []float64
-	used    []bool
+	vectors  []float64
+	roots    []float64    // the first of those vectors
+	lightest float64      // the least size of an observation's root
+	used     []asm.RowSet // the observations in each tile
 
 	intercept  float64
 	intercepts []float64 // the constant term of each vector of the basis
 	bulks      []float64 // the size of the columns that cancel to make each
-	ySize      float64   // the square of the same for the residual
+	yBulk      float64   // the same for the residual
 }
 
-// withGiven returns the problem of the given columns and so many of zeros.
-func (s *job) withGiven(spare int) *solver.Problem {
-	rows, p := len(s.y), *s.Problem
-	p.X = *mat.NewDenseColMajor(rows, len(s.given)+spare, nil)
-	for k, j := range s.given {
-		s.copyColumn(&p, k, j)
-	}
-	return &p
-}
-
-// copyColumn sets column k of p to column j of X.
-func (s *job) copyColumn(p *solver.Problem, k, j int) {
-	rows := len(s.y)
-	p.X.Slice(0, rows, k, k+1).Copy(s.X.Slice(0, rows, j, j+1))
-}
-
-// newBase returns nil if it meets a bad value.
 func (s *job) newBase() *base {
-	data := s.withGiven(0)
+	y := s.observed(nil, s.given)
+	if slices.ContainsFunc(s.given, func(v variable) bool { return v.levels > mostDummies }) {
+		o, _ := s.problem(new([]float64), nil, y).Observe() // the values have been checked
+		return &base{n: o.N}
+	}
+	data := s.problem(new([]float64), s.given, y)
 	m, err := solver.New(data)
-	if err == solver.ErrNoObservations {
+	if err != nil { // no observations
 		return &base{}
-	} else if err != nil {
-		return nil
 	}
 	defer m.Release()
-	b := &base{n: m.N(), rank: m.Rank()}
-	if b.rank > mostSummed {
-		return b
-	}
 	e, basis := m.Estimate(0, solver.Residuals), m.Basis()
-	b.yUnit = e.Unit()
-	b.measure(m, e, basis)
-	residuals, _ := e.Residuals()
-	fold.Rescale(residuals, -b.yUnit)
-	b.tabulate(data, basis.Orthonormal(), residuals)
-	s.chooseProbes(func(i int) bool { return b.used[i] })
+	b := &base{n: m.N(), rank: m.Rank(), yUnit: e.Unit()}
+	unit := b.measure(m, e, basis)
+	residuals, spare := e.Residuals()
+	e.Weigh(residuals, 0)
+	b.tabulate(basis.Orthonormal(), residuals, unit, s.Threads)
+	b.roots, b.lightest = spare, 1
+	for i := range b.roots {
+		b.roots[i] = b.vectors[i*(b.rank+1)]
+		if size := math.Abs(b.roots[i]); size < b.lightest && !math.IsNaN(residuals[i]) {
+			b.lightest = size
+		}
+	}
+	s.sample = data.Sample(make([]int, 0, sampleRows))
 	return b
 }
 
-// measure relates the basis and the residual to the columns as given.
-func (b *base) measure(m *solver.Model, e *solver.Estimate, basis *solver.Basis) {
+// measure relates the basis and the residual to the columns as given. It returns
+// the factor for the roots that brings the weights to a sum of 1.
+func (b *base) measure(m *solver.Model, e *solver.Estimate, basis *solver.Basis) (unit float64) {
 	coef, yBulk := make([]wide.Float, b.rank), e.Norms().Raw
 	for a := range b.rank {
 		basis.Column(coef, a)
@@ -84,36 +76,36 @@ func (b *base) measure(m *solver.Model, e *solver.Estimate, basis *solver.Basis)
 	if basis.Correction != nil { // last, since its product with R⁻¹ would round away what it mends
 		b.intercepts = mat.MulVec(basis.Correction.T(), b.intercepts, mat.Threads(1))
 	}
-	unit := b.intercepts[0] // brings the weights to a sum of 1
+	unit = b.intercepts[0]
 	for a := range b.intercepts {
 		b.intercepts[a] /= unit
 	}
-	b.intercept, b.ySize = e.Scaled(0).Hi, square(unit*yBulk)
+	b.intercept, b.yBulk = e.Scaled(0).Hi, math.Abs(unit)*yBulk
+	return unit
 }
 
-// size returns the squared bulk of a combination of the basis.
-func (b *base) size(coef []float64) (sum float64) {
+// bulk returns that of a combination of the basis.
+func (b *base) bulk(coef []float64) (sum float64) {
 	for a, c := range coef {
-		sum += square(c * b.bulks[a])
+		sum += math.Abs(c) * b.bulks[a]
 	}
 	return sum
 }
 
-func (b *base) tabulate(data *solver.Problem, basis *solver.Orthonormal, residuals []float64) {
-	rows, side := len(residuals), b.rank+1
-	b.vectors, b.used = make([]float64, rows*side), make([]bool, rows)
-	leaves := parallel.Chunks(rows, 4096, asm.Lanes)
-	parallel.For(leaves.Parts, data.Threads.Workers(100*float64(len(b.vectors))), func(leaf int) {
-		var tile fold.Tile
-		for top, bottom := leaves.Part(leaf); top < bottom; top += tile.Rows {
-			tile.Resize(min(fold.MaxTileRows, bottom-top), b.rank)
-			basis.Load(&tile, top)
-			asm.Pack(b.rank, tile.Rows, b.vectors[top*side:], side, tile.Data, tile.Stride, 1, nil)
-			for i := top; i < top+tile.Rows; i++ {
-				if b.used[i] = data.Usable(i); b.used[i] {
-					b.vectors[i*side+b.rank] = b.vectors[i*side] * residuals[i]
-				}
-			}
-		}
+// tabulate takes weighted residuals, with NaN in the rows that are no observations.
+func (b *base) tabulate(basis *solver.Orthonormal, residuals []float64, unit float64, threads parallel.Limit) {
+	rows, side, units := len(residuals), b.rank+1, slices.Repeat([]float64{unit}, asm.SetRows)
+	b.used = make([]asm.RowSet, (rows+asm.SetRows-1)/asm.SetRows)
+	b.vectors = make([]float64, len(b.used)*asm.SetRows*side+asm.Lanes) // kernels read whole vectors
+	parallel.For(len(b.used), threads.Workers(100*float64(len(b.vectors))), func(t int) {
+		space, top := idlePartialSpaces.Get(), t*asm.SetRows
+		defer idlePartialSpaces.Put(space)
+		tile := &space.tile
+		tile.Resize(min(asm.SetRows, rows-top), side)
+		tile.Cols = b.rank
+		basis.Load(tile, top)
+		copy(tile.Column(b.rank), residuals[top:])
+		b.used[t], _ = asm.WeighPresent(tile.Column(b.rank), units[:tile.Rows])
+		asm.Pack(side, tile.Rows, b.vectors[top*side:], side, tile.Data, tile.Stride, 1, nil)
 	})
 }

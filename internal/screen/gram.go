@@ -8,11 +8,10 @@ import (
 // A gram holds the upper triangle of the products of the basis, then of the
 // candidate, then of the base's residual.
 type gram struct {
-	data, diagonal, coef []float64
-	side                 int
+	data, coef []float64
+	diagonal   []float64 // the squares that went into each vector's products, which set their rounding
+	side       int
 }
-
-var idleGrams scratch.Pool[gram]
 
 func (g *gram) row(a int) []float64 { return g.data[a*g.side:][:g.side] }
 

@@ -9,134 +9,114 @@ import (
 	"github.com/qrfit/qrfit/internal/verdict"
 )
 
-// partial is the method when columns are given. Over a candidate's own rows it
-// sums the products of the base's vectors with each other and with the
-// candidate. That Gram matrix is near a multiple of the identity unless the gaps
-// are badly placed, so that eliminating in it is safe, and is seen not to be.
-//
-// A column's sums are: its rows and the base's products by rows of the upper
-// triangle; from crossAt, its products with the base; and last its squares.
+// partial is the method when terms are given. The pass multiplies each column by the
+// base's vectors and by itself, and notes its gaps. The products of those vectors
+// with each other, over the column's rows, are their totals less what falls in its gaps.
+// That Gram matrix is near a multiple of the identity unless the gaps are badly
+// placed, so that eliminating in it is safe, and is seen not to be.
 type partial struct {
 	*job
 	*base
-	crossAt, crossCount int // whole vectors
+	side, stride int          // the number of the base's vectors, and that in whole lanes
+	totals       []float64    // their Gram matrix
+	present      []asm.RowSet // for each column in turn, in each tile
 }
-
-// mostSummed bounds the rank of the base, since the sums grow with its square.
-// Beyond it every column is refitted.
-const mostSummed = 128
-
-func (s *job) newPartial() method {
-	b := s.newBase()
-	if b == nil {
-		return nil
-	}
-	for _, j := range s.given {
-		s.results[j] = untested(b.n, Given)
-	}
-	side := b.rank + 1
-	padded := func(n int) int { return (n + asm.Lanes - 1) / asm.Lanes * asm.Lanes }
-	return &partial{s, b, padded(1 + side*(side+1)/2), padded(side)}
-}
-
-func (m *partial) shape() (sums, width int) {
-	if m.vectors == nil {
-		return 0, 0
-	}
-	return m.crossAt + m.crossCount + 1, 256
-}
-
-const (
-	partialRows = 128
-	partialCols = 24
-)
 
 type partialSpace struct {
-	terms, weights, totals []float64
-	values, present        fold.Tile
+	tile fold.Tile
+	list asm.RowList
+	gram
 }
 
 var idlePartialSpaces scratch.Pool[partialSpace]
 
+func (s *job) newPartial(b *base) method {
+	m := &partial{job: s, base: b, side: b.rank + 1, stride: (b.rank + asm.Lanes) &^ (asm.Lanes - 1)}
+	m.present = make([]asm.RowSet, len(s.results)*len(b.used))
+	m.totals = *m.products(new(asm.RowList), 0, len(b.used), func(t int) asm.RowSet { return b.used[t] })
+	return m
+}
+
+// shape counts a column's products with the base, and then its squares.
+func (m *partial) shape() (sums, flops int) { return m.stride + 1, 16 + 4*m.stride }
+
 func (m *partial) add(sums []float64, b block) {
+	const inCache = 18 // columns
 	space := idlePartialSpaces.Get()
 	defer idlePartialSpaces.Put(space)
-	x, rowStride, colStride := m.X.Raw()
-	count, _ := m.shape()
-	for top := b.top; top < b.bottom; top += partialRows {
-		rows := min(partialRows, b.bottom-top)
-		m.setTerms(space, top, rows)
-		for j := 0; j < len(b.shift); j += partialCols {
-			tile := &space.values
-			tile.Resize(rows, min(partialCols, len(b.shift)-j))
-			asm.Pack(rows, tile.Cols, tile.Data, tile.Stride, x[top*rowStride+(b.left+j)*colStride:], rowStride, colStride, b.shift[j:])
-			m.addTile(sums[j*count:], space)
-		}
+	tile, count, width := &space.tile, m.stride+1, len(b.shift)
+	if _, rowStride, _ := m.X.Raw(); rowStride == 1 { // otherwise long runs of memory matter more
+		width = inCache
 	}
-}
-
-// setTerms lays out, for each row, what it adds to the sums of a column that is 1 there.
-func (m *partial) setTerms(space *partialSpace, top, rows int) {
-	side, stride := m.rank+1, m.crossAt+m.crossCount
-	space.terms, space.weights = scratch.Aligned(space.terms, rows*stride), scratch.Aligned(space.weights, rows)
-	clear(space.terms)
-	for i := range rows {
-		u, terms := m.vectors[(top+i)*side:][:side], space.terms[i*stride:][:stride]
-		if m.used[top+i] {
-			terms[0] = 1
-		}
-		products := terms[1:]
-		for a, factor := range u {
-			for k, v := range u[a:] {
-				products[k] = factor * v
+	for left := 0; left < len(b.shift); left += width {
+		cols := min(width, len(b.shift)-left)
+		x := m.X.Slice(0, b.bottom, b.left+left, b.left+left+cols)
+		for top := b.top; top < b.bottom; top += asm.SetRows {
+			tile.Resize(min(asm.SetRows, b.bottom-top), cols)
+			tile.Load(0, x, top, b.shift[left:])
+			for lo := 0; lo < cols; lo += inCache {
+				hi, squares := min(lo+inCache, cols), 0.0
+				for j := lo; j < hi; j++ {
+					m.present[(b.left+left+j)*len(m.used)+top/asm.SetRows], squares = asm.WeighPresent(tile.Column(j), m.roots[top:][:tile.Rows])
+					sums[(left+j)*count+m.stride] += squares
+				}
+				asm.Product(m.stride, hi-lo, tile.Rows, 1, m.vectors[top*m.side:], m.side, tile.Data[lo*tile.Stride:], tile.Stride, sums[(left+lo)*count:], count)
 			}
-			products = products[side-a:]
 		}
-		copy(terms[m.crossAt:], terms[1:1+side]) // u[0] is the root of the weight
-		space.weights[i] = terms[1]
-	}
-	space.totals = scratch.Zeros(space.totals, m.crossAt)
-	asm.Product(m.crossAt, 1, rows, 1, space.terms, stride, ones, 0, space.totals, 0)
-}
-
-func (m *partial) addTile(sums []float64, space *partialSpace) {
-	values, present := &space.values, &space.present
-	present.Resize(values.Rows, values.Cols)
-	count, _ := m.shape()
-	stride, complete := count-1, true
-	for j := range values.Cols {
-		gaps, squares := asm.FillGaps(values.Column(j), present.Column(j), space.weights)
-		sums[j*count+stride] += squares
-		complete = complete && gaps == 0
-	}
-	asm.Product(m.crossCount, values.Cols, values.Rows, 1, space.terms[m.crossAt:], stride, values.Data, values.Stride, sums[m.crossAt:], count)
-	if !complete {
-		asm.Product(m.crossAt, values.Cols, values.Rows, 1, space.terms, stride, present.Data, present.Stride, sums, count)
-		return
-	}
-	for j := range values.Cols {
-		asm.Axpy(1, space.totals, sums[j*count:][:m.crossAt])
 	}
 }
 
-func (m *partial) unpack(g *gram, sums []float64) {
+// products returns the Gram matrix of the base's vectors over some rows of tiles
+// lo to hi−1, summed pairwise.
+func (m *partial) products(list *asm.RowList, lo, hi int, rows func(tile int) asm.RowSet) *[]float64 {
+	const leafTiles, batchRows = 32, 64
+	if middle := (lo + hi) / 2; hi-lo > leafTiles {
+		return addSums(m.products(list, lo, middle, rows), m.products(list, middle, hi, rows))
+	}
+	sums := idleSums.Get()
+	*sums = scratch.Zeros(*sums, m.stride*m.stride)
+	for t := lo; t < hi; {
+		for list.Reset(m.side); t < hi && len(list.Starts()) < batchRows; t++ {
+			list.Add(rows(t), t)
+		}
+		list.AddGram(m.side, m.vectors, *sums, m.stride)
+	}
+	return sums
+}
+
+// assemble fills the Gram matrix of a column of n observations. If most of it is gaps,
+// its rows are added up instead.
+func (m *partial) assemble(space *partialSpace, present []asm.RowSet, n int64, sums []float64) {
+	subtract := n > m.n/2
+	listed := m.products(&space.list, 0, len(present), func(t int) asm.RowSet {
+		if subtract {
+			return m.used[t].AndNot(&present[t])
+		}
+		return m.used[t].And(&present[t])
+	})
+	defer idleSums.Put(listed)
+	g, gross, sign := &space.gram, *listed, 0.0
+	if subtract {
+		gross, sign = m.totals, -1
+	}
+	product := func(a, b int) float64 { return gross[a*m.stride+b] + sign*(*listed)[a*m.stride+b] }
 	x, y := m.rank, m.rank+1
 	g.side = m.rank + 2
 	g.data, g.diagonal = scratch.Zeros(g.data, g.side*g.side), g.diagonal[:0]
-	products, cross := sums[1:], sums[m.crossAt:]
 	for a := range m.rank {
 		row := g.row(a)
-		copy(row[a:x], products)
-		row[x], row[y], products = cross[a], products[x-a], products[y-a:]
+		for b := a; b < m.rank; b++ {
+			row[b] = product(a, b)
+		}
+		row[x], row[y], g.diagonal = sums[a], product(a, m.rank), append(g.diagonal, gross[a*m.stride+a])
 	}
-	g.row(x)[x], g.row(x)[y], g.row(y)[y] = sums[len(sums)-1], cross[x], products[0]
-	for a := range g.side {
-		g.diagonal = append(g.diagonal, g.row(a)[a])
-	}
+	g.row(x)[x], g.row(x)[y], g.row(y)[y] = sums[m.stride], sums[m.rank], product(m.rank, m.rank)
+	g.diagonal = append(g.diagonal, sums[m.stride], gross[m.rank*m.stride+m.rank])
 }
 
-func (m *partial) decide(sums []float64, shift float64) Result {
-	n, dd := int64(sums[0]), sums[len(sums)-1]
+func (m *partial) decide(column int, sums []float64, shift float64) Result {
+	present := m.present[column*len(m.used):][:len(m.used)]
+	n, dd := int64(asm.CommonRows(present, m.used)), sums[m.stride]
 	switch {
 	case !(dd < math.MaxFloat64):
 		return Result{}
@@ -144,31 +124,33 @@ func (m *partial) decide(sums []float64, shift float64) Result {
 		return untested(n, TooFewRows)
 	case n < int64(m.rank)+2: // the given columns may have a lower rank on these rows
 		return Result{}
-	case math.Sqrt(dd+leastSum) < verdict.Roundoff*math.Abs(shift)*math.Sqrt(sums[1]):
+	case math.Sqrt(dd+leastSum) < verdict.Roundoff*math.Abs(shift)*m.lightest: // no value differs from the shift
 		return untested(n, Constant)
 	}
-	g := idleGrams.Get()
-	defer idleGrams.Put(g)
-	m.unpack(g, sums)
+	space := idlePartialSpaces.Get()
+	defer idlePartialSpaces.Put(space)
+	m.assemble(space, present, n, sums)
+	g := &space.gram
 	g.eliminate()
-	share := g.diagonal[0] // of the weight
+	share := g.row(0)[0] // of the weight
 	for a := range m.rank {
 		if !survives(g.row(a)[a], max(g.diagonal[a], share), 0) {
 			return Result{}
 		}
 	}
 	x, y := m.rank, m.rank+1
-	spread, rss, xSize := g.row(x)[x], g.row(y)[y], dd+share*shift*shift
+	spread, rss := g.row(x)[x], g.row(y)[y]
 	coef, terms := g.regress(x)
-	xSize += m.size(coef)
-	if !survives(spread, terms, rankFloor*xSize) {
+	xBulk := math.Sqrt(dd+share*shift*shift) + m.bulk(coef)
+	if !survives(spread, terms, rankFloor*xBulk*xBulk) {
 		return Result{}
 	}
 	coef, terms = g.regress(y)
 	slope := coef[x]
-	if !survives(rss, terms, fitFloor*(m.ySize+slope*xSize*slope)) {
+	if !survives(rss, terms, fitFloor*square(m.yBulk+math.Abs(slope)*xBulk)) {
 		return Result{}
 	}
 	intercept := (m.intercept - slope*shift) + asm.Dot(coef[:x], m.intercepts)
-	return tested(n, n-int64(m.rank)-1, slope*spread*slope, rss, fold.Ldexp(slope, m.yUnit), fold.Ldexp(intercept, m.yUnit))
+	squares := verdict.Squares{Explained: slope * spread * slope, Residual: rss, Terms: 1}
+	return tested(n, m.rank+1, squares, fold.Ldexp(slope, m.yUnit), fold.Ldexp(intercept, m.yUnit))
 }

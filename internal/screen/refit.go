@@ -1,17 +1,19 @@
 package screen
 
 import (
-	"sync/atomic"
+	"cmp"
+	"math"
+	"slices"
 
+	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/solver"
 	"github.com/qrfit/qrfit/internal/verdict"
 	"github.com/qrfit/qrfit/internal/wide"
 )
 
-// refitUndecided gives each column that the sums left open a fit of its own. It
-// reports false if it meets a bad value.
-func (s *job) refitUndecided() (finite bool) {
+// refitUndecided gives each term that the sums left open a fit of its own.
+func (s *job) refitUndecided() error {
 	var open []int
 	for j := range s.results {
 		if s.results[j].Verdict == undecided {
@@ -19,56 +21,126 @@ func (s *job) refitUndecided() (finite bool) {
 		}
 	}
 	if open == nil {
-		return true
+		return nil
 	}
 	const flopsPerElement = 200
 	workers := min(len(open), s.Threads.Workers(flopsPerElement*float64(len(open))*float64(len(s.y))*float64(len(s.given)+1)))
-	var bad atomic.Bool
+	errs := make([]error, workers)
 	parallel.For(workers, workers, func(worker int) {
-		data := s.withGiven(1)
+		f := fitter{job: s, threads: s.Threads}
 		if workers > 1 {
-			data.Threads = 1
+			f.threads = 1
 		}
 		lo, hi := parallel.Split{N: len(open), Parts: workers, Unit: 1}.Part(worker)
 		for _, j := range open[lo:hi] {
-			s.copyColumn(data, len(s.given), j)
-			var err error
-			if s.results[j], err = refit(data); err != nil || bad.Load() {
-				bad.Store(true)
+			var term []variable
+			if term, errs[worker] = s.read(j); errs[worker] != nil {
 				return
 			}
+			s.results[j] = f.test(term)
 			s.results[j].Refitted = true
 		}
 	})
-	return !bad.Load()
+	return cmp.Or(errs...)
 }
 
-// refit judges the last column of data.
-func refit(data *solver.Problem) (Result, error) {
-	m, err := solver.New(data)
-	if err == solver.ErrNoObservations {
-		return untested(0, TooFewRows), nil
-	} else if err != nil {
-		return Result{}, err
+// A fitter fits models to the rows of one term at a time.
+type fitter struct {
+	*job
+	threads        parallel.Limit
+	response, room []float64
+}
+
+// test compares the models with and without a term.
+func (f *fitter) test(term []variable) Result {
+	all := slices.Concat(f.given, term)
+	f.response = f.observed(f.response, all)
+	single := len(term) == 1 && term[0].levels == 0
+	full, without := f.fit(all, term), fit{}
+	switch {
+	case full.tooLarge:
+		return untested(full.n, TooManyLevels)
+	case full.n < fewestRows || full.n == int64(full.rank):
+		return untested(full.n, TooFewRows)
+	}
+	squares := verdict.Squares{Explained: full.lastShare, Residual: 1, Terms: full.kept}
+	if !single || full.perfect {
+		without = f.fit(f.given, nil)
+	}
+	if !single {
+		// A column that is kept counts, even if a nearly collinear given one made way for it.
+		left := min(fold.Ldexp(full.residual/without.residual, full.exp-without.exp), 1)
+		squares = verdict.Squares{Explained: (1 - left) * (1 + left), Residual: left * left, Terms: max(full.rank-without.rank, full.kept)}
+	}
+	switch {
+	case squares.Terms == 0 && (full.rank == 1 || f.fit(term, nil).rank == 1):
+		return untested(full.n, Constant)
+	case squares.Terms == 0:
+		return untested(full.n, Collinear)
+	case without.perfect:
+		return untested(full.n, FlatResponse)
+	case full.perfect:
+		squares.Explained, squares.Residual = 1, 0
+	}
+	return tested(full.n, full.rank, squares, full.slope, full.intercept)
+}
+
+// A fit is what a test needs of one model.
+type fit struct {
+	n                 int64
+	rank              int
+	kept              int     // of the columns of the term under test, if it is all numbers
+	residual          float64 // √RSS over 2^exp
+	exp               int
+	perfect, tooLarge bool
+
+	// For a term of one column. Its share is of the sum of squares, in units of RSS.
+	slope, intercept, lastShare float64
+}
+
+const (
+	// mostDummies levels of a given category are written out, so that sums can serve.
+	mostDummies = 32
+	// mostWork bounds rows × levels², for the categories that are written out.
+	mostWork = 1e11
+)
+
+// fit regresses the response on variables that end with those of term. It absorbs the
+// category with most levels, and writes out the dummies of any others.
+func (f *fitter) fit(variables, term []variable) fit {
+	var absorbed variable
+	k, dummies := 0, 0.0
+	for i, v := range variables {
+		if dummies += float64(v.levels); v.levels > absorbed.levels && (v.levels > mostDummies || i == len(variables)-1) {
+			k, absorbed = i, v
+		}
+	}
+	if float64(len(f.y))*square(dummies-float64(absorbed.levels)) > mostWork {
+		o, _ := f.problem(&f.room, nil, f.response).Observe() // the values have been checked
+		return fit{n: o.N, tooLarge: true}
+	}
+	if absorbed.levels > 0 {
+		variables = slices.Concat(variables[:k], variables[k+1:])
+	}
+	data := f.problem(&f.room, variables, f.response)
+	data.Threads = f.threads
+	m, within := absorb(data, absorbed)
+	if m == nil {
+		return fit{}
 	}
 	defer m.Release()
-	x, rank, n := m.Width()-1, m.Rank(), m.N()
-	df, e := n-int64(rank), m.Estimate(0, solver.Residuals)
-	switch kept := m.Kept(rank-1) == x; {
-	case n < fewestRows || df == 0:
-		return untested(n, TooFewRows), nil
-	case !kept && (rank == 1 || m.Norms(x).Centred <= 2*verdict.RankTolerance*m.Norms(x).Raw):
-		return untested(n, Constant), nil
-	case !kept:
-		return untested(n, Collinear), nil
-	case e.Squares().Constant:
-		return untested(n, FlatResponse), nil
-	case !e.Perfect():
-		return tested(n, df, square(e.Scaled(x).Hi*lastRemainder(m)/e.Remainder()), 1, e.Coef(x), e.Coef(0)), nil
-	case rank > 2 && perfectWithoutLast(data):
-		return untested(n, FlatResponse), nil
+	e, last := m.Estimate(0, solver.Residuals), m.Width()-1
+	_, weightExp := m.Weights()
+	r := fit{n: m.N(), rank: m.Rank() + within.extraRank, residual: e.Remainder(), exp: e.Unit() + weightExp + within.yExp, perfect: e.Perfect()}
+	numeric := !slices.ContainsFunc(term, func(v variable) bool { return v.levels > 0 })
+	for i := m.Rank() - 1; numeric && m.Kept(i) > last-len(term); i-- {
+		r.kept++
 	}
-	return Result{N: n, R2: 1, Slope: e.Coef(x), Intercept: e.Coef(0), Verdict: Perfect}, nil
+	if r.slope, r.intercept = math.NaN(), math.NaN(); len(term) == 1 && r.kept == 1 {
+		r.slope, r.intercept = within.coefficients(e, last)
+		r.lastShare = square(e.Scaled(last).Hi * lastRemainder(m) / r.residual)
+	}
+	return r
 }
 
 // lastRemainder returns the norm of what the other columns leave of the last.
@@ -78,16 +150,4 @@ func lastRemainder(m *solver.Model) float64 {
 		return 1 / column[last].Hi / basis.Correction.At(last, last)
 	}
 	return 1 / column[last].Hi
-}
-
-// perfectWithoutLast reports whether the other columns fit y perfectly on the
-// rows of the last, whose values it spoils.
-func perfectWithoutLast(data *solver.Problem) bool {
-	rows, cols := data.X.Dims()
-	for i := range rows {
-		data.X.Set(i, cols-1, 0*data.X.At(i, cols-1)) // only the gaps remain
-	}
-	m, _ := solver.New(data) // the same rows have been read before
-	defer m.Release()
-	return m.Estimate(0, solver.Residuals).Perfect()
 }

@@ -1,25 +1,23 @@
-// Package screen regresses one response on each column of a matrix in turn,
-// over the rows that each column has.
+// Package screen regresses one response on each term of a matrix in turn, over
+// the rows that each term has. A term is a column, a group of them, or a category.
 //
-// One pass takes masked sums of every column, less a typical value of its own.
-// Sums of squares can cancel, overflow and underflow, so they decide only the
-// columns for which a check shows that they have not. Each of the others is
-// read again and fitted by package solver, which also has the last word on what
-// is constant, collinear or perfect.
+// One pass takes the sums of every column, less a shift. Sums of squares can
+// cancel, overflow and underflow, so they decide only the columns for which a
+// check shows that they have not, and that no verdict is in doubt. Each other
+// term is read again and fitted by package solver.
 package screen
 
 import (
 	"math"
 	"slices"
 
-	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/dist"
-	"github.com/qrfit/qrfit/internal/parallel"
-	"github.com/qrfit/qrfit/internal/scratch"
+	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/solver"
+	"github.com/qrfit/qrfit/internal/verdict"
 )
 
-// A Verdict says which figures a column has.
+// A Verdict says which figures a term has.
 type Verdict uint8
 
 // The verdicts. Those after Perfect come with no figure but N.
@@ -30,16 +28,20 @@ const (
 	Given
 	TooFewRows
 	Constant
-	Collinear    // with the given columns
-	FlatResponse // the constant and the given columns leave nothing of y
+	Collinear     // with the given terms
+	FlatResponse  // the constant and the given terms leave nothing of y
+	TooManyLevels // in two categories at once
+	Grouped       // the result is with the first column of the group
 )
 
-// A Result describes the model of a constant, the given columns and one more.
+// A Result describes the model of a constant, the given terms and one more. Only a
+// term of one coefficient has a slope and an intercept.
 type Result struct {
 	N                       int64
+	DF                      int // the rank that the term adds
 	R2, Slope, Intercept, P float64
 	Verdict                 Verdict
-	Refitted                bool // the column was read a second time
+	Refitted                bool // the term was read a second time
 }
 
 // fewestRows leaves a line one degree of freedom.
@@ -50,114 +52,86 @@ func untested(n int64, why Verdict) Result {
 	return Result{N: n, R2: nan, Slope: nan, Intercept: nan, P: nan, Verdict: why}
 }
 
-// tested takes the sum of squares that the column explains and that which it
-// leaves, so that neither end of R² needs a subtraction.
-func tested(n, df int64, explained, rss, slope, intercept float64) Result {
-	t := math.Sqrt(explained / rss * float64(df))
-	return Result{N: n, R2: explained / (explained + rss), Slope: slope, Intercept: intercept, P: 2 * dist.TTail(t, float64(df)), Verdict: Tested}
+// tested takes the squares that the term explains and leaves, and the rank of the whole model.
+func tested(n int64, rank int, s verdict.Squares, slope, intercept float64) Result {
+	r := Result{N: n, DF: s.Terms, R2: s.R2(), Slope: slope, Intercept: intercept, Verdict: Tested}
+	df := float64(n - int64(rank))
+	switch f := s.Explained / s.Residual * df; {
+	case s.Residual == 0:
+		r.Verdict = Perfect
+	case s.Terms == 1:
+		r.P = 2 * dist.TTail(math.Sqrt(f), df)
+	default:
+		r.P = dist.FTail(f/float64(s.Terms), float64(s.Terms), df)
+	}
+	return r
+}
+
+// Terms say how the columns of X make terms. All are valid columns.
+type Terms struct {
+	Groups     [][]int // disjoint, and each in rising order
+	Categories []int   // the columns that hold level codes
+	Given      []int   // each brings its whole group
 }
 
 // A job is one call of Run.
 type job struct {
 	*solver.Problem
 	y       []float64
-	given   []int
-	probes  []int // observations from which to take shifts
+	terms   map[int][]int // by first column: the groups and the categories
+	coded   map[int]bool
+	given   []variable
+	sample  []int // observations from which to take shifts
 	results []Result
 }
 
-// Run screens the columns of data, whose one response is y. The given columns
-// are valid and distinct.
-func Run(data *solver.Problem, y []float64, given []int) ([]Result, error) {
+// Run screens the terms of data, whose one response is y. It returns a result for each column.
+func Run(data *solver.Problem, y []float64, terms Terms) ([]Result, error) {
+	if fold.HoldsInf(y) || !solver.ValidWeights(data.Weights) {
+		return nil, data.FirstBadValue()
+	}
 	_, cols := data.X.Dims()
-	s := &job{Problem: data, y: y, given: given, results: make([]Result, cols)}
-	m := s.method()
-	if m == nil {
-		return nil, data.FirstBadValue()
-	}
-	s.scan(m)
-	if !s.refitUndecided() {
-		return nil, data.FirstBadValue()
-	}
-	return s.results, nil
-}
-
-// A method decides columns from sums over their rows.
-type method interface {
-	// shape returns how many sums a column has, and how many columns to take at a time.
-	shape() (sums, width int)
-	// add takes the sums of a block, into zeros.
-	add(sums []float64, b block)
-	// decide may spoil the sums.
-	decide(sums []float64, shift float64) Result
-}
-
-// A block is part of X, with a shift for each of its columns.
-type block struct {
-	top, bottom, left int
-	shift             []float64
-}
-
-// method returns nil if it meets a bad value.
-func (s *job) method() method {
-	if len(s.given) == 0 {
-		return s.newSimple()
-	}
-	return s.newPartial()
-}
-
-var idleSums scratch.Pool[[]float64]
-
-// scan is the one pass. Its strips of columns and leaves of rows depend on the
-// shape alone.
-func (s *job) scan(m method) {
-	rows, cols := s.X.Dims()
-	count, width := m.shape()
-	if count == 0 || cols == 0 {
-		return
-	}
-	strips := parallel.Chunks(cols, width, asm.Lanes)
-	leaves := parallel.Chunks(rows, tileRows*min(max(256/cols, 1), 8), asm.Lanes)
-	const pValue = 2000 // flops' worth of time
-	outer, inner := s.Threads.Workers(float64(cols)*(2*float64(count)*float64(rows)+pValue)), 1
-	if strips.Parts < leaves.Parts {
-		outer, inner = inner, outer
-	}
-	parallel.For(strips.Parts, outer, func(strip int) {
-		left, right := strips.Part(strip)
-		shift := s.shifts(left, right)
-		sums := parallel.Reduce(leaves.Parts, inner, func(leaf int) *[]float64 {
-			top, bottom := leaves.Part(leaf)
-			sums := idleSums.Get()
-			*sums = scratch.Zeros(*sums, count*len(shift))
-			m.add(*sums, block{top, bottom, left, shift})
-			return sums
-		}, func(upper, lower *[]float64) *[]float64 {
-			asm.Axpy(1, *lower, *upper)
-			idleSums.Put(lower)
-			return upper
-		})
-		for j := range shift {
-			if !slices.Contains(s.given, left+j) {
-				s.results[left+j] = m.decide((*sums)[j*count:][:count], shift[j])
-			}
+	s := &job{Problem: data, y: y, results: make([]Result, cols)}
+	given := s.arrange(terms)
+	for _, j := range given {
+		variables, err := s.read(j)
+		if err != nil {
+			return nil, err
 		}
-		idleSums.Put(sums)
-	})
+		s.given = append(s.given, variables...)
+	}
+	if len(given) == 0 {
+		s.scan(s.newSimple())
+	} else {
+		b := s.newBase()
+		for _, j := range given {
+			s.results[j] = untested(b.n, Given)
+		}
+		if b.vectors != nil {
+			s.scan(s.newPartial(b))
+		}
+	}
+	return s.results, s.refitUndecided()
 }
 
-// Sums decide a column only within these bounds, all of which are on squares.
-const (
-	mostLoss  = 1 << 10  // terms over what is left when they cancel: 12 digits survive
-	leastSum  = 0x1p-600 // underflow has taken nothing that counts from a larger sum
-	rankFloor = 1e-24    // of the size of x: ten times the tolerance of the rank test
-	fitFloor  = 1e-29    // of the size of y: ten times the rounding in a perfect fit
-)
-
-// survives reports whether rest, which is what cancellation has left of terms,
-// has kept its digits and is clear of the floor. Inf and NaN fail.
-func survives(rest, terms, floor float64) bool {
-	return rest > terms/mostLoss && rest > floor+leastSum && rest < math.MaxFloat64
+// arrange notes the terms, and returns the first columns of the given ones.
+func (s *job) arrange(terms Terms) (given []int) {
+	s.terms, s.coded = map[int][]int{}, map[int]bool{}
+	for _, j := range terms.Categories {
+		s.terms[j], s.coded[j] = []int{j}, true
+	}
+	first := map[int]int{}
+	for _, group := range terms.Groups {
+		for _, j := range group[1:] {
+			s.terms[group[0]], s.results[j], first[j] = group, untested(0, Grouped), group[0]
+		}
+	}
+	for _, j := range terms.Given {
+		if s.results[j].Verdict == Grouped {
+			j = first[j]
+		}
+		given = append(given, j)
+	}
+	slices.Sort(given)
+	return slices.Compact(given)
 }
-
-func square(x float64) float64 { return x * x }

@@ -15,7 +15,7 @@ func run(x *mat.Dense, y, weights []float64, given ...int) []Result {
 	if err := data.Set(x, y); err != nil {
 		panic(err)
 	}
-	return testkit.Must(Run(data, y, given))
+	return testkit.Must(Run(data, y, Terms{Given: given}))
 }
 
 func TestOrdinaryDataIsReadOnce(t *testing.T) {
@@ -63,21 +63,21 @@ func TestOrdinaryDataIsReadOnce(t *testing.T) {
 }
 
 func TestManyGivenColumns(t *testing.T) {
-	for _, count := range []int{20, mostSummed} {
+	for _, count := range []int{6, 7, 20, 130} {
 		random := testkit.Random(count)
-		x, y, given := testkit.Matrix(random, 200, count+1), testkit.Normals(random, 200), make([]int, count)
+		x, y, given := testkit.Matrix(random, 300, count+1), testkit.Normals(random, 300), make([]int, count)
 		for j := range given {
 			given[j] = j
 		}
 		x.Set(7, count, math.NaN())
-		data := &solver.Problem{Intercept: true, SkipMissing: true}
-		if data.Set(x, y) != nil {
-			t.Fatal("bad data")
+		got := run(x, y, nil, given...)[count]
+		for i := range y { // a scale that calls for a fit of its own
+			x.Set(i, count, 0x1p-400*x.At(i, count))
 		}
-		got, want := run(x, y, nil, given...)[count], testkit.Must(refit(data))
-		testkit.AllClose(t, "figures", []float64{got.R2, got.Slope, got.Intercept, got.P}, []float64{want.R2, want.Slope, want.Intercept, want.P}, 1e-11)
-		if got.Refitted != (count == mostSummed) {
-			t.Errorf("with %d given, refitted is %v", count, got.Refitted)
+		want := run(x, y, nil, given...)[count]
+		testkit.AllClose(t, "figures", []float64{got.R2, 0x1p400 * got.Slope, got.Intercept, got.P}, []float64{want.R2, want.Slope, want.Intercept, want.P}, 1e-11)
+		if got.Refitted || !want.Refitted {
+			t.Errorf("with %d given, refitted are %v and %v", count, got.Refitted, want.Refitted)
 		}
 	}
 }

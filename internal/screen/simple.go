@@ -7,6 +7,8 @@ import (
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/scratch"
+	"github.com/qrfit/qrfit/internal/solver"
+	"github.com/qrfit/qrfit/internal/verdict"
 )
 
 // The terms of a tile's rows stay in the first-level cache while X streams by.
@@ -24,21 +26,25 @@ type simple struct {
 }
 
 func (s *job) newSimple() method {
-	lo, hi := asm.Extremes(s.y)
-	lightest, heaviest := asm.Extremes(s.Weights)
-	if math.IsInf(lo, -1) || math.IsInf(hi, 1) || lightest < 0 || math.IsInf(heaviest, 1) {
-		return nil
-	}
-	s.chooseProbes(func(i int) bool { return !math.IsNaN(s.y[i]) && (s.Weights == nil || s.Weights[i] > 0) })
-	m := &simple{job: s, yScale: math.Ldexp(1, -exponent(max(-lo, hi, 0))), wScale: 1}
-	m.yShift = s.typical(s.y, 1) * m.yScale
-	if heaviest > 0 { // large weights keep w·d from underflow, which would pass for a constant
-		m.wScale = math.Ldexp(1, 100-exponent(heaviest))
+	response := solver.Problem{X: *s.X.Slice(0, len(s.y), 0, 0), Y: s.Y, Weights: s.Weights, SkipMissing: true}
+	s.sample = response.Sample(make([]int, 0, sampleRows))
+	var shift [1]float64
+	solver.ChooseShifts(shift[:], &s.Y, s.sample)
+	m := &simple{job: s, yScale: reciprocal(fold.Largest(s.y), 0), wScale: 1}
+	m.yShift = shift[0] * m.yScale
+	if s.Weights != nil && len(s.sample) > 0 { // large weights keep w·d from underflow, which would pass for a constant
+		m.wScale = reciprocal(s.Weights[s.sample[0]], 100)
 	}
 	return m
 }
 
-func (m *simple) shape() (sums, width int) { return asm.SumCount, 512 }
+// reciprocal returns a power of two near 2^e/size, as far as the range allows.
+func reciprocal(size float64, e int) float64 {
+	_, own := math.Frexp(size)
+	return math.Ldexp(1, e-min(max(own, -900), 1000))
+}
+
+func (m *simple) shape() (sums, flops int) { return asm.SumCount, 2 * asm.SumCount }
 
 type simpleSpace struct {
 	terms, across []float64
@@ -80,7 +86,7 @@ func (m *simple) add(sums []float64, b block) {
 	}
 }
 
-func (m *simple) decide(sums []float64, shift float64) Result {
+func (m *simple) decide(_ int, sums []float64, shift float64) Result {
 	n, w, dd, yy := int64(sums[asm.SumRows]), sums[asm.SumW], sums[asm.SumDD], sums[asm.SumYY]
 	switch {
 	case !(dd < math.MaxFloat64):
@@ -99,5 +105,5 @@ func (m *simple) decide(sums []float64, shift float64) Result {
 		return Result{}
 	}
 	intercept := (m.yShift - slope*shift) + (yMean - slope*dMean)
-	return tested(n, n-2, slope*cross, rss, slope/m.yScale, intercept/m.yScale)
+	return tested(n, 2, verdict.Squares{Explained: slope * cross, Residual: rss, Terms: 1}, slope/m.yScale, intercept/m.yScale)
 }

@@ -45,6 +45,10 @@ type Hints struct {
 	// Needs lists, for a column, those that a selection must hold before it may hold
 	// that one. A column stands for its whole term.
 	Needs map[int][]int
+
+	// Categories lists the columns that hold level codes: 0, 1, 2 and so on, with NaN for
+	// a gap. A screen treats each as the group of its dummies, with level 0 for a baseline.
+	Categories []int
 }
 
 // An Option sets something, and says what. The zero Option does nothing.

@@ -1,0 +1,96 @@
+package screen
+
+import (
+	"math"
+
+	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/parallel"
+	"github.com/qrfit/qrfit/internal/scratch"
+	"github.com/qrfit/qrfit/internal/solver"
+	"github.com/qrfit/qrfit/internal/verdict"
+)
+
+// A method decides columns from sums over their rows.
+type method interface {
+	// shape returns how many sums a column has, and about how many flops an element costs.
+	shape() (sums, flops int)
+	// add takes the sums of a block, into zeros.
+	add(sums []float64, b block)
+	decide(column int, sums []float64, shift float64) Result
+}
+
+// A block is part of X, with a shift for each of its columns.
+type block struct {
+	top, bottom, left int
+	shift             []float64
+}
+
+// sampleRows are enough to find a shift for all but the emptiest columns.
+const sampleRows = 64
+
+var idleSums scratch.Pool[[]float64]
+
+// scan is the one pass. Its strips of columns and leaves of rows depend on the
+// shape alone.
+func (s *job) scan(m method) {
+	const stripCols, pValueFlops = 512, 2000
+	rows, cols := s.X.Dims()
+	if cols == 0 {
+		return
+	}
+	count, flops := m.shape()
+	strips := parallel.Chunks(cols, stripCols, asm.Lanes)
+	leaves := parallel.Chunks(rows, tileRows*min(max(256/cols, 1), 8), asm.SetRows)
+	outer, inner := s.Threads.Workers(float64(cols)*(float64(flops)*float64(rows)+pValueFlops)), 1
+	if strips.Parts < leaves.Parts {
+		outer, inner = inner, outer
+	}
+	parallel.For(strips.Parts, outer, func(strip int) {
+		left, right := strips.Part(strip)
+		shift := make([]float64, right-left)
+		solver.ChooseShifts(shift, s.X.Slice(0, rows, left, right), s.sample)
+		sums := parallel.Reduce(leaves.Parts, inner, func(leaf int) *[]float64 {
+			top, bottom := leaves.Part(leaf)
+			sums := idleSums.Get()
+			*sums = scratch.Zeros(*sums, count*len(shift))
+			m.add(*sums, block{top, bottom, left, shift})
+			return sums
+		}, addSums)
+		defer idleSums.Put(sums)
+		parallel.For(inner, inner, func(worker int) {
+			for k, end := (parallel.Split{N: len(shift), Parts: inner, Unit: 1}).Part(worker); k < end; k++ {
+				if j := left + k; s.results[j].Verdict == undecided && s.terms[j] == nil {
+					s.results[j] = m.decide(j, (*sums)[k*count:][:count], shift[k])
+				}
+			}
+		})
+	})
+}
+
+func addSums(upper, lower *[]float64) *[]float64 {
+	asm.Axpy(1, *lower, *upper)
+	idleSums.Put(lower)
+	return upper
+}
+
+// Sums decide a column only within these bounds, all of which are on squares.
+const (
+	mostLoss = 1 << 10  // terms over what is left when they cancel: 12 digits survive
+	leastSum = 0x1p-600 // underflow has taken nothing that counts from a larger sum
+	margin   = 16 * 16  // by which a remainder must clear a verdict's threshold
+)
+
+// The thresholds of the rank rule and of the perfect-fit rule, for a bulk of 1.
+var (
+	unitRelation = verdict.Relate(&verdict.Norms{Data: 1}, 0)
+	rankFloor    = margin * square(verdict.RankTolerance)
+	fitFloor     = margin * square(unitRelation.Floor(true))
+)
+
+// survives reports whether rest, which is what cancellation has left of terms,
+// has kept its digits and is clear of the floor. Inf and NaN fail.
+func survives(rest, terms, floor float64) bool {
+	return rest > terms/mostLoss && rest > floor+leastSum && rest < math.MaxFloat64
+}
+
+func square(x float64) float64 { return x * x }
