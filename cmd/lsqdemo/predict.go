@@ -68,6 +68,9 @@ func (f *forecast) add(batch *table.Table) error {
 	if err != nil || !f.describes(batch.Names) {
 		return fmt.Errorf("%s: the model is damaged: its columns are not those of its fit", f.modelPath)
 	}
+	if batch.Y == nil { // the response may prove unreadable part of the way down
+		f.score = score{}
+	}
 	for row, p := range predictions {
 		if text := f.remarkOn(batch, row, p); text != "" {
 			f.tally(text, batch.Line(row))

@@ -19,8 +19,8 @@ const (
 
 // The kinds of column that are left out.
 const (
-	labels Kind = "labels"
-	unused Kind = "unused" // it has no values, or none that can be read
+	labels Kind = "labels" // or anything else that is no longer read
+	unused Kind = "unused" // it has no values
 )
 
 // A column gathers the evidence of what one column of the file holds.

@@ -63,6 +63,12 @@ func FuzzRead(f *testing.F) {
 		if streamed, streamErr := streamAll(small()); streamErr == nil && (err != nil || content(streamed) != content(table)) {
 			t.Fatalf("stream: %s\nwhole: %s", content(streamed), want)
 		}
+		// A stream that judges by its first rows may refuse more, but loses none.
+		hasty := small()
+		hasty.window = 1
+		if streamed, streamErr := streamAll(hasty); streamErr == nil && err == nil && streamed.Rows != table.Rows {
+			t.Fatalf("hasty stream: %s\nwhole: %s", content(streamed), want)
+		}
 		if err != nil {
 			if !utf8.ValidString(want) || strings.ContainsFunc(want, unicode.IsControl) {
 				t.Fatalf("unsafe message %q", want)

@@ -102,7 +102,10 @@ func (r *reader) strayError(c *column) error {
 	case other.line > 0 && styleOf(stray.text).fits != 0:
 		cause = fmt.Sprintf("does not go with %s on line %d; a column has one unit and one decimal mark, or dates in one order", quote(other.text), other.line)
 	case other.line > 0:
-		sort := map[bool]string{false: "number", true: "date"}[styleOf(other.text).fits&anyDate != 0]
+		sort := Number
+		if styleOf(other.text).fits&anyDate != 0 {
+			sort = Date
+		}
 		cause = fmt.Sprintf("is not a %s, unlike %s on line %d; correct it, or name it with -na if it marks a missing value", sort, quote(other.text), other.line)
 	case c == r.response:
 		cause = "is not a number; the response must be numeric"

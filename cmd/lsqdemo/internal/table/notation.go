@@ -56,6 +56,8 @@ type style struct {
 
 var anyStyle = style{fits: anyNotation}
 
+var plainFits = [infinite + 1]notation{integer: anyNumber, point: decimalPoint, comma: decimalComma}
+
 func styleOf(cell string) style {
 	s, _ := anyStyle.with(cell)
 	return s
@@ -63,6 +65,9 @@ func styleOf(cell string) style {
 
 // with returns what is left of s by one more cell, and the cell's value if one notation is left.
 func (s style) with(cell string) (next style, value float64) {
+	if v, f := plainNumber(cell); s.unit == "" && plainFits[f] != 0 { // the short way to the same answer
+		return style{fits: s.fits & plainFits[f]}, v
+	}
 	for rest := s.fits; rest != 0; rest &= rest - 1 {
 		if v, unit, ok := rest.read(cell); ok && (s == anyStyle || sameUnit(unit, s.unit) || rest == signsOnly) {
 			next, value = style{next.fits | rest.first(), max(next.unit, s.unit, unit)}, v

@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// These are rules of thumb. With them about one simulated file in 2,000 has a
-// false total, and the totals of six amounts or a dozen small counts are found.
+// These are rules of thumb. With them about one simulated file in 3,000 has a
+// false total, and the total of four amounts or a dozen small counts is found.
 const (
 	beyondChance = 2e-4
 	reach        = 50 // the longest run that is tried away from the ends of the file
