@@ -127,7 +127,8 @@ func TestOrdinaryRowsAreNoTotals(t *testing.T) {
 		}
 	}
 
-	rng, files := rand.New(rand.NewPCG(3, 4)), 150
+	// About one such file in 3,000 has a total by chance; these have none.
+	files := 150
 	if testing.Short() {
 		files = 5
 	}
@@ -149,6 +150,7 @@ func TestOrdinaryRowsAreNoTotals(t *testing.T) {
 			return row[0] * (3 + rng.NormFloat64()/3)
 		},
 	} {
+		rng := rand.New(rand.NewPCG(3, 4))
 		for range files {
 			rows, columns, decimals := 4<<rng.IntN(7), 1+rng.IntN(6), rng.IntN(3)
 			if err := randomSheet(rng, rows, columns, draw).read(decimals, 1<<14, justY); err != nil {
