@@ -162,6 +162,9 @@ func (p *projection) downdatedIdentity(room *gainRoom, missing []int, side int) 
 	gram, gathered, q := room.gram, room.gathered, p.q
 	clear(gram)
 	for rows := range slices.Chunk(missing, batch) {
+		for _, i := range rows {
+			asm.Prefetch(q[i*stride:][:stride])
+		}
 		for n, i := range rows {
 			copy(gathered[n*stride:][:stride], q[i*stride:])
 		}

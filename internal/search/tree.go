@@ -2,11 +2,11 @@ package search
 
 import "github.com/qrfit/qrfit/internal/verdict"
 
-// A tree is a branch and bound over subsets, in the preordered form of Hofmann, Gatu and
-// Kontoghiorghes (2007). A node with open terms t₁ … tₘ has a
-// branch for each i, in which t₁ … tᵢ₋₁ are in the model and tᵢ is not. No model
-// there fits better than the one of all terms but tᵢ. With the terms sorted by
-// what dropping each adds to the RSS, the largest branches have the worst bounds.
+// A tree is a branch and bound over subsets. A node with open terms t₁ … tₘ has a
+// branch for each i, in which t₁ … tᵢ₋₁ are fixed in the model and tᵢ is out. No model
+// there fits better than the one of all terms but tᵢ. Each node sorts its terms by what
+// dropping them adds to the RSS, so that the largest branches have the worst bounds
+// (the preordering of Hofmann, Gatu and Kontoghiorghes, 2007).
 type tree struct {
 	*Search
 	columns    [][]int     // of each term, less those that add nothing to it
