@@ -28,10 +28,11 @@ func selectHarmonic(rows, cols int, signal, correlation float64) (*mat.Dense, []
 
 var selectOrders = [...]string{"rows", "columns"}
 
-func benchmarkSteps(b *testing.B, x *mat.Dense, y []float64) {
+func benchmarkSteps(b *testing.B, x *mat.Dense, y []float64, opts ...stats.Option) {
+	opts = append(opts, stats.MaxTerms(20), stats.Criterion(stats.AIC))
 	b.ReportAllocs()
 	for b.Loop() {
-		s := testkit.Must(stats.Forward(x, y, stats.MaxTerms(20), stats.Criterion(stats.AIC)))
+		s := testkit.Must(stats.Forward(x, y, opts...))
 		b.ReportMetric(float64(len(s.Steps)), "steps")
 	}
 }
@@ -73,27 +74,40 @@ func BenchmarkForwardWithGaps(b *testing.B) {
 	}
 }
 
+func BenchmarkForwardAmongGappyGroups(b *testing.B) {
+	x, y := selectHarmonic(10_000, 500, 1, 0)
+	gaps := selectPunch(mat.NewDense(10_000, 100, nil), 0.02, 1)
+	x = testkit.Build(10_000, 500, func(i, j int) float64 { return x.At(i, j) + gaps.At(i, j/5) })
+	benchmarkSteps(b, x, y, selectFives(500)...)
+}
+
+func selectFives(cols int) (groups []stats.Option) {
+	for j := 0; j < cols; j += 5 {
+		groups = append(groups, stats.Group(fmt.Sprint(j), j, j+1, j+2, j+3, j+4))
+	}
+	return groups
+}
+
 func BenchmarkLongSelections(b *testing.B) {
-	run := func(name string, method selectMethod, rows, cols int, correlation float64) {
+	run := func(name string, method selectMethod, rows, cols int, correlation, gaps float64) {
 		b.Run(fmt.Sprintf("%s/%dx%d", name, rows, cols), func(b *testing.B) {
 			x, y := selectHarmonic(rows, cols, 1, correlation)
+			x = selectPunch(x, gaps, 1)
 			for b.Loop() {
 				b.ReportMetric(float64(len(testkit.Must(method(x, y)).Steps)), "steps")
 			}
 		})
 	}
-	run("Forward", stats.Forward, 500, 20_000, 0)
-	run("Correlated", stats.Forward, 10_000, 500, 0.95)
-	run("Stepwise", stats.Stepwise, 10_000, 500, 0)
-	run("Backward", stats.Backward, 10_000, 500, 0)
+	run("Forward", stats.Forward, 500, 20_000, 0, 0)
+	run("Correlated", stats.Forward, 10_000, 500, 0.95, 0)
+	run("Stepwise", stats.Stepwise, 10_000, 500, 0, 0)
+	run("Gappy", stats.Stepwise, 10_000, 500, 0, 0.02)
+	run("Backward", stats.Backward, 10_000, 500, 0, 0)
 }
 
 func BenchmarkBackwardInGroups(b *testing.B) {
 	x, y := selectHarmonic(5000, 1000, 1, 0)
-	var groups []stats.Option
-	for j := 0; j < 1000; j += 5 {
-		groups = append(groups, stats.Group(fmt.Sprint(j), j, j+1, j+2, j+3, j+4))
-	}
+	groups := selectFives(1000)
 	for b.Loop() {
 		testkit.Must(stats.Backward(x, y, groups...))
 	}

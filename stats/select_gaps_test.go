@@ -2,6 +2,8 @@ package stats_test
 
 import (
 	"encoding/csv"
+	"errors"
+	"fmt"
 	"math"
 	"os"
 	"slices"
@@ -22,7 +24,7 @@ func selectFactors(rows, cols, seed int) *mat.Dense {
 
 func TestForwardFindsFiveTermsAmongGappyColumns(t *testing.T) {
 	truth, slopes := []int{3, 77, 180, 341, 499}, []float64{3, -2, 1.5, 1, -1}
-	runs, errors := testkit.Trials(16), make([]float64, len(truth))
+	runs, sums := testkit.Trials(16), make([]float64, len(truth))
 	for seed := range runs {
 		x := selectFactors(1000, 500, seed)
 		y := mat.MulVec(selectTake(x, truth), slopes)
@@ -35,10 +37,10 @@ func TestForwardFindsFiveTermsAmongGappyColumns(t *testing.T) {
 			if at < 0 || len(s.Columns) > 12 {
 				t.Fatalf("want the columns %v and few others:\n%v", truth, s)
 			}
-			errors[k] += (s.Fit.Coef[1+at] - slopes[k]) / s.Fit.StdErr[1+at]
+			sums[k] += (s.Fit.Coef[1+at] - slopes[k]) / s.Fit.StdErr[1+at]
 		}
 	}
-	for k, sum := range errors {
+	for k, sum := range sums {
 		if z := sum / math.Sqrt(float64(runs)); math.Abs(z) > 3.5 {
 			t.Errorf("the slope of column %d is biased by %.1f standard errors of its mean", truth[k], z)
 		}
@@ -148,6 +150,31 @@ func TestStepwiseRegainsRows(t *testing.T) {
 	for _, text := range []string{backward.Summary(), subsets.Summary()} {
 		selectWantText(t, text, "on 360 rows")
 		selectWantText(t, text, "final fit uses all 400 rows")
+	}
+}
+
+// Down to no usable row or column, a search gives OLS on its columns or says that rows are lacking.
+func TestSelectionOnScrapsOfData(t *testing.T) {
+	for seed := range testkit.Trials(400) {
+		random := testkit.Random(seed)
+		x, y := selectHarmonic(1+random.IntN([]int{4, 20, 140}[seed%3]), random.IntN([]int{3, 10, 10, 150}[seed%4]), 1, 0.5)
+		x = selectPunch(x, []float64{0.01, 0.2, 0.6, 0.95, 1}[seed%5], seed)
+		y = selectPunch(mat.NewDense(1, len(y), y), []float64{0, 0, 0.3}[random.IntN(3)], -seed).Row(0)
+		opts := []stats.Option{[]stats.Option{{}, stats.NoIntercept()}[random.IntN(2)]}
+		more := []stats.Option{opts[0], stats.Criterion([]stats.CriterionType{stats.AIC, stats.AICc, stats.PValues(1, 1)}[random.IntN(3)])}
+		if _, cols := x.Dims(); cols > 2 {
+			more = append(more, []stats.Option{{}, stats.Force(1), stats.Group("g", 0, 2)}[random.IntN(3)])
+		}
+		for direction, method := range selectMethods {
+			s, err := method(x, y, more...)
+			if errors.Is(err, mat.ErrTooFewRows) {
+				continue
+			} else if err != nil {
+				t.Fatal(err)
+			}
+			want := testkit.Must(stats.OLS(selectTake(x, s.Columns), y, opts...))
+			testkit.AllClose(t, fmt.Sprint(direction, ", seed ", seed), s.Fit.Coef, want.Coef, 1e-12)
+		}
 	}
 }
 

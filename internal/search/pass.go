@@ -87,7 +87,7 @@ func (p *pass) run(roots []float64, sign float64) {
 	}
 }
 
-// sumGroups spoils room.left.
+// sumGroups adds to the block of each group. It spoils room.left.
 func (p *pass) sumGroups(room *passRoom, roots []float64, sign float64) {
 	for term, block := range p.blocks {
 		columns := p.search.Terms[term].Columns

@@ -39,7 +39,7 @@ func newProducts(s *Search, roots []float64, sample []int) *products {
 		solver.ChooseShifts(p.shift[cols-1:], &s.Data.Y, sample)
 	}
 	for i, term := range s.Terms {
-		if width := len(term.Columns); width > 1 && !slices.Contains(s.members, i) {
+		if width := len(term.Columns); 1 < width && width < len(roots) && !slices.Contains(s.members, i) {
 			p.blocks[i] = mat.NewDense(width, width, nil)
 		}
 	}
@@ -71,6 +71,7 @@ func (p *products) keep(columns []int) error {
 	return nil
 }
 
+// listGaps turns the map of the columns' gaps into lists for the terms.
 func (p *products) listGaps() {
 	p.missing, p.gappy = make([][]int, len(p.search.Terms)), make([]bool, p.gaps.words)
 	var rows []int
@@ -86,8 +87,8 @@ func (p *products) listGaps() {
 	}
 }
 
-// restrict takes out the rows that a term lacks. It fails if they
-// are so many, or so heavy, that it is better to start again.
+// restrict takes out the rows that a term lacks. It fails if they are so many, or so
+// heavy, that it is better to start again.
 func (p *products) restrict(term int) bool {
 	data, lost := *p.search.Data, p.missing[term]
 	rows, _ := data.Dims()

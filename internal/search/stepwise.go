@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-
-	"github.com/qrfit/qrfit/internal/solver"
 )
 
 // A Direction says which moves a stepwise search may make.
@@ -37,10 +35,14 @@ type Path struct {
 }
 
 // Stepwise makes the best move until none is good enough.
-func (s *Search) Stepwise(direction Direction) (*Path, error) {
+func (s *Search) Stepwise(direction Direction) (path *Path, err error) {
 	defer s.releaseRows()
-	path := new(Path)
-	if err := s.startPath(path, direction); err != nil {
+	if path = new(Path); direction == Backward {
+		path.Skipped, err = s.startFull()
+	} else {
+		err = s.start(s.readForAdditions)
+	}
+	if err != nil {
 		return nil, err
 	}
 	path.Start = s.figures(s.model)
@@ -70,89 +72,6 @@ func (s *Search) Stepwise(direction Direction) (*Path, error) {
 	}
 	path.Terms, path.Starved = slices.Sorted(slices.Values(s.members)), s.starved
 	return path, nil
-}
-
-func (s *Search) startPath(path *Path, direction Direction) (err error) {
-	if direction != Backward {
-		return s.start(s.readForAdditions)
-	}
-	var aliased []bool
-	err = s.start(func() error {
-		r, err := s.reduceAll()
-		if err != nil {
-			return err
-		}
-		if aliased, err = s.aliasedInFull(r); err != nil {
-			return err
-		}
-		return s.useTriangle(r)
-	})
-	if err == nil {
-		path.Skipped, err = s.enterAll(aliased)
-	}
-	return err
-}
-
-// aliasedInFull marks the columns that the solver leaves out of the fit of them all.
-func (s *Search) aliasedInFull(r *solver.Reduction) ([]bool, error) {
-	marks := make([]bool, r.Cols)
-	if r.N == 0 {
-		return marks, nil
-	}
-	full := solver.FromReduction(r, s.Intercept, s.Threads)
-	if full.Rank() < full.Width() && int64(full.Rank()) < r.N && s.Data != nil { // the rows are better evidence
-		full.Release()
-		var err error
-		if full, err = solver.New(s.Data); err != nil {
-			return nil, err
-		}
-	}
-	defer full.Release()
-	first := r.Cols - 1 - full.Width()
-	for _, j := range full.AppendAliased(nil) {
-		marks[first+j] = true
-	}
-	return marks, nil
-}
-
-// enterAll makes the full model. It skips each term that adds nothing, unless another needs it.
-func (s *Search) enterAll(aliased []bool) (skipped []int, err error) {
-	t, forced := s.model, len(s.members) > 0
-	for i, term := range s.Terms {
-		if err := s.Context.Err(); err != nil {
-			return nil, err
-		}
-		if term.forced {
-			continue
-		}
-		adds := false
-		for _, column := range term.Columns {
-			if aliased[column] || forced && !t.makeRoom(column) { // forced columns have come out of turn
-				t.aliased = append(t.aliased, column)
-			} else {
-				t.enter(t.place(column))
-				adds = true
-			}
-		}
-		if int64(t.rank) >= t.n {
-			return nil, &RowsError{t.n, int64(s.width(indices(len(s.Terms)))) + 1}
-		}
-		if adds {
-			s.members = append(s.members, i)
-		} else {
-			skipped = append(skipped, i)
-		}
-	}
-	needed := s.needed(s.members)
-	for _, term := range skipped {
-		if needed[term] {
-			s.members = append(s.members, term)
-		}
-	}
-	skipped = slices.DeleteFunc(skipped, func(term int) bool { return needed[term] })
-	out := s.termColumns(skipped)
-	t.aliased = slices.DeleteFunc(t.aliased, func(column int) bool { return slices.Contains(out, column) })
-	return skipped, nil
 }
 
 func indices(n int) []int {
@@ -213,7 +132,7 @@ func (s *Search) take(m *move) (step Step, err error) {
 	switch {
 	case s.Criterion.Kind == PValues && small.residual > 0:
 		step.Criterion = pValue(small, large, 0)
-	case s.Criterion.Kind == PValues || large.residual == 0:
+	case s.Criterion.Kind == PValues || large.residual == 0: // neither figure exists
 	case small.rank == large.rank:
 		step.Change = 0
 	default:
