@@ -30,5 +30,6 @@ func (t *Triangle) Fold(a *mat.Dense, opts ...mat.Option) error {
 	return nil
 }
 
-// R returns a copy of the triangle, with no more rows than were folded.
+// R returns a copy of the triangle, with no more rows than were folded. An
+// element too large for a float64 is ±Inf in the copy alone.
 func (t *Triangle) R() *mat.Dense { return t.r.R() }

@@ -31,6 +31,20 @@ func NewDenseColMajor(rows, cols int, data []float64) *Dense {
 	return &Dense{storage(rows, cols, data), rows, cols, 1, rows}
 }
 
+// NewDenseStrided is the reverse of [Dense.Raw]: it returns the matrix whose element
+// (i, j) is data[i*rowStride+j*colStride]. It panics unless one stride is 1, the
+// other keeps the rows or columns from overlapping, and data reaches the last element.
+func NewDenseStrided(rows, cols int, data []float64, rowStride, colStride int) *Dense {
+	holds := func(runs, length, stride int) bool { // without overflow
+		return 0 <= length && length <= stride && 0 <= runs &&
+			(runs == 0 || length == 0 || length <= len(data) && runs-1 <= (len(data)-length)/stride)
+	}
+	if !(colStride == 1 && holds(rows, cols, rowStride) || rowStride == 1 && holds(cols, rows, colStride)) {
+		panic(fmt.Sprintf("mat: %d values with strides %d and %d for a %d × %d matrix", len(data), rowStride, colStride, rows, cols))
+	}
+	return (&Dense{data, rows, cols, rowStride, colStride}).Slice(0, rows, 0, cols)
+}
+
 func storage(rows, cols int, data []float64) []float64 {
 	if rows < 0 || cols < 0 || cols > 0 && rows > math.MaxInt/cols {
 		panic(fmt.Sprintf("mat: no matrix is %d × %d", rows, cols))

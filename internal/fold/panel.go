@@ -135,23 +135,26 @@ func (p *panel) apply(v, a *Tile, r rows, lo, hi int) {
 	p.reflect(&p.Block, v, a, r, lo, hi)
 }
 
-// undo is the inverse of apply.
+// undo is the inverse of apply. The rows of r have a vector to spare after column hi−1.
 func (p *panel) undo(v, a *Tile, r rows, lo, hi int) {
 	p.reflect(&asm.Block{Map: transposed(&p.Map), Head: p.Head}, v, a, r, lo, hi)
 	if p.from >= p.to {
 		return
 	}
-	for j := lo; j < hi; j++ {
-		var x [width]float64
-		for k := range x {
-			x[k] = r.from(p.column+k, j)[0]
-		}
-		for k := range p.to {
-			value := (p.mix[k]*x[0] + p.mix[width+k]*x[1]) + (p.mix[2*width+k]*x[2] + p.mix[3*width+k]*x[3])
-			if k < p.from {
-				r.from(p.column+k, j)[0] = value
-			} else {
-				a.Data[j*a.Stride+p.offset+k] = value
+	var inverse [width * width]float64
+	for k, value := range p.mix {
+		inverse[k%width*width+k/width] = value
+	}
+	n, stride := hi-lo, roundUp(hi-lo, asm.Lanes)
+	a.room = scratch.Aligned(a.room, 2*width*chunkCols)[:width*stride]
+	clear(a.room)
+	asm.Product(stride, width, width, 1, r.from(p.column, lo), r.stride, inverse[:], width, a.room, stride)
+	for k := range p.to {
+		if row := a.room[k*stride:][:n]; k < p.from {
+			copy(r.from(p.column+k, lo), row)
+		} else {
+			for j, value := range row {
+				a.Data[(lo+j)*a.Stride+p.offset+k] = value
 			}
 		}
 	}

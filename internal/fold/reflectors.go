@@ -27,67 +27,116 @@ func Factor(a *mat.Dense, threads parallel.Limit) (q *Reflectors, r *Triangle, f
 	return q, r, r != nil
 }
 
-// ApplyInPlace overwrites b with Q·b or Qᵀ·b. It reports false, and leaves b
-// alone, for NaN and Inf.
-func (q *Reflectors) ApplyInPlace(b *mat.Dense, transpose bool, threads parallel.Limit) (finite bool) {
-	exp, finite := Exponents(Matrix{b})
-	if !finite {
-		return false
-	}
-	const unit = 3 * asm.Lanes // whole vectors, so that the cuts change no rounding
-	rows, cols := b.Dims()
-	workers := threads.Workers(2 * Flops(rows, q.height) / float64(max(q.height, 1)) * float64(cols))
-	chunks := parallel.Chunks(cols, min(chunkCols, roundUp(cols/workers+1, unit)), unit)
-	parallel.For(chunks.Parts, workers, func(i int) {
-		lo, hi := chunks.Part(i)
-		part := b.Slice(0, rows, lo, hi)
-		scaleColumns(part, exp[lo:hi], -1)
-		q.apply(part, transpose)
-		scaleColumns(part, exp[lo:hi], 1)
+// Thin returns the first columns of Q, as many as R has rows.
+func (q *Reflectors) Thin(threads parallel.Limit) *mat.Dense {
+	thin := mat.NewDenseColMajor(q.tiles.N, q.height, nil)
+	q.inStrips(thin, threads, func(s *strip) {
+		for j := range s.cols {
+			s.head.Set(s.first+j, j, 1)
+		}
+		s.backward(nil, nil)
 	})
-	return true
+	return thin
 }
 
-func scaleColumns(b *mat.Dense, exp []int, sign int) {
-	rows, _ := b.Dims()
-	for j, e := range exp {
-		for i := 0; e != 0 && i < rows; i++ {
-			b.Set(i, j, Ldexp(b.At(i, j), sign*e))
-		}
-	}
-}
-
-// apply replays the fold on b, or runs it backwards. The first rows of b travel
-// apart from the rest, as those of R did.
-func (q *Reflectors) apply(b *mat.Dense, transpose bool) {
-	_, cols := b.Dims()
-	room := mat.NewDense(roundUp(q.height, asm.Panel), cols, nil)
-	data, _, _ := room.Raw()
-	r, head, top := rows{data, cols}, room.Slice(0, q.height, 0, cols), b.Slice(0, q.height, 0, cols)
-	if !transpose {
-		head.Copy(top)
-		top.Copy(mat.NewDense(q.height, cols, nil))
-	}
-	work := idleLinks.Get()
-	defer idleLinks.Put(work)
-	for i := range q.links {
-		if !transpose {
-			i = len(q.links) - 1 - i
-		}
-		l := &q.links[i]
-		lo, hi := q.tiles.Part(i)
-		work.Resize(l.Rows, cols)
-		work.Load(0, b, lo, nil)
-		for k := range l.panels {
-			if transpose {
-				l.panels[k].apply(&l.Tile, &work.Tile, r, 0, cols)
-			} else {
-				l.panels[len(l.panels)-1-k].undo(&l.Tile, &work.Tile, r, 0, cols)
+// Mul sets dst to Q·b, with column j of b divided by 2^exp[j].
+func (q *Reflectors) Mul(dst, b *mat.Dense, exp []int, threads parallel.Limit) {
+	q.inStrips(dst, threads, func(s *strip) {
+		b, exp := s.of(b), exp[s.first:][:s.cols]
+		s.head.Copy(b.Slice(0, q.height, 0, s.cols))
+		for j, e := range exp {
+			for i := 0; e != 0 && i < q.height; i++ {
+				s.head.Set(i, j, Ldexp(s.head.At(i, j), -e))
 			}
 		}
-		b.Slice(lo, hi, 0, cols).Copy(work.Matrix())
+		s.backward(b, exp)
+	})
+}
+
+// MulTransposed is [Reflectors.Mul] for Qᵀ. A dst with only as many rows as R gets those.
+func (q *Reflectors) MulTransposed(dst, b *mat.Dense, exp []int, threads parallel.Limit) {
+	q.inStrips(dst, threads, func(s *strip) { s.forward(s.of(b), exp[s.first:][:s.cols]) })
+}
+
+// A strip is some columns of a product with Q. Its first rows travel apart from the
+// rest, as those of R did.
+type strip struct {
+	*Reflectors
+	first, cols int
+	dst, head   *mat.Dense
+	r           rows // the memory of head
+	tile        *Tile
+}
+
+func (q *Reflectors) inStrips(dst *mat.Dense, threads parallel.Limit, compute func(*strip)) {
+	const unit = 3 * asm.Lanes // whole vectors, so that the cuts change no rounding
+	_, cols := dst.Dims()
+	workers := threads.Workers(2 * Flops(q.tiles.N, q.height) / float64(max(q.height, 1)) * float64(cols))
+	strips := parallel.Chunks(cols, min(chunkCols, roundUp(cols/workers+1, unit)), unit)
+	parallel.For(strips.Parts, workers, func(i int) {
+		lo, hi := strips.Part(i)
+		work, stride := idleLinks.Get(), roundUp(hi-lo, asm.Lanes)+asm.Lanes
+		defer idleLinks.Put(work)
+		s := strip{Reflectors: q, first: lo, cols: hi - lo, tile: &work.Tile}
+		s.r = rows{make([]float64, roundUp(q.height, width)*stride), stride}
+		s.dst, s.head = s.of(dst), mat.NewDenseStrided(q.height, s.cols, s.r.data, stride, 1)
+		compute(&s)
+	})
+}
+
+// of returns the strip's columns of a.
+func (s *strip) of(a *mat.Dense) *mat.Dense {
+	rows, _ := a.Dims()
+	return a.Slice(0, rows, s.first, s.first+s.cols)
+}
+
+// forward replays the fold on b.
+func (s *strip) forward(b *mat.Dense, exp []int) {
+	wanted, _ := s.dst.Dims()
+	for i := range s.links {
+		l := s.load(i, b, exp)
+		for k := range l.panels {
+			l.panels[k].apply(&l.Tile, s.tile, s.r, 0, s.cols)
+		}
+		if wanted > s.height {
+			s.store(i)
+		}
 	}
-	if transpose {
-		top.Copy(head)
+	s.dst.Slice(0, s.height, 0, s.cols).Copy(s.head)
+}
+
+// backward runs the fold in reverse, on the head and the rest of b. A nil b stands for
+// the identity, in which a panel finds only zeros to the left of its own columns.
+func (s *strip) backward(b *mat.Dense, exp []int) {
+	for i := len(s.links) - 1; i >= 0; i-- {
+		l := s.load(i, b, exp)
+		for k := len(l.panels) - 1; k >= 0; k-- {
+			p, left := &l.panels[k], 0
+			if b == nil {
+				left = max(p.column-s.first, 0)
+			}
+			if left < s.cols {
+				p.undo(&l.Tile, s.tile, s.r, left, s.cols)
+			}
+		}
+		s.store(i)
 	}
+}
+
+// load fills the tile with the rows of b, or with zeros, that go with link i.
+func (s *strip) load(i int, b *mat.Dense, exp []int) *link {
+	l := &s.links[i]
+	if s.tile.Resize(l.Rows, s.cols); b == nil {
+		clear(s.tile.Data)
+		return l
+	}
+	first, _ := s.tiles.Part(i)
+	s.tile.Load(0, b, first, nil)
+	s.tile.Scale(exp)
+	return l
+}
+
+func (s *strip) store(i int) {
+	lo, hi := s.tiles.Part(i)
+	s.dst.Slice(lo, hi, 0, s.cols).Copy(s.tile.Matrix())
 }
