@@ -94,6 +94,48 @@ func TestSolveAndInverse(t *testing.T) {
 	}
 }
 
+// Powers of two change no digit, so each result is that of the unscaled problem.
+func TestEdgesOfTheRange(t *testing.T) {
+	scaled := func(a *mat.Dense, exp func(i, j int) int) *mat.Dense {
+		rows, cols := a.Dims()
+		return testkit.Build(rows, cols, func(i, j int) float64 { return math.Ldexp(a.At(i, j), exp(i, j)) })
+	}
+	check := func(what string, got *mat.Dense, err error, want *mat.Dense) {
+		t.Helper()
+		if slices.ContainsFunc(testkit.Elements(want), func(v float64) bool { return math.IsInf(v, 0) }) {
+			if !errors.Is(err, mat.ErrNotFinite) {
+				t.Fatalf("%s overflows, but the error is %v", what, err)
+			}
+			return
+		}
+		testkit.AllClose(t, what, testkit.Elements(testkit.Must(got, err)), testkit.Elements(want), 1e-11)
+	}
+	for seed := range testkit.Trials(400) {
+		random := testkit.Random(seed)
+		n := 1 + random.IntN(5)
+		m, exps := n+5+random.IntN(20), make([]int, n+1)
+		for j := range exps {
+			exps[j] = []int{-1074, -1030, -500, 0, 500, 1014}[random.IntN(6)]
+		}
+		whole := func(_, _ int) float64 { return float64(random.IntN(2001) - 1000) }
+		a, b := testkit.Build(m, n, whole), testkit.Build(m, 1, whole)
+		ofA, ofB := func(_, j int) int { return exps[j] }, func(_, _ int) int { return exps[n] }
+		plain, f := testkit.Must(householder.Factor(a)), testkit.Must(householder.Factor(scaled(a, ofA)))
+		testkit.AllClose(t, "R", testkit.Elements(f.R()), testkit.Elements(scaled(plain.R(), ofA)), 1e-11)
+		exact := mat.NewDense(n, 1, testkit.Exact(a, b.Col(0), nil).Coef)
+		got, err := f.Solve(scaled(b, ofB))
+		check("the solution", got, err, scaled(exact, func(i, _ int) int { return exps[n] - exps[i] }))
+		got, err = f.Inverse()
+		check("the inverse", got, err, scaled(testkit.Must(plain.Inverse()), func(i, _ int) int { return -exps[i] }))
+		got, err = f.MulQ(scaled(b, ofB))
+		check("Q·b", got, err, scaled(testkit.Must(plain.MulQ(b)), ofB))
+		got, err = f.MulQT(scaled(b, ofB))
+		check("Qᵀ·b", got, err, scaled(testkit.Must(plain.MulQT(b)), ofB))
+	}
+	f := testkit.Must(householder.Factor(mat.NewDense(2, 1, []float64{1.5e308, 1.5e308})))
+	testkit.Close(t, "x", testkit.Must(f.Solve(mat.NewDense(2, 1, []float64{1e308, 1e308}))).At(0, 0), 2.0/3, 1e-15)
+}
+
 func TestSingularIsRefused(t *testing.T) {
 	for _, a := range []*mat.Dense{
 		mat.NewDense(3, 3, []float64{1, 2, 3, 4, 5, 6, 7, 8, 9}),
@@ -152,12 +194,14 @@ func TestTriangleMatchesGram(t *testing.T) {
 
 func TestThreadsChangeNothing(t *testing.T) {
 	a := testkit.Matrix(testkit.Random(5), 2300, 105)
+	b := a.Slice(0, 2300, 0, 30)
 	testkit.SameForAnyThreads(t, func(threads int) []float64 {
 		f, triangle := testkit.Must(householder.Factor(a, mat.Threads(threads))), householder.NewTriangle(105)
 		if err := triangle.Fold(a, mat.Threads(threads)); err != nil {
 			t.Fatal(err)
 		}
-		return slices.Concat(testkit.Elements(f.R()), testkit.Elements(testkit.Must(f.MulQT(a.Slice(0, 2300, 0, 30)))), testkit.Elements(triangle.R()))
+		return slices.Concat(testkit.Elements(f.R()), testkit.Elements(f.Q()), testkit.Elements(testkit.Must(f.MulQT(b))),
+			testkit.Elements(testkit.Must(f.MulQ(b))), testkit.Elements(triangle.R()))
 	})
 }
 

@@ -13,7 +13,7 @@ const width = asm.Panel
 // short is far below rounding in any column that is in range, and is dropped.
 const Negligible = 0x1p-450
 
-// Reflector returns the ρ, d and β of the package comment, for a diagonal
+// Reflector returns the ρ, d and β of householder's comment, for a diagonal
 // element above a vector whose sum of squares is given.
 func Reflector(diagonal, squares float64) (norm, head, beta float64) {
 	norm = math.Sqrt(diagonal*diagonal + squares)

@@ -1,88 +1,147 @@
 package solver
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
 	"github.com/qrfit/qrfit/asm"
-	"github.com/qrfit/qrfit/householder"
 	"github.com/qrfit/qrfit/internal/fold"
-	"github.com/qrfit/qrfit/internal/verdict"
+	"github.com/qrfit/qrfit/internal/wide"
 	"github.com/qrfit/qrfit/mat"
 )
 
-// The solutions are the b with M·b = c, for an M with a row for each kept
-// column. With Mᵀ = P·L, the shortest is P·L⁻ᵀ·c. There are two choices of M,
-// and the better conditioned is taken:
-//
-//   - the kept rows of the triangle, with c = Qᵀy, which do not mind kept columns
-//     that are nearly collinear;
-//   - [I K], where K has the aliased columns in terms of the kept ones and c is
-//     the ordinary solution, which does not mind columns that are far from 0.
+// Constraints are the equations G·b = c that every least-squares solution meets: the
+// kept rows of the triangle, in the caller's units. The shortest solution is
+// Gᵀ·(G·Gᵀ)⁻¹·c, by the seminormal equations with the triangle of Gᵀ. That is accurate
+// if G is well conditioned, which [constraints.pivot] brings about where it is not so already.
 type constraints struct {
-	order     []int // the coefficient for each column of M
-	qr        *householder.QR
-	relations *mat.Dense // Kᵀ, if M is [I K]
+	model      *Model
+	shifted    [][]float64 // the scaled rows, for the columns less their origin
+	eliminated bool        // they are not the triangle's, but diagonal in the kept columns
+
+	rows   [][]float64 // of G
+	pivots []int       // column pivots[i] ends in row i
+	free   []int       // the other columns
+	factor fold.Triangle
+
+	// What pivoting did to the rows: it rotated them, and then divided them by a triangle.
+	rotations []rotation
+	divisor   *mat.Dense
 }
 
 func (m *Model) newConstraints() (*constraints, error) {
-	threads, rank := mat.Threads(int(m.data.Threads)), m.Rank()
-	var order []int
-	for i := range rank {
-		order = append(order, m.Kept(i))
+	c := &constraints{model: m, free: m.AppendAliased(nil)}
+	for i := range m.Rank() {
+		c.shifted, c.pivots = append(c.shifted, m.r.Row(i)[m.first:m.response]), append(c.pivots, m.Kept(i))
 	}
-	order = m.AppendAliased(order)
-	// Largest columns first, which keeps the small ones' digits.
-	size := func(j int) float64 { return fold.Ldexp(m.Norms(j).Raw, m.Unit(j)) }
-	c := &constraints{order: slices.SortedStableFunc(slices.Values(order), func(a, b int) int { return cmp.Compare(size(b), size(a)) })}
-	transposed, row := mat.NewDenseColMajor(len(order), rank, nil), make([]float64, len(order))
-	for i := range rank {
-		m.RawRow(row, i)
-		for k, j := range c.order {
-			transposed.Set(k, i, fold.Ldexp(row[j], m.Unit(j)))
+	c.unshift()
+	if c.triangulate(); m.r.Exp != nil || !c.wellConditioned() {
+		if err := c.pivot(); err != nil {
+			return nil, err
 		}
+		c.triangulate()
 	}
-	var err error
-	if c.qr, err = householder.Factor(transposed, threads); err != nil || condition(c.qr.R()) <= 1000*m.condition {
-		return c, err
-	}
-	c.order, transposed = order, m.relate(order)
-	c.relations = transposed.Slice(rank, len(order), 0, rank)
-	c.qr, err = householder.Factor(transposed, threads)
-	return c, err
+	return c, nil
 }
 
-// condition roughly estimates that of a triangle whose columns are scaled alike.
-func condition(r *mat.Dense) (worst float64) {
-	n, _ := r.Dims()
-	for j := range n {
-		worst = max(worst, fold.Largest(r.Col(j))/math.Abs(r.At(j, j)))
-	}
-	return worst
+// unshift sets the rows to those of the columns as given. All but the first stay shared.
+func (c *constraints) unshift() {
+	m := c.model
+	c.rows = slices.Clone(c.shifted)
+	c.rows[0] = slices.Clone(c.rows[0])
+	asm.Axpy(c.rows[0][0], m.origin[m.first:m.response], c.rows[0])
 }
 
-// relate returns [I K]ᵀ. It leaves out the terms that are only rounding, since a
-// huge intercept would make them matter.
-func (m *Model) relate(order []int) *mat.Dense {
-	rank := m.Rank()
-	combinations, bulk := m.Relations()
-	transposed := mat.NewDense(len(order), rank, nil)
-	for i, kept := range order[:rank] {
-		transposed.Set(i, i, 1)
-		for k, j := range order[rank:] {
-			if c := combinations[k*rank+i]; math.Abs(c)*m.Norms(kept).Raw > verdict.ArithmeticError*bulk[k] {
-				transposed.Set(rank+k, i, fold.Ldexp(c, m.Unit(j)-m.Unit(kept)))
+// triangulate finds the triangle of Gᵀ. With the rows of G in reverse, the pivots'
+// columns are one already, and only the others are folded in.
+func (c *constraints) triangulate() {
+	rank := len(c.rows)
+	c.factor.Reset(rank)
+	c.factor.Grow(rank)
+	for k := 0; k < rank; k += asm.Lanes { // a few rows at a time, for the cache
+		pivots := c.pivots[k:min(k+asm.Lanes, rank)]
+		for i, row := range c.rows[:k+len(pivots)] {
+			for l, j := range pivots {
+				c.factor.Data[(rank-1-k-l)*c.factor.Stride+rank-1-i] = row[j]
 			}
 		}
 	}
-	return transposed
+	c.factor.Fold(freeColumns{c.rows, c.free}, c.model.data.Threads)
 }
 
-// Shorten replaces the estimate's coefficients in coef by the shortest that fit as well.
+// freeColumns are the fold.Source of the columns of G that are no pivots, each as a row in reverse.
+type freeColumns struct {
+	rows    [][]float64
+	columns []int
+}
+
+func (f freeColumns) Dims() (rows, cols int) { return len(f.columns), len(f.rows) }
+
+func (f freeColumns) Load(tile *fold.Tile, first int) int {
+	for i, row := range f.rows {
+		to := tile.Column(len(f.rows) - 1 - i)
+		for k, j := range f.columns[first:][:len(to)] {
+			to[k] = row[j]
+		}
+	}
+	return 0
+}
+
+// wellConditioned reports whether a probe of G's condition finds it no more than the
+// factor that error bounds of this size carry anyway.
+func (c *constraints) wellConditioned() bool {
+	probe, largest := make([]float64, len(c.rows)), 0.0
+	for j := range c.model.Width() {
+		largest = max(largest, c.model.Norms(j).Raw)
+	}
+	for i := range probe {
+		probe[i] = largest * fold.Noise(i)
+	}
+	c.forward(probe)
+	return c.factor.Exp == nil && fold.Finite(probe) && fold.Largest(probe) <= float64(16*len(probe))
+}
+
+// forward overwrites v with R⁻ᵀv, for the triangle R of Gᵀ.
+func (c *constraints) forward(v []float64) {
+	for i := range v {
+		row := c.factor.Row(i)
+		v[i] /= row[i]
+		asm.Axpy(-v[i], row[i+1:], v[i+1:])
+	}
+}
+
+// solve sets b to the shortest solution for the scaled right side v, which it spoils.
+// The response is held divided by 2^unit.
+func (c *constraints) solve(b, v []float64, unit int) error {
+	for _, r := range c.rotations {
+		r.Apply(v[r.upper:][:1], v[r.lower:])
+	}
+	if c.divisor != nil {
+		basic, err := mat.SolveUpper(c.divisor, mat.NewDense(len(v), 1, v), mat.Threads(1))
+		if err != nil {
+			return err
+		}
+		for i, j := range c.pivots {
+			v[i] = fold.Ldexp(basic.At(i, 0), unit-c.model.Unit(j))
+		}
+	}
+	slices.Reverse(v)
+	c.forward(v)
+	clear(b)
+	for i := len(v) - 1; i >= 0; i-- {
+		row := c.factor.Row(i)
+		v[i] = (v[i] - asm.Dot(row[i+1:], v[i+1:])) / row[i]
+		asm.Axpy(v[i], c.rows[len(v)-1-i], b)
+	}
+	return nil
+}
+
+// Shorten replaces the estimate's coefficients in coef by the shortest that fit as
+// well. It refines them until the fit holds to the rounding of each column's term.
 func (e *Estimate) Shorten(coef []float64) (err error) {
-	m, rank := e.model, e.model.Rank()
-	if rank == 0 || rank == len(coef) {
+	const rounds, settled = 8, 0x1p-44
+	m := e.model
+	if m.Rank() == 0 || m.Rank() == len(coef) {
 		return nil
 	}
 	if m.shortest == nil {
@@ -90,28 +149,90 @@ func (e *Estimate) Shorten(coef []float64) (err error) {
 			return err
 		}
 	}
-	c, target, row := m.shortest, make([]float64, rank), make([]float64, m.r.Cols-m.first)
-	for i := range target {
-		if target[i] = coef[m.Kept(i)]; c.relations == nil {
-			m.RawRow(row, i)
-			target[i] = fold.Ldexp(row[e.column-m.first], e.Unit())
+	c, step, v := m.shortest, make([]float64, len(coef)), make([]float64, m.Rank())
+	// Only the rows give back the digits that a residual costs an ill-conditioned triangle.
+	reread := e.refined && !c.eliminated && m.r.N > int64(m.Rank())
+	clear(coef)
+	for round, previous, bulk := 0, math.Inf(1), 0.0; round < rounds && previous > settled*bulk; round++ {
+		if reread && round > 0 {
+			e.project(v, coef)
+		} else {
+			c.shortfall(v, e, coef)
 		}
-	}
-	head, err := mat.SolveLower(c.qr.R().T(), mat.NewDense(rank, 1, target))
-	if err != nil {
-		return err
-	}
-	product, err := c.qr.MulQ(mat.NewDense(len(coef), 1, append(head.Col(0), make([]float64, len(coef)-rank)...)))
-	if err != nil {
-		return err
-	}
-	shortest := product.Col(0)
-	if c.relations != nil { // the fit must hold even where the length is uncertain
-		asm.Axpy(-1, mat.MulVec(c.relations.T(), shortest[rank:]), target)
-		copy(shortest, target)
-	}
-	for k, j := range c.order {
-		coef[j] = shortest[k]
+		fits := fold.Largest(v) <= settled*bulk
+		if err := c.solve(step, v, e.Unit()); err != nil {
+			return err
+		}
+		change := e.bulkOf(step)
+		if fits && !(change < previous/2) {
+			break
+		}
+		asm.Axpy(1, step, coef)
+		previous, bulk = change, e.bulkOf(coef)
 	}
 	return nil
+}
+
+// scale returns a value of coefficient j as it would be held.
+func (e *Estimate) scale(coef float64, j int) float64 {
+	return fold.Ldexp(coef, e.model.Unit(j)-e.Unit())
+}
+
+// bulkOf returns the scaled Σ |coef[j]|·‖xⱼ‖.
+func (e *Estimate) bulkOf(coef []float64) (sum float64) {
+	norms := e.model.norms[e.model.first:]
+	for j, c := range coef {
+		if e.model.r.Exp != nil {
+			c = e.scale(c, j)
+		}
+		sum += math.Abs(c) * norms[j].Raw
+	}
+	return sum
+}
+
+// shortfall sets v to what coef leaves of the estimate's right side, from doubled precision.
+func (c *constraints) shortfall(v []float64, e *Estimate, coef []float64) {
+	m := c.model
+	hi, lo := slices.Clone(coef), make([]float64, len(coef))
+	for j := 0; m.r.Exp != nil && j < len(hi); j++ {
+		hi[j] = e.scale(hi[j], j)
+	}
+	dot := func(row []float64, less float64) wide.Float {
+		var sum asm.WideSum
+		sum.AddDot(row, hi, lo)
+		high, low := sum.Value()
+		return wide.Float{Hi: high, Lo: low}.Add(wide.Float{Hi: -less})
+	}
+	if m.anchor >= 0 { // its coefficient beside the shifted columns
+		anchor := dot(m.origin[m.first:m.response], m.origin[e.column]).Add(wide.Float{Hi: hi[0]})
+		hi[0], lo[0] = anchor.Hi, anchor.Lo
+	}
+	for i, j := range m.echelon.Kept {
+		right := m.r.Row(i)[e.column]
+		if c.eliminated {
+			right = m.sizes[j] * e.anchored[j].Hi
+		}
+		v[i] = -dot(c.shifted[i], right).Hi
+	}
+}
+
+// project sets v to the kept rows of Qᵀ·(y − X·coef), by a pass over the data.
+func (e *Estimate) project(v, coef []float64) {
+	m, scaled := e.model, make([]wide.Float, e.model.r.Cols)
+	for j, c := range coef {
+		scaled[m.first+j].Hi = e.scale(c, j)
+	}
+	scaled[e.column].Hi = -1
+	g := m.gradient(scaled, e.column)
+	for _, j := range m.echelon.Kept {
+		if m.anchor >= 0 && j != m.anchor {
+			g.sums[j] = g.sums[j].Add(g.sums[m.anchor].Mul(wide.Float{Hi: -m.origin[j]}))
+		}
+	}
+	residual := e.residual
+	e.correct(g)
+	e.residual = residual
+	for i, j := range m.echelon.Kept {
+		v[i] = e.step[j]
+	}
 }
