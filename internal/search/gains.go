@@ -83,11 +83,11 @@ func (p *projection) bound(gains []gain) {
 // boundComplete bounds one column with no gaps, for which I − GᵀG is the identity.
 func (p *projection) boundComplete(g *gain, column int) {
 	c, cols, y, one := p.coordinates[column:], len(p.squares), len(p.columns)-1, 1-p.err
-	remainder := p.leastSquare(column)
+	inModel := 0.0
 	for i := range y {
-		remainder -= c[i*cols] * c[i*cols] / one
+		inModel += c[i*cols] * c[i*cols]
 	}
-	if remainder > 0 {
+	if remainder := p.leastSquare(column) - inModel/one; remainder > 0 {
 		g.rank, g.before, g.cancellation = 1, 1, p.size(column)/math.Sqrt(remainder)
 		g.share = 1 - (one-c[y*cols]*c[y*cols]/remainder)/(1+p.err)
 	}
