@@ -5,6 +5,7 @@ import (
 
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/scratch"
 	"github.com/qrfit/qrfit/internal/verdict"
 )
 
@@ -26,17 +27,22 @@ type reader struct {
 
 // correlate reads columns i and j again.
 func (r *reader) correlate(s *job, i, j int) float64 {
-	x, y := s.values(i), s.values(j)
-	r.x, r.y = r.x[:0], r.y[:0]
+	r.list.Reset(1)
 	for t := range s.tiles {
-		r.list.Reset(1)
 		r.list.Add(s.columns[i].present[t].And(&s.columns[j].present[t]), t)
-		for _, row := range r.list.Starts() {
-			r.x, r.y = append(r.x, x[row]), append(r.y, y[row])
-		}
 	}
+	rows := r.list.Starts()
+	r.x, r.y = gather(r.x, s.values(i), rows), gather(r.y, s.values(j), rows)
 	norms := centre(r.x) * centre(r.y)
 	return asm.Dot(r.x, r.y) / norms
+}
+
+func gather(old, x []float64, rows []int) []float64 {
+	picked := scratch.Aligned(old, len(rows))
+	for k, i := range rows {
+		picked[k] = x[i]
+	}
+	return picked
 }
 
 // centre scales x and takes away its mean. It returns the norm, or NaN if x is constant.

@@ -7,6 +7,7 @@ import (
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/scratch"
 	"github.com/qrfit/qrfit/internal/verdict"
+	"github.com/qrfit/qrfit/mat"
 )
 
 // partial is the method when terms are given. The pass multiplies each column by the
@@ -41,28 +42,44 @@ func (s *job) newPartial(b *base) method {
 func (m *partial) shape() (sums, flops int) { return m.stride + 1, 16 + 4*m.stride }
 
 func (m *partial) add(sums []float64, b block) {
-	const inCache = 18 // columns
 	space := idlePartialSpaces.Get()
 	defer idlePartialSpaces.Put(space)
-	tile, count, width := &space.tile, m.stride+1, len(b.shift)
-	if _, rowStride, _ := m.X.Raw(); rowStride == 1 { // otherwise long runs of memory matter more
-		width = inCache
+	width := 12
+	if _, rowStride, _ := m.X.Raw(); rowStride != 1 { // long runs of memory matter more than the first-level cache
+		width = 96
 	}
 	for left := 0; left < len(b.shift); left += width {
 		cols := min(width, len(b.shift)-left)
 		x := m.X.Slice(0, b.bottom, b.left+left, b.left+left+cols)
 		for top := b.top; top < b.bottom; top += asm.SetRows {
-			tile.Resize(min(asm.SetRows, b.bottom-top), cols)
-			tile.Load(0, x, top, b.shift[left:])
-			for lo := 0; lo < cols; lo += inCache {
-				hi, squares := min(lo+inCache, cols), 0.0
-				for j := lo; j < hi; j++ {
-					m.present[(b.left+left+j)*len(m.used)+top/asm.SetRows], squares = asm.WeighPresent(tile.Column(j), m.roots[top:][:tile.Rows])
-					sums[(left+j)*count+m.stride] += squares
-				}
-				asm.Product(m.stride, hi-lo, tile.Rows, 1, m.vectors[top*m.side:], m.side, tile.Data[lo*tile.Stride:], tile.Stride, sums[(left+lo)*count:], count)
-			}
+			space.tile.Resize(min(asm.SetRows, b.bottom-top), cols)
+			space.tile.Load(0, x, top, b.shift[left:])
+			next := x.Slice(top+space.tile.Rows, min(top+2*asm.SetRows, b.bottom), 0, cols)
+			m.addTile(sums[left*(m.stride+1):], &space.tile, top, b.left+left, next)
 		}
+	}
+}
+
+// addTile adds the tile that starts at an element of X, and meanwhile prefetches the next.
+func (m *partial) addTile(sums []float64, tile *fold.Tile, top, left int, next *mat.Dense) {
+	const batch = 6 // columns
+	if _, _, colStride := next.Raw(); colStride != 1 {
+		next = next.T()
+	}
+	ahead, runStride, _ := next.Raw()
+	runs, length := next.Dims()
+	count, run := m.stride+1, 0
+	for lo := 0; lo < tile.Cols; lo += batch {
+		hi := min(lo+batch, tile.Cols)
+		for j := lo; j < hi; j++ {
+			for ; run*tile.Cols < (j+1)*runs && length > 0; run++ {
+				asm.Prefetch(ahead[run*runStride:][:length])
+			}
+			present, squares := asm.WeighPresent(tile.Column(j), m.roots[top:][:tile.Rows])
+			m.present[(left+j)*len(m.used)+top/asm.SetRows] = present
+			sums[j*count+m.stride] += squares
+		}
+		asm.Product(m.stride, hi-lo, tile.Rows, 1, m.vectors[top*m.side:], m.side, tile.Data[lo*tile.Stride:], tile.Stride, sums[lo*count:], count)
 	}
 }
 
