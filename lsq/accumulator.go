@@ -21,6 +21,10 @@ func (a *Accumulator) rows() *stream.Stream { return (*stream.Stream)(a) }
 // NewAccumulator returns an empty accumulator for an X of so many columns.
 func NewAccumulator(cols int) *Accumulator { return (*Accumulator)(stream.New(cols)) }
 
+// Reset empties the accumulator. It keeps its number of columns, and its memory
+// for the rows to come.
+func (a *Accumulator) Reset() { a.rows().Reset() }
+
 // N returns the number of observations: rows added with a weight above 0.
 func (a *Accumulator) N() int64 { return a.rows().N() }
 

@@ -11,7 +11,7 @@ import (
 
 // BenchmarkAccumulator sets streams beside Solve, on the same rows and one thread.
 func BenchmarkAccumulator(b *testing.B) {
-	for _, shape := range [][2]int{{100_000, 3}, {1_000_000, 10}, {100_000, 10}, {100_000, 50}, {30_000, 200}} {
+	for _, shape := range [][2]int{{100_000, 2}, {100_000, 3}, {1_000_000, 10}, {100_000, 10}, {100_000, 50}, {30_000, 200}} {
 		rows, cols := shape[0], shape[1]
 		random, one := testkit.Random(1), lsq.Threads(1)
 		data, y := testkit.Normals(random, rows*cols), testkit.Normals(random, rows)
@@ -25,7 +25,7 @@ func BenchmarkAccumulator(b *testing.B) {
 			})
 		}
 		run("Solve", func() (*lsq.Solution, error) { return lsq.Solve(x, y, one) })
-		for _, batch := range []int{1000, 100} {
+		for _, batch := range []int{1000, 100, 10} {
 			run(fmt.Sprint("Add", batch), func() (*lsq.Solution, error) {
 				acc := lsq.NewAccumulator(cols)
 				for i := 0; i < rows; i += batch {
@@ -36,14 +36,16 @@ func BenchmarkAccumulator(b *testing.B) {
 				return acc.Solve(one)
 			})
 		}
-		run("AddRow", func() (*lsq.Solution, error) {
-			acc := lsq.NewAccumulator(cols)
-			for i, response := range y {
-				if err := acc.AddRow(data[i*cols:][:cols], response, 1); err != nil {
-					return nil, err
+		for name, weight := range map[string]float64{"AddRow": 1, "AddWeightedRow": 2} {
+			run(name, func() (*lsq.Solution, error) {
+				acc := lsq.NewAccumulator(cols)
+				for i, response := range y {
+					if err := acc.AddRow(data[i*cols:][:cols], response, weight); err != nil {
+						return nil, err
+					}
 				}
-			}
-			return acc.Solve(one)
-		})
+				return acc.Solve(one)
+			})
+		}
 	}
 }

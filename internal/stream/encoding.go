@@ -19,6 +19,8 @@ import (
 const (
 	magic   = "qrfitacc"
 	version = 1
+
+	maxLevels = 64/levelBits + 1
 )
 
 type header struct {
@@ -84,7 +86,7 @@ func Decode(data []byte) (*Stream, error) {
 		return nil, fmt.Errorf("%w: %d columns, and the limit is %d", mat.ErrTooLarge, h.Cols-2, solver.MaxCols)
 	}
 	s, rest := &Stream{cols: int(h.Cols) - 2}, bytes.NewReader(data[used:end])
-	if s.cols < 0 || h.Levels > uint32(len(s.levels)) {
+	if s.cols < 0 || h.Levels > maxLevels {
 		return nil, errNumbers
 	}
 	for range h.Levels {

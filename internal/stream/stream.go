@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/qrfit/qrfit/asm"
-	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/scratch"
 	"github.com/qrfit/qrfit/internal/solver"
@@ -19,16 +18,16 @@ import (
 // one of about its own size, as in pairwise summation, so that rounding
 // errors and memory both grow with the logarithm of the rows. Merging and
 // storing streams keep those levels apart.
+//
+// A program may keep many streams, so each owns just the memory that it needs:
+// what comes from a pool is copied, never kept.
 type Stream struct {
 	cols int // of X
 
-	levels [64/levelBits + 1]*solver.Reduction // level k is nil or has from 32^k observations on
-	folded int64                               // their observations
+	levels [7]*solver.Reduction // level k is empty or has from 32^k observations on
+	folded int64                // their observations
 
-	// Rows too few to be worth a fold wait here, checked already.
-	x, y, w []float64
-	waiting int
-	enough  int // to fold them; set with the first
+	queue // rows too few to be worth a fold
 }
 
 const levelBits = 5
@@ -38,15 +37,22 @@ var idleReductions scratch.Pool[solver.Reduction]
 // New returns an empty stream for an X of so many columns.
 func New(cols int) *Stream { return &Stream{cols: cols} }
 
+// Reset empties s and keeps its memory.
+func (s *Stream) Reset() {
+	for _, level := range s.levels {
+		if level != nil {
+			level.N = 0
+		}
+	}
+	s.folded, s.waiting = 0, 0
+}
+
 // Cols returns the number of columns of X.
 func (s *Stream) Cols() int { return s.cols }
 
 // maxRows keeps counts of observations from overflowing. The few single rows
 // that fit where others wait are not held to it.
 const maxRows = 1 << 61
-
-// worthAFold is the number of rows from which a batch does not wait.
-const worthAFold = 256
 
 // N returns the number of observations.
 func (s *Stream) N() int64 { return s.folded + int64(s.waiting) }
@@ -66,73 +72,28 @@ func (s *Stream) Accepts(rows int64, cols int) error {
 
 // Add takes all of p's rows or, after an error, none.
 func (s *Stream) Add(p *solver.Problem) error {
-	rows, _ := p.Dims()
-	if rows < worthAFold {
-		return s.queue(p, rows)
+	const worthAFold = 256
+	if rows, _ := p.Dims(); rows < min(worthAFold, longestQueue(s.cols)/2) {
+		return s.enqueue(p)
 	}
 	return s.fold(p)
 }
 
-func (s *Stream) fold(p *solver.Problem) error {
-	if s.continueLatest(p) {
-		return nil
-	}
-	batch := idleReductions.Get()
-	if err := batch.Reduce(p); err != nil {
+// enqueue puts p's rows among those that wait. It folds them once as many again would not fit.
+func (s *Stream) enqueue(p *solver.Problem) error {
+	rows, _ := p.Dims()
+	longest := longestQueue(s.cols)
+	if s.waiting+rows > longest { // only after smaller batches
+		if err := s.fold(p); err != nil {
+			return err
+		}
+	} else if err := s.queue.add(p, s.cols); err != nil {
 		return err
 	}
-	s.push(batch, p.Threads)
-	return nil
-}
-
-// continueLatest folds a small batch straight into the latest rows, if it can. A
-// merge would add a fifth to its cost.
-func (s *Stream) continueLatest(p *solver.Problem) bool {
-	const smallBatch, level = 1 << 15, 2 // in elements; and that of 1,024 to 32,767 rows
-	rows, cols := p.Dims()
-	latest := s.levels[level]
-	if latest == nil || rows > smallBatch/cols || !latest.Continue(p) {
-		return false
-	}
-	s.folded += int64(rows) - latest.N
-	s.levels[level] = nil
-	s.push(latest, p.Threads) // which may have outgrown its level
-	return true
-}
-
-// queue puts p's rows among those that wait.
-func (s *Stream) queue(p *solver.Problem, rows int) error {
-	s.reserve(rows)
-	x, y := s.x[s.waiting*s.cols:][:rows*s.cols], s.y[s.waiting:][:rows]
-	copyByRows(x, &p.X)
-	copyByRows(y, &p.Y)
-	if !solver.ValidWeights(p.Weights) || !fold.Finite(x) || !fold.Finite(y) || !fold.Finite(p.Weights) {
-		return p.FirstBadValue()
-	}
-	for i := 0; p.Weights == nil && i < rows; i++ {
-		s.w[s.waiting] = 1
-		s.waiting++
-	}
-	for i, w := range p.Weights {
-		if p.Usable(i) { // moves the rows up over those of weight 0
-			copy(s.x[s.waiting*s.cols:], x[i*s.cols:][:s.cols])
-			s.y[s.waiting], s.w[s.waiting] = y[i], w
-			s.waiting++
-		}
-	}
-	if s.waiting >= s.enough {
+	if s.waiting+rows > longest {
 		s.flush(p.Threads)
 	}
 	return nil
-}
-
-func copyByRows(dst []float64, a *mat.Dense) {
-	rows, cols := a.Dims()
-	if data, rowStride, _ := a.Raw(); rowStride == cols && len(data) == len(dst) {
-		copy(dst, data)
-		return
-	}
-	mat.NewDense(rows, cols, dst).Copy(a)
 }
 
 // AddRow takes one row, unless it returns an error.
@@ -140,10 +101,6 @@ func (s *Stream) AddRow(x []float64, y, w float64) error {
 	n := s.waiting
 	if len(x) != s.cols || n == len(s.y) {
 		return s.addRowAsBatch(x, y, w)
-	}
-	const run, lead = 8, 48                        // rows
-	if n%run == 0 && cap(x) >= (lead+run)*len(x) { // x is likely one row of many
-		asm.Prefetch(x[lead*len(x) : (lead+run)*len(x)])
 	}
 	// A finite sum has finite terms, and takes less time than a test of each.
 	sum, row, j := y+w, s.x[n*len(x):][:len(x)], 0
@@ -161,8 +118,11 @@ func (s *Stream) AddRow(x []float64, y, w float64) error {
 		return s.addRowAsBatch(x, y, w)
 	}
 	s.y[n], s.w[n], s.waiting = y, w, n+1
-	if s.waiting >= s.enough {
+	const run, lead = 8, 48 // rows
+	if s.waiting == s.longest {
 		s.flush(1)
+	} else if len(x) > 4 && n%run == 0 && cap(x) >= (lead+run)*len(x) { // x is likely one row of many
+		asm.Prefetch(x[lead*len(x) : (lead+run)*len(x)])
 	}
 	return nil
 }
@@ -172,36 +132,14 @@ func (s *Stream) addRowAsBatch(x []float64, y, w float64) error {
 	if err := s.Accepts(1, len(x)); err != nil {
 		return err
 	}
-	row := solver.Problem{X: *mat.NewDense(1, len(x), x), Y: *mat.NewDense(1, 1, []float64{y}), Weights: []float64{w}, Threads: 1}
-	return s.queue(&row, 1)
-}
-
-// reserve makes room for a few more rows to wait. It does so by degrees, as a
-// program may keep thousands of short streams.
-func (s *Stream) reserve(rows int) {
-	if s.waiting+rows <= len(s.y) {
-		return
-	}
-	s.enough = max(min(1<<15/(s.cols+2), 2048), 512)
-	size := min(4*s.waiting+rows, s.enough+worthAFold)
-	grow := func(v []float64, n int) []float64 { return append(make([]float64, 0, n), v...)[:n] }
-	s.x, s.y, s.w = grow(s.x, size*s.cols), grow(s.y, size), grow(s.w, size)
+	return s.enqueue(&solver.Problem{X: *mat.NewDense(1, len(x), x), Y: *mat.NewDense(1, 1, []float64{y}), Weights: []float64{w}, Threads: 1})
 }
 
 // flush folds the rows that wait.
 func (s *Stream) flush(threads parallel.Limit) {
-	p := s.waitingRows(threads)
+	p := s.problem(s.cols, threads)
 	mustBeValid(s.fold(&p))
 	s.waiting = 0
-}
-
-func (s *Stream) waitingRows(threads parallel.Limit) solver.Problem {
-	n := s.waiting
-	p := solver.Problem{X: *mat.NewDense(n, s.cols, s.x[:n*s.cols]), Y: *mat.NewDenseColMajor(n, 1, s.y[:n]), Threads: threads}
-	if lo, hi := asm.Extremes(s.w[:n]); lo != 1 || hi != 1 {
-		p.Weights = s.w[:n]
-	}
-	return p
 }
 
 func mustBeValid(err error) {
@@ -210,19 +148,47 @@ func mustBeValid(err error) {
 	}
 }
 
-// push adds a part, and takes it over.
+func (s *Stream) fold(p *solver.Problem) error {
+	work := idleReductions.Get()
+	defer idleReductions.Put(work)
+	if !s.continueLatest(p, work) {
+		if err := work.Reduce(p); err != nil {
+			return err
+		}
+	}
+	s.push(work, p.Threads)
+	return nil
+}
+
+// continueLatest moves the latest rows to work with a small batch folded straight into
+// them, if it can. A merge would add a fifth to its cost.
+func (s *Stream) continueLatest(p *solver.Problem, work *solver.Reduction) bool {
+	const smallBatch, level = 1 << 15, 2 // in elements; and that of 1,024 to 32,767 rows
+	rows, cols := p.Dims()
+	latest := s.levels[level]
+	if empty(latest) || rows > smallBatch/cols {
+		return false
+	}
+	if work.Copy(latest); !work.Continue(p) {
+		return false
+	}
+	s.folded, latest.N = s.folded-latest.N, 0
+	return true
+}
+
+// push moves the rows of a part into the levels.
 func (s *Stream) push(part *solver.Reduction, threads parallel.Limit) {
 	s.folded += part.N
 	for part.N > 0 {
-		k := (bits.Len64(uint64(part.N)) - 1) / levelBits
-		level := s.levels[k]
-		if level == nil {
-			s.levels[k] = part
+		k := min((bits.Len64(uint64(part.N))-1)/levelBits, len(s.levels)-1)
+		if s.levels[k] == nil {
+			s.levels[k] = new(solver.Reduction)
+		}
+		if s.levels[k] == part {
 			return
 		}
-		level.Merge(part, threads)
-		idleReductions.Put(part)
-		part, s.levels[k] = level, nil
+		s.levels[k].Merge(part, threads)
+		part.N, part = 0, s.levels[k] // which may have outgrown its level
 	}
 }
 
@@ -230,27 +196,30 @@ func (s *Stream) push(part *solver.Reduction, threads parallel.Limit) {
 func (s *Stream) Merge(other *Stream, threads parallel.Limit) {
 	var parts []*solver.Reduction // all of them first, in case other is s
 	if other.waiting > 0 {
-		p := other.waitingRows(threads)
-		parts = append(parts, new(solver.Reduction))
+		p := other.problem(other.cols, threads)
+		parts = append(parts, idleReductions.Get())
 		mustBeValid(parts[0].Reduce(&p))
 	}
 	for _, level := range other.levels {
-		if level != nil {
-			part := new(solver.Reduction)
+		if !empty(level) {
+			part := idleReductions.Get()
 			part.Copy(level)
 			parts = append(parts, part)
 		}
 	}
 	for _, part := range parts {
 		s.push(part, threads)
+		idleReductions.Put(part)
 	}
 }
+
+func empty(level *solver.Reduction) bool { return level == nil || level.N == 0 }
 
 // parts returns copies of the levels, smallest first, with no rows left waiting.
 func (s *Stream) parts(threads parallel.Limit) []*solver.Reduction {
 	settled := Stream{cols: s.cols}
 	settled.Merge(s, threads)
-	return slices.DeleteFunc(settled.levels[:], func(level *solver.Reduction) bool { return level == nil })
+	return slices.DeleteFunc(settled.levels[:], empty)
 }
 
 // ErrEmpty is the failure to fit a stream that has no observations.
