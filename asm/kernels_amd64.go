@@ -192,6 +192,23 @@ func (s set) gradient(rows, cols int, a []float64, lda int, coef, r, sums []floa
 }
 
 //go:noescape
+func lineSumsAVX512(x, y []float64, trusted int, centre, intercept, slope float64, padding *[16]float64, sums *LineSums)
+
+//go:noescape
+func lineSumsAVX2(x, y []float64, trusted int, centre, intercept, slope float64, padding *[16]float64, sums *LineSums)
+
+func (s set) lineSums(x, y []float64, trusted int, centre, intercept, slope float64, padding *[16]float64, sums *LineSums) {
+	switch s {
+	case setAVX512:
+		lineSumsAVX512(x, y, trusted, centre, intercept, slope, padding, sums)
+	case setAVX2:
+		lineSumsAVX2(x, y, trusted, centre, intercept, slope, padding, sums)
+	default:
+		lineSumsGo(x, y, trusted, centre, intercept, slope, padding, sums)
+	}
+}
+
+//go:noescape
 func measureAVX512(rows, cols int, a []float64, lda int, sizes, squares []float64)
 
 //go:noescape
@@ -290,6 +307,125 @@ func (s set) powers(degree int, hi, lo []float64, stride int, x []float64, scale
 		powersAVX2(degree, hi, lo, stride, x, scale, shift)
 	default:
 		powersGo(degree, hi, lo, stride, x, scale, shift)
+	}
+}
+
+//go:noescape
+func mulVecAcrossAVX512(rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64)
+
+//go:noescape
+func mulVecAcrossAVX2(rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64)
+
+func (s set) mulVecAcross(rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64) {
+	switch s {
+	case setAVX512:
+		mulVecAcrossAVX512(rows, cols, a, lda, lead, alpha, x, y)
+	case setAVX2:
+		mulVecAcrossAVX2(rows, cols, a, lda, lead, alpha, x, y)
+	default:
+		mulVecAcrossGo(rows, cols, a, lda, lead, alpha, x, y)
+	}
+}
+
+//go:noescape
+func mulVecDownAVX512(rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64)
+
+//go:noescape
+func mulVecDownAVX2(rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64)
+
+func (s set) mulVecDown(rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64) {
+	switch s {
+	case setAVX512:
+		mulVecDownAVX512(rows, cols, a, lda, lead, alpha, x, y)
+	case setAVX2:
+		mulVecDownAVX2(rows, cols, a, lda, lead, alpha, x, y)
+	default:
+		mulVecDownGo(rows, cols, a, lda, lead, alpha, x, y)
+	}
+}
+
+//go:noescape
+func affineAcrossAVX512(rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64)
+
+//go:noescape
+func affineAcrossAVX2(rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64)
+
+func (s set) affineAcross(rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64) {
+	switch s {
+	case setAVX512:
+		affineAcrossAVX512(rows, cols, a, lda, lead, constant, shift, coef, sums, squares)
+	case setAVX2:
+		affineAcrossAVX2(rows, cols, a, lda, lead, constant, shift, coef, sums, squares)
+	default:
+		affineAcrossGo(rows, cols, a, lda, lead, constant, shift, coef, sums, squares)
+	}
+}
+
+//go:noescape
+func affineDownAVX512(rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64)
+
+//go:noescape
+func affineDownAVX2(rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64)
+
+func (s set) affineDown(rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64) {
+	switch s {
+	case setAVX512:
+		affineDownAVX512(rows, cols, a, lda, lead, constant, shift, coef, sums, squares)
+	case setAVX2:
+		affineDownAVX2(rows, cols, a, lda, lead, constant, shift, coef, sums, squares)
+	default:
+		affineDownGo(rows, cols, a, lda, lead, constant, shift, coef, sums, squares)
+	}
+}
+
+//go:noescape
+func productSquaresAVX512(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64)
+
+//go:noescape
+func productSquaresAVX2(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64)
+
+func (s set) productSquares(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64) {
+	switch s {
+	case setAVX512:
+		productSquaresAVX512(rows, cols, depth, a, lda, b, ldb, start, squares)
+	case setAVX2:
+		productSquaresAVX2(rows, cols, depth, a, lda, b, ldb, start, squares)
+	default:
+		productSquaresGo(rows, cols, depth, a, lda, b, ldb, start, squares)
+	}
+}
+
+//go:noescape
+func sqrtAVX512(x []float64)
+
+//go:noescape
+func sqrtAVX2(x []float64)
+
+func (s set) sqrt(x []float64) {
+	switch s {
+	case setAVX512:
+		sqrtAVX512(x)
+	case setAVX2:
+		sqrtAVX2(x)
+	default:
+		sqrtGo(x)
+	}
+}
+
+//go:noescape
+func countBelowAVX512(squares, sums []float64, ratio, floor float64) (count float64)
+
+//go:noescape
+func countBelowAVX2(squares, sums []float64, ratio, floor float64) (count float64)
+
+func (s set) countBelow(squares, sums []float64, ratio, floor float64) (count float64) {
+	switch s {
+	case setAVX512:
+		return countBelowAVX512(squares, sums, ratio, floor)
+	case setAVX2:
+		return countBelowAVX2(squares, sums, ratio, floor)
+	default:
+		return countBelowGo(squares, sums, ratio, floor)
 	}
 }
 

@@ -137,6 +137,18 @@ func (s set) gradient(rows, cols int, a []float64, lda int, coef, r, sums []floa
 }
 
 //go:noescape
+func lineSumsNEON(x, y []float64, trusted int, centre, intercept, slope float64, padding *[16]float64, sums *LineSums)
+
+func (s set) lineSums(x, y []float64, trusted int, centre, intercept, slope float64, padding *[16]float64, sums *LineSums) {
+	switch s {
+	case setNEON:
+		lineSumsNEON(x, y, trusted, centre, intercept, slope, padding, sums)
+	default:
+		lineSumsGo(x, y, trusted, centre, intercept, slope, padding, sums)
+	}
+}
+
+//go:noescape
 func measureNEON(rows, cols int, a []float64, lda int, sizes, squares []float64)
 
 func (s set) measure(rows, cols int, a []float64, lda int, sizes, squares []float64) {
@@ -205,6 +217,90 @@ func (s set) powers(degree int, hi, lo []float64, stride int, x []float64, scale
 		powersNEON(degree, hi, lo, stride, x, scale, shift)
 	default:
 		powersGo(degree, hi, lo, stride, x, scale, shift)
+	}
+}
+
+//go:noescape
+func mulVecAcrossNEON(rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64)
+
+func (s set) mulVecAcross(rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64) {
+	switch s {
+	case setNEON:
+		mulVecAcrossNEON(rows, cols, a, lda, lead, alpha, x, y)
+	default:
+		mulVecAcrossGo(rows, cols, a, lda, lead, alpha, x, y)
+	}
+}
+
+//go:noescape
+func mulVecDownNEON(rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64)
+
+func (s set) mulVecDown(rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64) {
+	switch s {
+	case setNEON:
+		mulVecDownNEON(rows, cols, a, lda, lead, alpha, x, y)
+	default:
+		mulVecDownGo(rows, cols, a, lda, lead, alpha, x, y)
+	}
+}
+
+//go:noescape
+func affineAcrossNEON(rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64)
+
+func (s set) affineAcross(rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64) {
+	switch s {
+	case setNEON:
+		affineAcrossNEON(rows, cols, a, lda, lead, constant, shift, coef, sums, squares)
+	default:
+		affineAcrossGo(rows, cols, a, lda, lead, constant, shift, coef, sums, squares)
+	}
+}
+
+//go:noescape
+func affineDownNEON(rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64)
+
+func (s set) affineDown(rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64) {
+	switch s {
+	case setNEON:
+		affineDownNEON(rows, cols, a, lda, lead, constant, shift, coef, sums, squares)
+	default:
+		affineDownGo(rows, cols, a, lda, lead, constant, shift, coef, sums, squares)
+	}
+}
+
+//go:noescape
+func productSquaresNEON(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64)
+
+func (s set) productSquares(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64) {
+	switch s {
+	case setNEON:
+		productSquaresNEON(rows, cols, depth, a, lda, b, ldb, start, squares)
+	default:
+		productSquaresGo(rows, cols, depth, a, lda, b, ldb, start, squares)
+	}
+}
+
+//go:noescape
+func sqrtNEON(x []float64)
+
+func (s set) sqrt(x []float64) {
+	switch s {
+	case setNEON:
+		sqrtNEON(x)
+	default:
+		sqrtGo(x)
+	}
+}
+
+//go:noescape
+func countBelowNEON(squares, sums []float64, ratio, floor float64) (count float64)
+
+func (s set) countBelow(squares, sums []float64, ratio, floor float64) (count float64) {
+	switch s {
+	case setNEON:
+		return countBelowNEON(squares, sums, ratio, floor)
+	default:
+		return countBelowGo(squares, sums, ratio, floor)
 	}
 }
 

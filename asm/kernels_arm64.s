@@ -7442,6 +7442,146 @@ L28:
 L7:
 	RET
 
+TEXT ·lineSumsNEON(SB), NOSPLIT, $0-96
+	MOVD x_base+0(FP), R0
+	MOVD y_base+24(FP), R1
+	MOVD x_len+8(FP), R2
+	MOVD $centre+56(FP), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $intercept+64(FP), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $slope+72(FP), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $0x3ff0000000000000, R3
+	VDUP R3, V3.D2
+	VEOR V4.B16, V4.B16, V4.B16
+	VEOR V5.B16, V5.B16, V5.B16
+	VEOR V6.B16, V6.B16, V6.B16
+	VEOR V7.B16, V7.B16, V7.B16
+	VEOR V8.B16, V8.B16, V8.B16
+	VEOR V9.B16, V9.B16, V9.B16
+	VEOR V10.B16, V10.B16, V10.B16
+	MOVD trusted+48(FP), R3
+	CMP $2, R3
+	BLT L2
+L1:
+	FMOVQ 0(R0), F11
+	FMOVQ 0(R1), F12
+	WORD $0x4ee1d58d // fsub v13, v12, v1
+	WORD $0x4eedd58e // fsub v14, v12, v13
+	WORD $0x4ee1d5cf // fsub v15, v14, v1
+	WORD $0x4e6ed5ae // fadd v14, v13, v14
+	WORD $0x4eeed58e // fsub v14, v12, v14
+	WORD $0x4e6ed5ef // fadd v15, v15, v14
+	VFMLS V11.D2, V2.D2, V13.D2
+	WORD $0x4e6fd5ad // fadd v13, v13, v15
+	WORD $0x4ee0d56b // fsub v11, v11, v0
+	VFMLA V3.D2, V3.D2, V4.D2
+	VFMLA V3.D2, V11.D2, V5.D2
+	VFMLA V3.D2, V13.D2, V6.D2
+	VFMLA V11.D2, V11.D2, V7.D2
+	VFMLA V13.D2, V11.D2, V8.D2
+	VFMLA V13.D2, V13.D2, V9.D2
+	ADD $16, R0
+	ADD $16, R1
+	ADD $-2, R2
+	ADD $-2, R3
+	CMP $1, R3
+	BGT L1
+L2:
+	CMP $2, R2
+	BLT L4
+L3:
+	FMOVQ 0(R0), F11
+	FMOVQ 0(R1), F12
+	WORD $0x4ee1d58d // fsub v13, v12, v1
+	WORD $0x4eedd58e // fsub v14, v12, v13
+	WORD $0x4ee1d5cf // fsub v15, v14, v1
+	WORD $0x4e6ed5ae // fadd v14, v13, v14
+	WORD $0x4eeed58e // fsub v14, v12, v14
+	WORD $0x4e6ed5ef // fadd v15, v15, v14
+	VFMLS V11.D2, V2.D2, V13.D2
+	WORD $0x4e6fd5ad // fadd v13, v13, v15
+	WORD $0x4ee0d56b // fsub v11, v11, v0
+	WORD $0x6e6bdd6e // fmul v14, v11, v11
+	WORD $0x4e6ec5ce // fmaxnm v14, v14, v14
+	WORD $0x4e6ec54a // fmaxnm v10, v10, v14
+	WORD $0x6e6cdd8e // fmul v14, v12, v12
+	WORD $0x4e6ec5ce // fmaxnm v14, v14, v14
+	WORD $0x4e6ec54a // fmaxnm v10, v10, v14
+	WORD $0x4e6de5af // fcmeq v15, v13, v13
+	VAND V11.B16, V15.B16, V11.B16
+	VAND V13.B16, V15.B16, V13.B16
+	VAND V3.B16, V15.B16, V14.B16
+	VFMLA V3.D2, V14.D2, V4.D2
+	VFMLA V3.D2, V11.D2, V5.D2
+	VFMLA V3.D2, V13.D2, V6.D2
+	VFMLA V11.D2, V11.D2, V7.D2
+	VFMLA V13.D2, V11.D2, V8.D2
+	VFMLA V13.D2, V13.D2, V9.D2
+	ADD $16, R0
+	ADD $16, R1
+	ADD $-2, R2
+	CMP $1, R2
+	BGT L3
+L4:
+	MOVD padding+80(FP), R4
+	CMP $0, R2
+	BEQ L5
+	CMP $1, R2
+	BLT L7
+	FMOVD 0(R0), F11
+	FMOVD 0(R1), F12
+	FMOVQ 56(R4), F13
+	WORD $0x4e6dd56b // fadd v11, v11, v13
+	B L6
+L7:
+L6:
+	WORD $0x4ee1d58d // fsub v13, v12, v1
+	WORD $0x4eedd58e // fsub v14, v12, v13
+	WORD $0x4ee1d5cf // fsub v15, v14, v1
+	WORD $0x4e6ed5ae // fadd v14, v13, v14
+	WORD $0x4eeed58e // fsub v14, v12, v14
+	WORD $0x4e6ed5ef // fadd v15, v15, v14
+	VFMLS V11.D2, V2.D2, V13.D2
+	WORD $0x4e6fd5ad // fadd v13, v13, v15
+	WORD $0x4ee0d56b // fsub v11, v11, v0
+	WORD $0x6e6bdd6e // fmul v14, v11, v11
+	WORD $0x4e6ec5ce // fmaxnm v14, v14, v14
+	WORD $0x4e6ec54a // fmaxnm v10, v10, v14
+	WORD $0x6e6cdd8e // fmul v14, v12, v12
+	WORD $0x4e6ec5ce // fmaxnm v14, v14, v14
+	WORD $0x4e6ec54a // fmaxnm v10, v10, v14
+	WORD $0x4e6de5af // fcmeq v15, v13, v13
+	VAND V11.B16, V15.B16, V11.B16
+	VAND V13.B16, V15.B16, V13.B16
+	VAND V3.B16, V15.B16, V14.B16
+	VFMLA V3.D2, V14.D2, V4.D2
+	VFMLA V3.D2, V11.D2, V5.D2
+	VFMLA V3.D2, V13.D2, V6.D2
+	VFMLA V11.D2, V11.D2, V7.D2
+	VFMLA V13.D2, V11.D2, V8.D2
+	VFMLA V13.D2, V13.D2, V9.D2
+L5:
+	MOVD sums+88(FP), R5
+	VZIP2 V5.D2, V4.D2, V13.D2
+	VZIP1 V5.D2, V4.D2, V4.D2
+	WORD $0x4e6dd484 // fadd v4, v4, v13
+	FMOVQ F4, 0(R5)
+	VZIP2 V7.D2, V6.D2, V13.D2
+	VZIP1 V7.D2, V6.D2, V6.D2
+	WORD $0x4e6dd4c6 // fadd v6, v6, v13
+	FMOVQ F6, 16(R5)
+	VZIP2 V9.D2, V8.D2, V13.D2
+	VZIP1 V9.D2, V8.D2, V8.D2
+	WORD $0x4e6dd508 // fadd v8, v8, v13
+	FMOVQ F8, 32(R5)
+	VZIP2 V3.D2, V10.D2, V13.D2
+	VZIP1 V3.D2, V10.D2, V10.D2
+	WORD $0x4e6dd54a // fadd v10, v10, v13
+	FMOVQ F10, 48(R5)
+	RET
+
 TEXT ·measureNEON(SB), NOSPLIT, $0-96
 	MOVD a_base+16(FP), R0
 	MOVD lda+40(FP), R1
@@ -11844,6 +11984,4148 @@ L4:
 	BGT L1
 L2:
 L5:
+	RET
+
+TEXT ·mulVecAcrossNEON(SB), NOSPLIT, $0-112
+	MOVD a_base+16(FP), R0
+	MOVD lda+40(FP), R1
+	LSL $3, R1
+	MOVD y_base+88(FP), R2
+	MOVD $alpha+56(FP), R26
+	VLD1R (R26), [V0.D2]
+	MOVD rows+0(FP), R3
+	CMP $2, R3
+	BLT L2
+L1:
+	MOVD x_base+64(FP), R4
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	MOVD R0, R5
+	MOVD R5, R6
+	ADD R1, R6
+	MOVD lead+48(FP), R7
+	LSL $3, R7
+	MOVD cols+8(FP), R8
+	ADD R0, R7
+	CMP $2, R8
+	BLT L4
+L3:
+	PRFM 0(R7), PLDL1KEEP
+	FMOVQ 0(R4), F3
+	FMOVQ 0(R5), F4
+	VFMLA V4.D2, V3.D2, V1.D2
+	FMOVQ 0(R6), F4
+	VFMLA V4.D2, V3.D2, V2.D2
+	ADD $32, R7
+	ADD $16, R4
+	ADD $16, R5
+	ADD $16, R6
+	ADD $-2, R8
+	CMP $1, R8
+	BGT L3
+L4:
+	CMP $1, R8
+	BLT L6
+	PRFM 0(R7), PLDL1KEEP
+	FMOVD 0(R4), F3
+	FMOVD 0(R5), F4
+	VFMLA V4.D2, V3.D2, V1.D2
+	FMOVD 0(R6), F4
+	VFMLA V4.D2, V3.D2, V2.D2
+	B L5
+L6:
+L5:
+	VZIP2 V2.D2, V1.D2, V3.D2
+	VZIP1 V2.D2, V1.D2, V1.D2
+	WORD $0x4e63d421 // fadd v1, v1, v3
+	FMOVQ 0(R2), F3
+	VFMLA V1.D2, V0.D2, V3.D2
+	FMOVQ F3, 0(R2)
+	ADD $16, R2
+	ADD R1, R0
+	ADD R1, R0
+	ADD $-2, R3
+	CMP $1, R3
+	BGT L1
+L2:
+	RET
+
+TEXT ·mulVecDownNEON(SB), NOSPLIT, $0-112
+	MOVD a_base+16(FP), R0
+	MOVD lda+40(FP), R1
+	LSL $3, R1
+	MOVD x_base+64(FP), R2
+	MOVD $alpha+56(FP), R26
+	VLD1R (R26), [V0.D2]
+	MOVD cols+8(FP), R3
+	CMP $5, R3
+	BLT L2
+L1:
+	MOVD $0(R2), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $8(R2), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $16(R2), R26
+	VLD1R (R26), [V3.D2]
+	MOVD $24(R2), R26
+	VLD1R (R26), [V4.D2]
+	MOVD $32(R2), R26
+	VLD1R (R26), [V5.D2]
+	ADD $40, R2
+	MOVD y_base+88(FP), R4
+	MOVD R0, R5
+	MOVD R5, R6
+	ADD R1, R6
+	MOVD R6, R7
+	ADD R1, R7
+	MOVD R7, R8
+	ADD R1, R8
+	MOVD R8, R9
+	ADD R1, R9
+	MOVD lead+48(FP), R10
+	LSL $3, R10
+	ADD R0, R10
+	MOVD R10, R11
+	ADD R1, R11
+	MOVD R11, R12
+	ADD R1, R12
+	MOVD R12, R13
+	ADD R1, R13
+	MOVD R13, R14
+	ADD R1, R14
+	MOVD rows+0(FP), R15
+	CMP $8, R15
+	BLT L4
+L3:
+	PRFM 0(R10), PLDL1KEEP
+	PRFM 0(R11), PLDL1KEEP
+	PRFM 0(R12), PLDL1KEEP
+	PRFM 0(R13), PLDL1KEEP
+	PRFM 0(R14), PLDL1KEEP
+	FMOVQ 0(R5), F6
+	FMOVQ 0(R4), F7
+	WORD $0x6e61dcc6 // fmul v6, v6, v1
+	FMOVQ 0(R6), F8
+	VFMLA V8.D2, V2.D2, V6.D2
+	FMOVQ 0(R7), F8
+	VFMLA V8.D2, V3.D2, V6.D2
+	FMOVQ 0(R8), F8
+	VFMLA V8.D2, V4.D2, V6.D2
+	FMOVQ 0(R9), F8
+	VFMLA V8.D2, V5.D2, V6.D2
+	VFMLA V6.D2, V0.D2, V7.D2
+	FMOVQ F7, 0(R4)
+	FMOVQ 16(R5), F6
+	FMOVQ 16(R4), F7
+	WORD $0x6e61dcc6 // fmul v6, v6, v1
+	FMOVQ 16(R6), F8
+	VFMLA V8.D2, V2.D2, V6.D2
+	FMOVQ 16(R7), F8
+	VFMLA V8.D2, V3.D2, V6.D2
+	FMOVQ 16(R8), F8
+	VFMLA V8.D2, V4.D2, V6.D2
+	FMOVQ 16(R9), F8
+	VFMLA V8.D2, V5.D2, V6.D2
+	VFMLA V6.D2, V0.D2, V7.D2
+	FMOVQ F7, 16(R4)
+	FMOVQ 32(R5), F6
+	FMOVQ 32(R4), F7
+	WORD $0x6e61dcc6 // fmul v6, v6, v1
+	FMOVQ 32(R6), F8
+	VFMLA V8.D2, V2.D2, V6.D2
+	FMOVQ 32(R7), F8
+	VFMLA V8.D2, V3.D2, V6.D2
+	FMOVQ 32(R8), F8
+	VFMLA V8.D2, V4.D2, V6.D2
+	FMOVQ 32(R9), F8
+	VFMLA V8.D2, V5.D2, V6.D2
+	VFMLA V6.D2, V0.D2, V7.D2
+	FMOVQ F7, 32(R4)
+	FMOVQ 48(R5), F6
+	FMOVQ 48(R4), F7
+	WORD $0x6e61dcc6 // fmul v6, v6, v1
+	FMOVQ 48(R6), F8
+	VFMLA V8.D2, V2.D2, V6.D2
+	FMOVQ 48(R7), F8
+	VFMLA V8.D2, V3.D2, V6.D2
+	FMOVQ 48(R8), F8
+	VFMLA V8.D2, V4.D2, V6.D2
+	FMOVQ 48(R9), F8
+	VFMLA V8.D2, V5.D2, V6.D2
+	VFMLA V6.D2, V0.D2, V7.D2
+	FMOVQ F7, 48(R4)
+	ADD $64, R4
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R8
+	ADD $64, R9
+	ADD $64, R10
+	ADD $64, R11
+	ADD $64, R12
+	ADD $64, R13
+	ADD $64, R14
+	ADD $-8, R15
+	CMP $7, R15
+	BGT L3
+L4:
+	ADD R1, R0
+	ADD R1, R0
+	ADD R1, R0
+	ADD R1, R0
+	ADD R1, R0
+	ADD $-5, R3
+	CMP $4, R3
+	BGT L1
+L2:
+	CMP $4, R3
+	BLT L6
+	MOVD $0(R2), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $8(R2), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $16(R2), R26
+	VLD1R (R26), [V3.D2]
+	MOVD $24(R2), R26
+	VLD1R (R26), [V4.D2]
+	ADD $32, R2
+	MOVD y_base+88(FP), R4
+	MOVD R0, R5
+	MOVD R5, R6
+	ADD R1, R6
+	MOVD R6, R7
+	ADD R1, R7
+	MOVD R7, R8
+	ADD R1, R8
+	MOVD lead+48(FP), R9
+	LSL $3, R9
+	ADD R0, R9
+	MOVD R9, R10
+	ADD R1, R10
+	MOVD R10, R11
+	ADD R1, R11
+	MOVD R11, R12
+	ADD R1, R12
+	MOVD rows+0(FP), R13
+	CMP $8, R13
+	BLT L8
+L7:
+	PRFM 0(R9), PLDL1KEEP
+	PRFM 0(R10), PLDL1KEEP
+	PRFM 0(R11), PLDL1KEEP
+	PRFM 0(R12), PLDL1KEEP
+	FMOVQ 0(R5), F5
+	FMOVQ 0(R4), F6
+	WORD $0x6e61dca5 // fmul v5, v5, v1
+	FMOVQ 0(R6), F7
+	VFMLA V7.D2, V2.D2, V5.D2
+	FMOVQ 0(R7), F7
+	VFMLA V7.D2, V3.D2, V5.D2
+	FMOVQ 0(R8), F7
+	VFMLA V7.D2, V4.D2, V5.D2
+	VFMLA V5.D2, V0.D2, V6.D2
+	FMOVQ F6, 0(R4)
+	FMOVQ 16(R5), F5
+	FMOVQ 16(R4), F6
+	WORD $0x6e61dca5 // fmul v5, v5, v1
+	FMOVQ 16(R6), F7
+	VFMLA V7.D2, V2.D2, V5.D2
+	FMOVQ 16(R7), F7
+	VFMLA V7.D2, V3.D2, V5.D2
+	FMOVQ 16(R8), F7
+	VFMLA V7.D2, V4.D2, V5.D2
+	VFMLA V5.D2, V0.D2, V6.D2
+	FMOVQ F6, 16(R4)
+	FMOVQ 32(R5), F5
+	FMOVQ 32(R4), F6
+	WORD $0x6e61dca5 // fmul v5, v5, v1
+	FMOVQ 32(R6), F7
+	VFMLA V7.D2, V2.D2, V5.D2
+	FMOVQ 32(R7), F7
+	VFMLA V7.D2, V3.D2, V5.D2
+	FMOVQ 32(R8), F7
+	VFMLA V7.D2, V4.D2, V5.D2
+	VFMLA V5.D2, V0.D2, V6.D2
+	FMOVQ F6, 32(R4)
+	FMOVQ 48(R5), F5
+	FMOVQ 48(R4), F6
+	WORD $0x6e61dca5 // fmul v5, v5, v1
+	FMOVQ 48(R6), F7
+	VFMLA V7.D2, V2.D2, V5.D2
+	FMOVQ 48(R7), F7
+	VFMLA V7.D2, V3.D2, V5.D2
+	FMOVQ 48(R8), F7
+	VFMLA V7.D2, V4.D2, V5.D2
+	VFMLA V5.D2, V0.D2, V6.D2
+	FMOVQ F6, 48(R4)
+	ADD $64, R4
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R8
+	ADD $64, R9
+	ADD $64, R10
+	ADD $64, R11
+	ADD $64, R12
+	ADD $-8, R13
+	CMP $7, R13
+	BGT L7
+L8:
+	ADD R1, R0
+	ADD R1, R0
+	ADD R1, R0
+	ADD R1, R0
+	B L5
+L6:
+	CMP $3, R3
+	BLT L9
+	MOVD $0(R2), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $8(R2), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $16(R2), R26
+	VLD1R (R26), [V3.D2]
+	ADD $24, R2
+	MOVD y_base+88(FP), R4
+	MOVD R0, R5
+	MOVD R5, R6
+	ADD R1, R6
+	MOVD R6, R7
+	ADD R1, R7
+	MOVD lead+48(FP), R8
+	LSL $3, R8
+	ADD R0, R8
+	MOVD R8, R9
+	ADD R1, R9
+	MOVD R9, R10
+	ADD R1, R10
+	MOVD rows+0(FP), R11
+	CMP $8, R11
+	BLT L11
+L10:
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 0(R9), PLDL1KEEP
+	PRFM 0(R10), PLDL1KEEP
+	FMOVQ 0(R5), F4
+	FMOVQ 0(R4), F5
+	WORD $0x6e61dc84 // fmul v4, v4, v1
+	FMOVQ 0(R6), F6
+	VFMLA V6.D2, V2.D2, V4.D2
+	FMOVQ 0(R7), F6
+	VFMLA V6.D2, V3.D2, V4.D2
+	VFMLA V4.D2, V0.D2, V5.D2
+	FMOVQ F5, 0(R4)
+	FMOVQ 16(R5), F4
+	FMOVQ 16(R4), F5
+	WORD $0x6e61dc84 // fmul v4, v4, v1
+	FMOVQ 16(R6), F6
+	VFMLA V6.D2, V2.D2, V4.D2
+	FMOVQ 16(R7), F6
+	VFMLA V6.D2, V3.D2, V4.D2
+	VFMLA V4.D2, V0.D2, V5.D2
+	FMOVQ F5, 16(R4)
+	FMOVQ 32(R5), F4
+	FMOVQ 32(R4), F5
+	WORD $0x6e61dc84 // fmul v4, v4, v1
+	FMOVQ 32(R6), F6
+	VFMLA V6.D2, V2.D2, V4.D2
+	FMOVQ 32(R7), F6
+	VFMLA V6.D2, V3.D2, V4.D2
+	VFMLA V4.D2, V0.D2, V5.D2
+	FMOVQ F5, 32(R4)
+	FMOVQ 48(R5), F4
+	FMOVQ 48(R4), F5
+	WORD $0x6e61dc84 // fmul v4, v4, v1
+	FMOVQ 48(R6), F6
+	VFMLA V6.D2, V2.D2, V4.D2
+	FMOVQ 48(R7), F6
+	VFMLA V6.D2, V3.D2, V4.D2
+	VFMLA V4.D2, V0.D2, V5.D2
+	FMOVQ F5, 48(R4)
+	ADD $64, R4
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R8
+	ADD $64, R9
+	ADD $64, R10
+	ADD $-8, R11
+	CMP $7, R11
+	BGT L10
+L11:
+	ADD R1, R0
+	ADD R1, R0
+	ADD R1, R0
+	B L5
+L9:
+	CMP $2, R3
+	BLT L12
+	MOVD $0(R2), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $8(R2), R26
+	VLD1R (R26), [V2.D2]
+	ADD $16, R2
+	MOVD y_base+88(FP), R4
+	MOVD R0, R5
+	MOVD R5, R6
+	ADD R1, R6
+	MOVD lead+48(FP), R7
+	LSL $3, R7
+	ADD R0, R7
+	MOVD R7, R8
+	ADD R1, R8
+	MOVD rows+0(FP), R9
+	CMP $8, R9
+	BLT L14
+L13:
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 0(R8), PLDL1KEEP
+	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F4
+	WORD $0x6e61dc63 // fmul v3, v3, v1
+	FMOVQ 0(R6), F5
+	VFMLA V5.D2, V2.D2, V3.D2
+	VFMLA V3.D2, V0.D2, V4.D2
+	FMOVQ F4, 0(R4)
+	FMOVQ 16(R5), F3
+	FMOVQ 16(R4), F4
+	WORD $0x6e61dc63 // fmul v3, v3, v1
+	FMOVQ 16(R6), F5
+	VFMLA V5.D2, V2.D2, V3.D2
+	VFMLA V3.D2, V0.D2, V4.D2
+	FMOVQ F4, 16(R4)
+	FMOVQ 32(R5), F3
+	FMOVQ 32(R4), F4
+	WORD $0x6e61dc63 // fmul v3, v3, v1
+	FMOVQ 32(R6), F5
+	VFMLA V5.D2, V2.D2, V3.D2
+	VFMLA V3.D2, V0.D2, V4.D2
+	FMOVQ F4, 32(R4)
+	FMOVQ 48(R5), F3
+	FMOVQ 48(R4), F4
+	WORD $0x6e61dc63 // fmul v3, v3, v1
+	FMOVQ 48(R6), F5
+	VFMLA V5.D2, V2.D2, V3.D2
+	VFMLA V3.D2, V0.D2, V4.D2
+	FMOVQ F4, 48(R4)
+	ADD $64, R4
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R8
+	ADD $-8, R9
+	CMP $7, R9
+	BGT L13
+L14:
+	ADD R1, R0
+	ADD R1, R0
+	B L5
+L12:
+	CMP $1, R3
+	BLT L15
+	MOVD $0(R2), R26
+	VLD1R (R26), [V1.D2]
+	ADD $8, R2
+	MOVD y_base+88(FP), R4
+	MOVD R0, R5
+	MOVD lead+48(FP), R6
+	LSL $3, R6
+	ADD R0, R6
+	MOVD rows+0(FP), R7
+	CMP $8, R7
+	BLT L17
+L16:
+	PRFM 0(R6), PLDL1KEEP
+	FMOVQ 0(R5), F2
+	FMOVQ 0(R4), F3
+	WORD $0x6e61dc42 // fmul v2, v2, v1
+	VFMLA V2.D2, V0.D2, V3.D2
+	FMOVQ F3, 0(R4)
+	FMOVQ 16(R5), F2
+	FMOVQ 16(R4), F3
+	WORD $0x6e61dc42 // fmul v2, v2, v1
+	VFMLA V2.D2, V0.D2, V3.D2
+	FMOVQ F3, 16(R4)
+	FMOVQ 32(R5), F2
+	FMOVQ 32(R4), F3
+	WORD $0x6e61dc42 // fmul v2, v2, v1
+	VFMLA V2.D2, V0.D2, V3.D2
+	FMOVQ F3, 32(R4)
+	FMOVQ 48(R5), F2
+	FMOVQ 48(R4), F3
+	WORD $0x6e61dc42 // fmul v2, v2, v1
+	VFMLA V2.D2, V0.D2, V3.D2
+	FMOVQ F3, 48(R4)
+	ADD $64, R4
+	ADD $64, R5
+	ADD $64, R6
+	ADD $-8, R7
+	CMP $7, R7
+	BGT L16
+L17:
+	ADD R1, R0
+	B L5
+L15:
+L5:
+	RET
+
+TEXT ·affineAcrossNEON(SB), NOSPLIT, $0-160
+	MOVD a_base+16(FP), R0
+	MOVD lda+40(FP), R1
+	LSL $3, R1
+	MOVD $constant+56(FP), R26
+	VLD1R (R26), [V0.D2]
+	MOVD sums_base+112(FP), R2
+	MOVD squares_base+136(FP), R3
+	MOVD rows+0(FP), R4
+	CMP $2, R4
+	BLT L2
+L1:
+	MOVD shift_base+64(FP), R5
+	MOVD coef_base+88(FP), R6
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	VEOR V4.B16, V4.B16, V4.B16
+	MOVD R0, R7
+	MOVD R7, R8
+	ADD R1, R8
+	MOVD lead+48(FP), R9
+	LSL $3, R9
+	MOVD cols+8(FP), R10
+	ADD R0, R9
+	CMP $2, R10
+	BLT L4
+L3:
+	PRFM 0(R9), PLDL1KEEP
+	FMOVQ 0(R5), F5
+	FMOVQ 0(R6), F6
+	FMOVQ 0(R7), F7
+	WORD $0x4ee5d4e7 // fsub v7, v7, v5
+	WORD $0x6e66dce7 // fmul v7, v7, v6
+	WORD $0x4e67d421 // fadd v1, v1, v7
+	VFMLA V7.D2, V7.D2, V3.D2
+	FMOVQ 0(R8), F7
+	WORD $0x4ee5d4e7 // fsub v7, v7, v5
+	WORD $0x6e66dce7 // fmul v7, v7, v6
+	WORD $0x4e67d442 // fadd v2, v2, v7
+	VFMLA V7.D2, V7.D2, V4.D2
+	ADD $32, R9
+	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R8
+	ADD $-2, R10
+	CMP $1, R10
+	BGT L3
+L4:
+	CMP $1, R10
+	BLT L6
+	PRFM 0(R9), PLDL1KEEP
+	FMOVD 0(R5), F5
+	FMOVD 0(R6), F6
+	FMOVD 0(R7), F7
+	WORD $0x4ee5d4e7 // fsub v7, v7, v5
+	WORD $0x6e66dce7 // fmul v7, v7, v6
+	WORD $0x4e67d421 // fadd v1, v1, v7
+	VFMLA V7.D2, V7.D2, V3.D2
+	FMOVD 0(R8), F7
+	WORD $0x4ee5d4e7 // fsub v7, v7, v5
+	WORD $0x6e66dce7 // fmul v7, v7, v6
+	WORD $0x4e67d442 // fadd v2, v2, v7
+	VFMLA V7.D2, V7.D2, V4.D2
+	B L5
+L6:
+L5:
+	VZIP2 V2.D2, V1.D2, V5.D2
+	VZIP1 V2.D2, V1.D2, V1.D2
+	WORD $0x4e65d421 // fadd v1, v1, v5
+	VZIP2 V4.D2, V3.D2, V5.D2
+	VZIP1 V4.D2, V3.D2, V3.D2
+	WORD $0x4e65d463 // fadd v3, v3, v5
+	WORD $0x4e60d421 // fadd v1, v1, v0
+	FMOVQ 0(R2), F5
+	WORD $0x4e65d421 // fadd v1, v1, v5
+	FMOVQ F1, 0(R2)
+	FMOVQ 0(R3), F5
+	WORD $0x4e65d463 // fadd v3, v3, v5
+	FMOVQ F3, 0(R3)
+	ADD $16, R2
+	ADD $16, R3
+	ADD R1, R0
+	ADD R1, R0
+	ADD $-2, R4
+	CMP $1, R4
+	BGT L1
+L2:
+	RET
+
+TEXT ·affineDownNEON(SB), NOSPLIT, $0-160
+	MOVD a_base+16(FP), R0
+	MOVD lda+40(FP), R1
+	LSL $3, R1
+	MOVD $constant+56(FP), R26
+	VLD1R (R26), [V0.D2]
+	MOVD shift_base+64(FP), R2
+	MOVD coef_base+88(FP), R3
+	MOVD cols+8(FP), R4
+	CMP $5, R4
+	BLT L2
+L1:
+	MOVD $0(R2), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $8(R2), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $16(R2), R26
+	VLD1R (R26), [V3.D2]
+	MOVD $24(R2), R26
+	VLD1R (R26), [V4.D2]
+	MOVD $32(R2), R26
+	VLD1R (R26), [V5.D2]
+	ADD $40, R2
+	MOVD $0(R3), R26
+	VLD1R (R26), [V6.D2]
+	MOVD $8(R3), R26
+	VLD1R (R26), [V7.D2]
+	MOVD $16(R3), R26
+	VLD1R (R26), [V8.D2]
+	MOVD $24(R3), R26
+	VLD1R (R26), [V9.D2]
+	MOVD $32(R3), R26
+	VLD1R (R26), [V10.D2]
+	ADD $40, R3
+	MOVD sums_base+112(FP), R5
+	MOVD squares_base+136(FP), R6
+	MOVD R0, R7
+	MOVD R7, R8
+	ADD R1, R8
+	MOVD R8, R9
+	ADD R1, R9
+	MOVD R9, R10
+	ADD R1, R10
+	MOVD R10, R11
+	ADD R1, R11
+	MOVD lead+48(FP), R12
+	LSL $3, R12
+	ADD R0, R12
+	MOVD R12, R13
+	ADD R1, R13
+	MOVD R13, R14
+	ADD R1, R14
+	MOVD R14, R15
+	ADD R1, R15
+	MOVD R15, R16
+	ADD R1, R16
+	MOVD rows+0(FP), R17
+	CMP $8, R17
+	BLT L4
+L3:
+	PRFM 0(R12), PLDL1KEEP
+	PRFM 0(R13), PLDL1KEEP
+	PRFM 0(R14), PLDL1KEEP
+	PRFM 0(R15), PLDL1KEEP
+	PRFM 0(R16), PLDL1KEEP
+	FMOVQ 0(R5), F11
+	FMOVQ 0(R6), F12
+	WORD $0x4e60d56b // fadd v11, v11, v0
+	FMOVQ 0(R7), F13
+	WORD $0x4ee1d5ad // fsub v13, v13, v1
+	WORD $0x6e66ddad // fmul v13, v13, v6
+	WORD $0x4e6dd56b // fadd v11, v11, v13
+	VFMLA V13.D2, V13.D2, V12.D2
+	FMOVQ 0(R8), F13
+	WORD $0x4ee2d5ad // fsub v13, v13, v2
+	WORD $0x6e67ddad // fmul v13, v13, v7
+	WORD $0x4e6dd56b // fadd v11, v11, v13
+	VFMLA V13.D2, V13.D2, V12.D2
+	FMOVQ 0(R9), F13
+	WORD $0x4ee3d5ad // fsub v13, v13, v3
+	WORD $0x6e68ddad // fmul v13, v13, v8
+	WORD $0x4e6dd56b // fadd v11, v11, v13
+	VFMLA V13.D2, V13.D2, V12.D2
+	FMOVQ 0(R10), F13
+	WORD $0x4ee4d5ad // fsub v13, v13, v4
+	WORD $0x6e69ddad // fmul v13, v13, v9
+	WORD $0x4e6dd56b // fadd v11, v11, v13
+	VFMLA V13.D2, V13.D2, V12.D2
+	FMOVQ 0(R11), F13
+	WORD $0x4ee5d5ad // fsub v13, v13, v5
+	WORD $0x6e6addad // fmul v13, v13, v10
+	WORD $0x4e6dd56b // fadd v11, v11, v13
+	VFMLA V13.D2, V13.D2, V12.D2
+	FMOVQ F11, 0(R5)
+	FMOVQ F12, 0(R6)
+	FMOVQ 16(R5), F11
+	FMOVQ 16(R6), F12
+	WORD $0x4e60d56b // fadd v11, v11, v0
+	FMOVQ 16(R7), F13
+	WORD $0x4ee1d5ad // fsub v13, v13, v1
+	WORD $0x6e66ddad // fmul v13, v13, v6
+	WORD $0x4e6dd56b // fadd v11, v11, v13
+	VFMLA V13.D2, V13.D2, V12.D2
+	FMOVQ 16(R8), F13
+	WORD $0x4ee2d5ad // fsub v13, v13, v2
+	WORD $0x6e67ddad // fmul v13, v13, v7
+	WORD $0x4e6dd56b // fadd v11, v11, v13
+	VFMLA V13.D2, V13.D2, V12.D2
+	FMOVQ 16(R9), F13
+	WORD $0x4ee3d5ad // fsub v13, v13, v3
+	WORD $0x6e68ddad // fmul v13, v13, v8
+	WORD $0x4e6dd56b // fadd v11, v11, v13
+	VFMLA V13.D2, V13.D2, V12.D2
+	FMOVQ 16(R10), F13
+	WORD $0x4ee4d5ad // fsub v13, v13, v4
+	WORD $0x6e69ddad // fmul v13, v13, v9
+	WORD $0x4e6dd56b // fadd v11, v11, v13
+	VFMLA V13.D2, V13.D2, V12.D2
+	FMOVQ 16(R11), F13
+	WORD $0x4ee5d5ad // fsub v13, v13, v5
+	WORD $0x6e6addad // fmul v13, v13, v10
+	WORD $0x4e6dd56b // fadd v11, v11, v13
+	VFMLA V13.D2, V13.D2, V12.D2
+	FMOVQ F11, 16(R5)
+	FMOVQ F12, 16(R6)
+	FMOVQ 32(R5), F11
+	FMOVQ 32(R6), F12
+	WORD $0x4e60d56b // fadd v11, v11, v0
+	FMOVQ 32(R7), F13
+	WORD $0x4ee1d5ad // fsub v13, v13, v1
+	WORD $0x6e66ddad // fmul v13, v13, v6
+	WORD $0x4e6dd56b // fadd v11, v11, v13
+	VFMLA V13.D2, V13.D2, V12.D2
+	FMOVQ 32(R8), F13
+	WORD $0x4ee2d5ad // fsub v13, v13, v2
+	WORD $0x6e67ddad // fmul v13, v13, v7
+	WORD $0x4e6dd56b // fadd v11, v11, v13
+	VFMLA V13.D2, V13.D2, V12.D2
+	FMOVQ 32(R9), F13
+	WORD $0x4ee3d5ad // fsub v13, v13, v3
+	WORD $0x6e68ddad // fmul v13, v13, v8
+	WORD $0x4e6dd56b // fadd v11, v11, v13
+	VFMLA V13.D2, V13.D2, V12.D2
+	FMOVQ 32(R10), F13
+	WORD $0x4ee4d5ad // fsub v13, v13, v4
+	WORD $0x6e69ddad // fmul v13, v13, v9
+	WORD $0x4e6dd56b // fadd v11, v11, v13
+	VFMLA V13.D2, V13.D2, V12.D2
+	FMOVQ 32(R11), F13
+	WORD $0x4ee5d5ad // fsub v13, v13, v5
+	WORD $0x6e6addad // fmul v13, v13, v10
+	WORD $0x4e6dd56b // fadd v11, v11, v13
+	VFMLA V13.D2, V13.D2, V12.D2
+	FMOVQ F11, 32(R5)
+	FMOVQ F12, 32(R6)
+	FMOVQ 48(R5), F11
+	FMOVQ 48(R6), F12
+	WORD $0x4e60d56b // fadd v11, v11, v0
+	FMOVQ 48(R7), F13
+	WORD $0x4ee1d5ad // fsub v13, v13, v1
+	WORD $0x6e66ddad // fmul v13, v13, v6
+	WORD $0x4e6dd56b // fadd v11, v11, v13
+	VFMLA V13.D2, V13.D2, V12.D2
+	FMOVQ 48(R8), F13
+	WORD $0x4ee2d5ad // fsub v13, v13, v2
+	WORD $0x6e67ddad // fmul v13, v13, v7
+	WORD $0x4e6dd56b // fadd v11, v11, v13
+	VFMLA V13.D2, V13.D2, V12.D2
+	FMOVQ 48(R9), F13
+	WORD $0x4ee3d5ad // fsub v13, v13, v3
+	WORD $0x6e68ddad // fmul v13, v13, v8
+	WORD $0x4e6dd56b // fadd v11, v11, v13
+	VFMLA V13.D2, V13.D2, V12.D2
+	FMOVQ 48(R10), F13
+	WORD $0x4ee4d5ad // fsub v13, v13, v4
+	WORD $0x6e69ddad // fmul v13, v13, v9
+	WORD $0x4e6dd56b // fadd v11, v11, v13
+	VFMLA V13.D2, V13.D2, V12.D2
+	FMOVQ 48(R11), F13
+	WORD $0x4ee5d5ad // fsub v13, v13, v5
+	WORD $0x6e6addad // fmul v13, v13, v10
+	WORD $0x4e6dd56b // fadd v11, v11, v13
+	VFMLA V13.D2, V13.D2, V12.D2
+	FMOVQ F11, 48(R5)
+	FMOVQ F12, 48(R6)
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R8
+	ADD $64, R9
+	ADD $64, R10
+	ADD $64, R11
+	ADD $64, R12
+	ADD $64, R13
+	ADD $64, R14
+	ADD $64, R15
+	ADD $64, R16
+	ADD $-8, R17
+	CMP $7, R17
+	BGT L3
+L4:
+	ADD R1, R0
+	ADD R1, R0
+	ADD R1, R0
+	ADD R1, R0
+	ADD R1, R0
+	VEOR V0.B16, V0.B16, V0.B16
+	ADD $-5, R4
+	CMP $4, R4
+	BGT L1
+L2:
+	CMP $4, R4
+	BLT L6
+	MOVD $0(R2), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $8(R2), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $16(R2), R26
+	VLD1R (R26), [V3.D2]
+	MOVD $24(R2), R26
+	VLD1R (R26), [V4.D2]
+	ADD $32, R2
+	MOVD $0(R3), R26
+	VLD1R (R26), [V5.D2]
+	MOVD $8(R3), R26
+	VLD1R (R26), [V6.D2]
+	MOVD $16(R3), R26
+	VLD1R (R26), [V7.D2]
+	MOVD $24(R3), R26
+	VLD1R (R26), [V8.D2]
+	ADD $32, R3
+	MOVD sums_base+112(FP), R5
+	MOVD squares_base+136(FP), R6
+	MOVD R0, R7
+	MOVD R7, R8
+	ADD R1, R8
+	MOVD R8, R9
+	ADD R1, R9
+	MOVD R9, R10
+	ADD R1, R10
+	MOVD lead+48(FP), R11
+	LSL $3, R11
+	ADD R0, R11
+	MOVD R11, R12
+	ADD R1, R12
+	MOVD R12, R13
+	ADD R1, R13
+	MOVD R13, R14
+	ADD R1, R14
+	MOVD rows+0(FP), R15
+	CMP $8, R15
+	BLT L8
+L7:
+	PRFM 0(R11), PLDL1KEEP
+	PRFM 0(R12), PLDL1KEEP
+	PRFM 0(R13), PLDL1KEEP
+	PRFM 0(R14), PLDL1KEEP
+	FMOVQ 0(R5), F9
+	FMOVQ 0(R6), F10
+	WORD $0x4e60d529 // fadd v9, v9, v0
+	FMOVQ 0(R7), F11
+	WORD $0x4ee1d56b // fsub v11, v11, v1
+	WORD $0x6e65dd6b // fmul v11, v11, v5
+	WORD $0x4e6bd529 // fadd v9, v9, v11
+	VFMLA V11.D2, V11.D2, V10.D2
+	FMOVQ 0(R8), F11
+	WORD $0x4ee2d56b // fsub v11, v11, v2
+	WORD $0x6e66dd6b // fmul v11, v11, v6
+	WORD $0x4e6bd529 // fadd v9, v9, v11
+	VFMLA V11.D2, V11.D2, V10.D2
+	FMOVQ 0(R9), F11
+	WORD $0x4ee3d56b // fsub v11, v11, v3
+	WORD $0x6e67dd6b // fmul v11, v11, v7
+	WORD $0x4e6bd529 // fadd v9, v9, v11
+	VFMLA V11.D2, V11.D2, V10.D2
+	FMOVQ 0(R10), F11
+	WORD $0x4ee4d56b // fsub v11, v11, v4
+	WORD $0x6e68dd6b // fmul v11, v11, v8
+	WORD $0x4e6bd529 // fadd v9, v9, v11
+	VFMLA V11.D2, V11.D2, V10.D2
+	FMOVQ F9, 0(R5)
+	FMOVQ F10, 0(R6)
+	FMOVQ 16(R5), F9
+	FMOVQ 16(R6), F10
+	WORD $0x4e60d529 // fadd v9, v9, v0
+	FMOVQ 16(R7), F11
+	WORD $0x4ee1d56b // fsub v11, v11, v1
+	WORD $0x6e65dd6b // fmul v11, v11, v5
+	WORD $0x4e6bd529 // fadd v9, v9, v11
+	VFMLA V11.D2, V11.D2, V10.D2
+	FMOVQ 16(R8), F11
+	WORD $0x4ee2d56b // fsub v11, v11, v2
+	WORD $0x6e66dd6b // fmul v11, v11, v6
+	WORD $0x4e6bd529 // fadd v9, v9, v11
+	VFMLA V11.D2, V11.D2, V10.D2
+	FMOVQ 16(R9), F11
+	WORD $0x4ee3d56b // fsub v11, v11, v3
+	WORD $0x6e67dd6b // fmul v11, v11, v7
+	WORD $0x4e6bd529 // fadd v9, v9, v11
+	VFMLA V11.D2, V11.D2, V10.D2
+	FMOVQ 16(R10), F11
+	WORD $0x4ee4d56b // fsub v11, v11, v4
+	WORD $0x6e68dd6b // fmul v11, v11, v8
+	WORD $0x4e6bd529 // fadd v9, v9, v11
+	VFMLA V11.D2, V11.D2, V10.D2
+	FMOVQ F9, 16(R5)
+	FMOVQ F10, 16(R6)
+	FMOVQ 32(R5), F9
+	FMOVQ 32(R6), F10
+	WORD $0x4e60d529 // fadd v9, v9, v0
+	FMOVQ 32(R7), F11
+	WORD $0x4ee1d56b // fsub v11, v11, v1
+	WORD $0x6e65dd6b // fmul v11, v11, v5
+	WORD $0x4e6bd529 // fadd v9, v9, v11
+	VFMLA V11.D2, V11.D2, V10.D2
+	FMOVQ 32(R8), F11
+	WORD $0x4ee2d56b // fsub v11, v11, v2
+	WORD $0x6e66dd6b // fmul v11, v11, v6
+	WORD $0x4e6bd529 // fadd v9, v9, v11
+	VFMLA V11.D2, V11.D2, V10.D2
+	FMOVQ 32(R9), F11
+	WORD $0x4ee3d56b // fsub v11, v11, v3
+	WORD $0x6e67dd6b // fmul v11, v11, v7
+	WORD $0x4e6bd529 // fadd v9, v9, v11
+	VFMLA V11.D2, V11.D2, V10.D2
+	FMOVQ 32(R10), F11
+	WORD $0x4ee4d56b // fsub v11, v11, v4
+	WORD $0x6e68dd6b // fmul v11, v11, v8
+	WORD $0x4e6bd529 // fadd v9, v9, v11
+	VFMLA V11.D2, V11.D2, V10.D2
+	FMOVQ F9, 32(R5)
+	FMOVQ F10, 32(R6)
+	FMOVQ 48(R5), F9
+	FMOVQ 48(R6), F10
+	WORD $0x4e60d529 // fadd v9, v9, v0
+	FMOVQ 48(R7), F11
+	WORD $0x4ee1d56b // fsub v11, v11, v1
+	WORD $0x6e65dd6b // fmul v11, v11, v5
+	WORD $0x4e6bd529 // fadd v9, v9, v11
+	VFMLA V11.D2, V11.D2, V10.D2
+	FMOVQ 48(R8), F11
+	WORD $0x4ee2d56b // fsub v11, v11, v2
+	WORD $0x6e66dd6b // fmul v11, v11, v6
+	WORD $0x4e6bd529 // fadd v9, v9, v11
+	VFMLA V11.D2, V11.D2, V10.D2
+	FMOVQ 48(R9), F11
+	WORD $0x4ee3d56b // fsub v11, v11, v3
+	WORD $0x6e67dd6b // fmul v11, v11, v7
+	WORD $0x4e6bd529 // fadd v9, v9, v11
+	VFMLA V11.D2, V11.D2, V10.D2
+	FMOVQ 48(R10), F11
+	WORD $0x4ee4d56b // fsub v11, v11, v4
+	WORD $0x6e68dd6b // fmul v11, v11, v8
+	WORD $0x4e6bd529 // fadd v9, v9, v11
+	VFMLA V11.D2, V11.D2, V10.D2
+	FMOVQ F9, 48(R5)
+	FMOVQ F10, 48(R6)
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R8
+	ADD $64, R9
+	ADD $64, R10
+	ADD $64, R11
+	ADD $64, R12
+	ADD $64, R13
+	ADD $64, R14
+	ADD $-8, R15
+	CMP $7, R15
+	BGT L7
+L8:
+	ADD R1, R0
+	ADD R1, R0
+	ADD R1, R0
+	ADD R1, R0
+	VEOR V0.B16, V0.B16, V0.B16
+	B L5
+L6:
+	CMP $3, R4
+	BLT L9
+	MOVD $0(R2), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $8(R2), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $16(R2), R26
+	VLD1R (R26), [V3.D2]
+	ADD $24, R2
+	MOVD $0(R3), R26
+	VLD1R (R26), [V4.D2]
+	MOVD $8(R3), R26
+	VLD1R (R26), [V5.D2]
+	MOVD $16(R3), R26
+	VLD1R (R26), [V6.D2]
+	ADD $24, R3
+	MOVD sums_base+112(FP), R5
+	MOVD squares_base+136(FP), R6
+	MOVD R0, R7
+	MOVD R7, R8
+	ADD R1, R8
+	MOVD R8, R9
+	ADD R1, R9
+	MOVD lead+48(FP), R10
+	LSL $3, R10
+	ADD R0, R10
+	MOVD R10, R11
+	ADD R1, R11
+	MOVD R11, R12
+	ADD R1, R12
+	MOVD rows+0(FP), R13
+	CMP $8, R13
+	BLT L11
+L10:
+	PRFM 0(R10), PLDL1KEEP
+	PRFM 0(R11), PLDL1KEEP
+	PRFM 0(R12), PLDL1KEEP
+	FMOVQ 0(R5), F7
+	FMOVQ 0(R6), F8
+	WORD $0x4e60d4e7 // fadd v7, v7, v0
+	FMOVQ 0(R7), F9
+	WORD $0x4ee1d529 // fsub v9, v9, v1
+	WORD $0x6e64dd29 // fmul v9, v9, v4
+	WORD $0x4e69d4e7 // fadd v7, v7, v9
+	VFMLA V9.D2, V9.D2, V8.D2
+	FMOVQ 0(R8), F9
+	WORD $0x4ee2d529 // fsub v9, v9, v2
+	WORD $0x6e65dd29 // fmul v9, v9, v5
+	WORD $0x4e69d4e7 // fadd v7, v7, v9
+	VFMLA V9.D2, V9.D2, V8.D2
+	FMOVQ 0(R9), F9
+	WORD $0x4ee3d529 // fsub v9, v9, v3
+	WORD $0x6e66dd29 // fmul v9, v9, v6
+	WORD $0x4e69d4e7 // fadd v7, v7, v9
+	VFMLA V9.D2, V9.D2, V8.D2
+	FMOVQ F7, 0(R5)
+	FMOVQ F8, 0(R6)
+	FMOVQ 16(R5), F7
+	FMOVQ 16(R6), F8
+	WORD $0x4e60d4e7 // fadd v7, v7, v0
+	FMOVQ 16(R7), F9
+	WORD $0x4ee1d529 // fsub v9, v9, v1
+	WORD $0x6e64dd29 // fmul v9, v9, v4
+	WORD $0x4e69d4e7 // fadd v7, v7, v9
+	VFMLA V9.D2, V9.D2, V8.D2
+	FMOVQ 16(R8), F9
+	WORD $0x4ee2d529 // fsub v9, v9, v2
+	WORD $0x6e65dd29 // fmul v9, v9, v5
+	WORD $0x4e69d4e7 // fadd v7, v7, v9
+	VFMLA V9.D2, V9.D2, V8.D2
+	FMOVQ 16(R9), F9
+	WORD $0x4ee3d529 // fsub v9, v9, v3
+	WORD $0x6e66dd29 // fmul v9, v9, v6
+	WORD $0x4e69d4e7 // fadd v7, v7, v9
+	VFMLA V9.D2, V9.D2, V8.D2
+	FMOVQ F7, 16(R5)
+	FMOVQ F8, 16(R6)
+	FMOVQ 32(R5), F7
+	FMOVQ 32(R6), F8
+	WORD $0x4e60d4e7 // fadd v7, v7, v0
+	FMOVQ 32(R7), F9
+	WORD $0x4ee1d529 // fsub v9, v9, v1
+	WORD $0x6e64dd29 // fmul v9, v9, v4
+	WORD $0x4e69d4e7 // fadd v7, v7, v9
+	VFMLA V9.D2, V9.D2, V8.D2
+	FMOVQ 32(R8), F9
+	WORD $0x4ee2d529 // fsub v9, v9, v2
+	WORD $0x6e65dd29 // fmul v9, v9, v5
+	WORD $0x4e69d4e7 // fadd v7, v7, v9
+	VFMLA V9.D2, V9.D2, V8.D2
+	FMOVQ 32(R9), F9
+	WORD $0x4ee3d529 // fsub v9, v9, v3
+	WORD $0x6e66dd29 // fmul v9, v9, v6
+	WORD $0x4e69d4e7 // fadd v7, v7, v9
+	VFMLA V9.D2, V9.D2, V8.D2
+	FMOVQ F7, 32(R5)
+	FMOVQ F8, 32(R6)
+	FMOVQ 48(R5), F7
+	FMOVQ 48(R6), F8
+	WORD $0x4e60d4e7 // fadd v7, v7, v0
+	FMOVQ 48(R7), F9
+	WORD $0x4ee1d529 // fsub v9, v9, v1
+	WORD $0x6e64dd29 // fmul v9, v9, v4
+	WORD $0x4e69d4e7 // fadd v7, v7, v9
+	VFMLA V9.D2, V9.D2, V8.D2
+	FMOVQ 48(R8), F9
+	WORD $0x4ee2d529 // fsub v9, v9, v2
+	WORD $0x6e65dd29 // fmul v9, v9, v5
+	WORD $0x4e69d4e7 // fadd v7, v7, v9
+	VFMLA V9.D2, V9.D2, V8.D2
+	FMOVQ 48(R9), F9
+	WORD $0x4ee3d529 // fsub v9, v9, v3
+	WORD $0x6e66dd29 // fmul v9, v9, v6
+	WORD $0x4e69d4e7 // fadd v7, v7, v9
+	VFMLA V9.D2, V9.D2, V8.D2
+	FMOVQ F7, 48(R5)
+	FMOVQ F8, 48(R6)
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R8
+	ADD $64, R9
+	ADD $64, R10
+	ADD $64, R11
+	ADD $64, R12
+	ADD $-8, R13
+	CMP $7, R13
+	BGT L10
+L11:
+	ADD R1, R0
+	ADD R1, R0
+	ADD R1, R0
+	VEOR V0.B16, V0.B16, V0.B16
+	B L5
+L9:
+	CMP $2, R4
+	BLT L12
+	MOVD $0(R2), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $8(R2), R26
+	VLD1R (R26), [V2.D2]
+	ADD $16, R2
+	MOVD $0(R3), R26
+	VLD1R (R26), [V3.D2]
+	MOVD $8(R3), R26
+	VLD1R (R26), [V4.D2]
+	ADD $16, R3
+	MOVD sums_base+112(FP), R5
+	MOVD squares_base+136(FP), R6
+	MOVD R0, R7
+	MOVD R7, R8
+	ADD R1, R8
+	MOVD lead+48(FP), R9
+	LSL $3, R9
+	ADD R0, R9
+	MOVD R9, R10
+	ADD R1, R10
+	MOVD rows+0(FP), R11
+	CMP $8, R11
+	BLT L14
+L13:
+	PRFM 0(R9), PLDL1KEEP
+	PRFM 0(R10), PLDL1KEEP
+	FMOVQ 0(R5), F5
+	FMOVQ 0(R6), F6
+	WORD $0x4e60d4a5 // fadd v5, v5, v0
+	FMOVQ 0(R7), F7
+	WORD $0x4ee1d4e7 // fsub v7, v7, v1
+	WORD $0x6e63dce7 // fmul v7, v7, v3
+	WORD $0x4e67d4a5 // fadd v5, v5, v7
+	VFMLA V7.D2, V7.D2, V6.D2
+	FMOVQ 0(R8), F7
+	WORD $0x4ee2d4e7 // fsub v7, v7, v2
+	WORD $0x6e64dce7 // fmul v7, v7, v4
+	WORD $0x4e67d4a5 // fadd v5, v5, v7
+	VFMLA V7.D2, V7.D2, V6.D2
+	FMOVQ F5, 0(R5)
+	FMOVQ F6, 0(R6)
+	FMOVQ 16(R5), F5
+	FMOVQ 16(R6), F6
+	WORD $0x4e60d4a5 // fadd v5, v5, v0
+	FMOVQ 16(R7), F7
+	WORD $0x4ee1d4e7 // fsub v7, v7, v1
+	WORD $0x6e63dce7 // fmul v7, v7, v3
+	WORD $0x4e67d4a5 // fadd v5, v5, v7
+	VFMLA V7.D2, V7.D2, V6.D2
+	FMOVQ 16(R8), F7
+	WORD $0x4ee2d4e7 // fsub v7, v7, v2
+	WORD $0x6e64dce7 // fmul v7, v7, v4
+	WORD $0x4e67d4a5 // fadd v5, v5, v7
+	VFMLA V7.D2, V7.D2, V6.D2
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 16(R6)
+	FMOVQ 32(R5), F5
+	FMOVQ 32(R6), F6
+	WORD $0x4e60d4a5 // fadd v5, v5, v0
+	FMOVQ 32(R7), F7
+	WORD $0x4ee1d4e7 // fsub v7, v7, v1
+	WORD $0x6e63dce7 // fmul v7, v7, v3
+	WORD $0x4e67d4a5 // fadd v5, v5, v7
+	VFMLA V7.D2, V7.D2, V6.D2
+	FMOVQ 32(R8), F7
+	WORD $0x4ee2d4e7 // fsub v7, v7, v2
+	WORD $0x6e64dce7 // fmul v7, v7, v4
+	WORD $0x4e67d4a5 // fadd v5, v5, v7
+	VFMLA V7.D2, V7.D2, V6.D2
+	FMOVQ F5, 32(R5)
+	FMOVQ F6, 32(R6)
+	FMOVQ 48(R5), F5
+	FMOVQ 48(R6), F6
+	WORD $0x4e60d4a5 // fadd v5, v5, v0
+	FMOVQ 48(R7), F7
+	WORD $0x4ee1d4e7 // fsub v7, v7, v1
+	WORD $0x6e63dce7 // fmul v7, v7, v3
+	WORD $0x4e67d4a5 // fadd v5, v5, v7
+	VFMLA V7.D2, V7.D2, V6.D2
+	FMOVQ 48(R8), F7
+	WORD $0x4ee2d4e7 // fsub v7, v7, v2
+	WORD $0x6e64dce7 // fmul v7, v7, v4
+	WORD $0x4e67d4a5 // fadd v5, v5, v7
+	VFMLA V7.D2, V7.D2, V6.D2
+	FMOVQ F5, 48(R5)
+	FMOVQ F6, 48(R6)
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R8
+	ADD $64, R9
+	ADD $64, R10
+	ADD $-8, R11
+	CMP $7, R11
+	BGT L13
+L14:
+	ADD R1, R0
+	ADD R1, R0
+	VEOR V0.B16, V0.B16, V0.B16
+	B L5
+L12:
+	CMP $1, R4
+	BLT L15
+	MOVD $0(R2), R26
+	VLD1R (R26), [V1.D2]
+	ADD $8, R2
+	MOVD $0(R3), R26
+	VLD1R (R26), [V2.D2]
+	ADD $8, R3
+	MOVD sums_base+112(FP), R5
+	MOVD squares_base+136(FP), R6
+	MOVD R0, R7
+	MOVD lead+48(FP), R8
+	LSL $3, R8
+	ADD R0, R8
+	MOVD rows+0(FP), R9
+	CMP $8, R9
+	BLT L17
+L16:
+	PRFM 0(R8), PLDL1KEEP
+	FMOVQ 0(R5), F3
+	FMOVQ 0(R6), F4
+	WORD $0x4e60d463 // fadd v3, v3, v0
+	FMOVQ 0(R7), F5
+	WORD $0x4ee1d4a5 // fsub v5, v5, v1
+	WORD $0x6e62dca5 // fmul v5, v5, v2
+	WORD $0x4e65d463 // fadd v3, v3, v5
+	VFMLA V5.D2, V5.D2, V4.D2
+	FMOVQ F3, 0(R5)
+	FMOVQ F4, 0(R6)
+	FMOVQ 16(R5), F3
+	FMOVQ 16(R6), F4
+	WORD $0x4e60d463 // fadd v3, v3, v0
+	FMOVQ 16(R7), F5
+	WORD $0x4ee1d4a5 // fsub v5, v5, v1
+	WORD $0x6e62dca5 // fmul v5, v5, v2
+	WORD $0x4e65d463 // fadd v3, v3, v5
+	VFMLA V5.D2, V5.D2, V4.D2
+	FMOVQ F3, 16(R5)
+	FMOVQ F4, 16(R6)
+	FMOVQ 32(R5), F3
+	FMOVQ 32(R6), F4
+	WORD $0x4e60d463 // fadd v3, v3, v0
+	FMOVQ 32(R7), F5
+	WORD $0x4ee1d4a5 // fsub v5, v5, v1
+	WORD $0x6e62dca5 // fmul v5, v5, v2
+	WORD $0x4e65d463 // fadd v3, v3, v5
+	VFMLA V5.D2, V5.D2, V4.D2
+	FMOVQ F3, 32(R5)
+	FMOVQ F4, 32(R6)
+	FMOVQ 48(R5), F3
+	FMOVQ 48(R6), F4
+	WORD $0x4e60d463 // fadd v3, v3, v0
+	FMOVQ 48(R7), F5
+	WORD $0x4ee1d4a5 // fsub v5, v5, v1
+	WORD $0x6e62dca5 // fmul v5, v5, v2
+	WORD $0x4e65d463 // fadd v3, v3, v5
+	VFMLA V5.D2, V5.D2, V4.D2
+	FMOVQ F3, 48(R5)
+	FMOVQ F4, 48(R6)
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R8
+	ADD $-8, R9
+	CMP $7, R9
+	BGT L16
+L17:
+	ADD R1, R0
+	VEOR V0.B16, V0.B16, V0.B16
+	B L5
+L15:
+L5:
+	RET
+
+TEXT ·productSquaresNEON(SB), NOSPLIT, $0-136
+	MOVD a_base+24(FP), R0
+	MOVD lda+48(FP), R1
+	LSL $3, R1
+	MOVD ldb+80(FP), R2
+	LSL $3, R2
+	MOVD squares_base+112(FP), R3
+	MOVD rows+0(FP), R4
+	CMP $8, R4
+	BLT L2
+L1:
+	MOVD b_base+56(FP), R5
+	MOVD start_base+88(FP), R6
+	MOVD cols+8(FP), R7
+	CMP $6, R7
+	BLT L4
+L3:
+	MOVD $0(R6), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V3.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V4.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V5.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V6.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V7.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V8.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V9.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V10.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V11.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V12.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V13.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V14.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V15.D2]
+	MOVD $32(R6), R26
+	VLD1R (R26), [V16.D2]
+	MOVD $32(R6), R26
+	VLD1R (R26), [V17.D2]
+	MOVD $32(R6), R26
+	VLD1R (R26), [V18.D2]
+	MOVD $32(R6), R26
+	VLD1R (R26), [V19.D2]
+	MOVD $40(R6), R26
+	VLD1R (R26), [V20.D2]
+	MOVD $40(R6), R26
+	VLD1R (R26), [V21.D2]
+	MOVD $40(R6), R26
+	VLD1R (R26), [V22.D2]
+	MOVD $40(R6), R26
+	VLD1R (R26), [V23.D2]
+	MOVD R0, R8
+	MOVD R5, R9
+	MOVD R9, R10
+	ADD R2, R10
+	MOVD R10, R11
+	ADD R2, R11
+	MOVD R11, R12
+	ADD R2, R12
+	MOVD R12, R13
+	ADD R2, R13
+	MOVD R13, R14
+	ADD R2, R14
+	MOVD depth+16(FP), R15
+	CMP $2, R15
+	BLT L6
+L5:
+	FMOVQ 0(R8), F24
+	FMOVQ 16(R8), F25
+	FMOVQ 32(R8), F26
+	FMOVQ 48(R8), F27
+	ADD R1, R8
+	FMOVD 0(R9), F28
+	WORD $0x4fdc1300 // fmla by element v0, v24, v28
+	WORD $0x4fdc1321 // fmla by element v1, v25, v28
+	WORD $0x4fdc1342 // fmla by element v2, v26, v28
+	WORD $0x4fdc1363 // fmla by element v3, v27, v28
+	FMOVD 0(R10), F29
+	WORD $0x4fdd1304 // fmla by element v4, v24, v29
+	WORD $0x4fdd1325 // fmla by element v5, v25, v29
+	WORD $0x4fdd1346 // fmla by element v6, v26, v29
+	WORD $0x4fdd1367 // fmla by element v7, v27, v29
+	FMOVD 0(R11), F28
+	WORD $0x4fdc1308 // fmla by element v8, v24, v28
+	WORD $0x4fdc1329 // fmla by element v9, v25, v28
+	WORD $0x4fdc134a // fmla by element v10, v26, v28
+	WORD $0x4fdc136b // fmla by element v11, v27, v28
+	FMOVD 0(R12), F29
+	WORD $0x4fdd130c // fmla by element v12, v24, v29
+	WORD $0x4fdd132d // fmla by element v13, v25, v29
+	WORD $0x4fdd134e // fmla by element v14, v26, v29
+	WORD $0x4fdd136f // fmla by element v15, v27, v29
+	FMOVD 0(R13), F28
+	WORD $0x4fdc1310 // fmla by element v16, v24, v28
+	WORD $0x4fdc1331 // fmla by element v17, v25, v28
+	WORD $0x4fdc1352 // fmla by element v18, v26, v28
+	WORD $0x4fdc1373 // fmla by element v19, v27, v28
+	FMOVD 0(R14), F29
+	WORD $0x4fdd1314 // fmla by element v20, v24, v29
+	WORD $0x4fdd1335 // fmla by element v21, v25, v29
+	WORD $0x4fdd1356 // fmla by element v22, v26, v29
+	WORD $0x4fdd1377 // fmla by element v23, v27, v29
+	FMOVQ 0(R8), F24
+	FMOVQ 16(R8), F25
+	FMOVQ 32(R8), F26
+	FMOVQ 48(R8), F27
+	ADD R1, R8
+	FMOVD 8(R9), F28
+	WORD $0x4fdc1300 // fmla by element v0, v24, v28
+	WORD $0x4fdc1321 // fmla by element v1, v25, v28
+	WORD $0x4fdc1342 // fmla by element v2, v26, v28
+	WORD $0x4fdc1363 // fmla by element v3, v27, v28
+	FMOVD 8(R10), F29
+	WORD $0x4fdd1304 // fmla by element v4, v24, v29
+	WORD $0x4fdd1325 // fmla by element v5, v25, v29
+	WORD $0x4fdd1346 // fmla by element v6, v26, v29
+	WORD $0x4fdd1367 // fmla by element v7, v27, v29
+	FMOVD 8(R11), F28
+	WORD $0x4fdc1308 // fmla by element v8, v24, v28
+	WORD $0x4fdc1329 // fmla by element v9, v25, v28
+	WORD $0x4fdc134a // fmla by element v10, v26, v28
+	WORD $0x4fdc136b // fmla by element v11, v27, v28
+	FMOVD 8(R12), F29
+	WORD $0x4fdd130c // fmla by element v12, v24, v29
+	WORD $0x4fdd132d // fmla by element v13, v25, v29
+	WORD $0x4fdd134e // fmla by element v14, v26, v29
+	WORD $0x4fdd136f // fmla by element v15, v27, v29
+	FMOVD 8(R13), F28
+	WORD $0x4fdc1310 // fmla by element v16, v24, v28
+	WORD $0x4fdc1331 // fmla by element v17, v25, v28
+	WORD $0x4fdc1352 // fmla by element v18, v26, v28
+	WORD $0x4fdc1373 // fmla by element v19, v27, v28
+	FMOVD 8(R14), F29
+	WORD $0x4fdd1314 // fmla by element v20, v24, v29
+	WORD $0x4fdd1335 // fmla by element v21, v25, v29
+	WORD $0x4fdd1356 // fmla by element v22, v26, v29
+	WORD $0x4fdd1377 // fmla by element v23, v27, v29
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $16, R12
+	ADD $16, R13
+	ADD $16, R14
+	ADD $-2, R15
+	CMP $1, R15
+	BGT L5
+L6:
+	CMP $1, R15
+	BLT L8
+	FMOVQ 0(R8), F24
+	FMOVQ 16(R8), F25
+	FMOVQ 32(R8), F26
+	FMOVQ 48(R8), F27
+	ADD R1, R8
+	FMOVD 0(R9), F28
+	WORD $0x4fdc1300 // fmla by element v0, v24, v28
+	WORD $0x4fdc1321 // fmla by element v1, v25, v28
+	WORD $0x4fdc1342 // fmla by element v2, v26, v28
+	WORD $0x4fdc1363 // fmla by element v3, v27, v28
+	FMOVD 0(R10), F29
+	WORD $0x4fdd1304 // fmla by element v4, v24, v29
+	WORD $0x4fdd1325 // fmla by element v5, v25, v29
+	WORD $0x4fdd1346 // fmla by element v6, v26, v29
+	WORD $0x4fdd1367 // fmla by element v7, v27, v29
+	FMOVD 0(R11), F28
+	WORD $0x4fdc1308 // fmla by element v8, v24, v28
+	WORD $0x4fdc1329 // fmla by element v9, v25, v28
+	WORD $0x4fdc134a // fmla by element v10, v26, v28
+	WORD $0x4fdc136b // fmla by element v11, v27, v28
+	FMOVD 0(R12), F29
+	WORD $0x4fdd130c // fmla by element v12, v24, v29
+	WORD $0x4fdd132d // fmla by element v13, v25, v29
+	WORD $0x4fdd134e // fmla by element v14, v26, v29
+	WORD $0x4fdd136f // fmla by element v15, v27, v29
+	FMOVD 0(R13), F28
+	WORD $0x4fdc1310 // fmla by element v16, v24, v28
+	WORD $0x4fdc1331 // fmla by element v17, v25, v28
+	WORD $0x4fdc1352 // fmla by element v18, v26, v28
+	WORD $0x4fdc1373 // fmla by element v19, v27, v28
+	FMOVD 0(R14), F29
+	WORD $0x4fdd1314 // fmla by element v20, v24, v29
+	WORD $0x4fdd1335 // fmla by element v21, v25, v29
+	WORD $0x4fdd1356 // fmla by element v22, v26, v29
+	WORD $0x4fdd1377 // fmla by element v23, v27, v29
+	ADD $8, R9
+	ADD $8, R10
+	ADD $8, R11
+	ADD $8, R12
+	ADD $8, R13
+	ADD $8, R14
+	B L7
+L8:
+L7:
+	FMOVQ 0(R3), F24
+	VFMLA V0.D2, V0.D2, V24.D2
+	VFMLA V4.D2, V4.D2, V24.D2
+	VFMLA V8.D2, V8.D2, V24.D2
+	VFMLA V12.D2, V12.D2, V24.D2
+	VFMLA V16.D2, V16.D2, V24.D2
+	VFMLA V20.D2, V20.D2, V24.D2
+	FMOVQ F24, 0(R3)
+	FMOVQ 16(R3), F24
+	VFMLA V1.D2, V1.D2, V24.D2
+	VFMLA V5.D2, V5.D2, V24.D2
+	VFMLA V9.D2, V9.D2, V24.D2
+	VFMLA V13.D2, V13.D2, V24.D2
+	VFMLA V17.D2, V17.D2, V24.D2
+	VFMLA V21.D2, V21.D2, V24.D2
+	FMOVQ F24, 16(R3)
+	FMOVQ 32(R3), F24
+	VFMLA V2.D2, V2.D2, V24.D2
+	VFMLA V6.D2, V6.D2, V24.D2
+	VFMLA V10.D2, V10.D2, V24.D2
+	VFMLA V14.D2, V14.D2, V24.D2
+	VFMLA V18.D2, V18.D2, V24.D2
+	VFMLA V22.D2, V22.D2, V24.D2
+	FMOVQ F24, 32(R3)
+	FMOVQ 48(R3), F24
+	VFMLA V3.D2, V3.D2, V24.D2
+	VFMLA V7.D2, V7.D2, V24.D2
+	VFMLA V11.D2, V11.D2, V24.D2
+	VFMLA V15.D2, V15.D2, V24.D2
+	VFMLA V19.D2, V19.D2, V24.D2
+	VFMLA V23.D2, V23.D2, V24.D2
+	FMOVQ F24, 48(R3)
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD $48, R6
+	ADD $-6, R7
+	CMP $5, R7
+	BGT L3
+L4:
+	CMP $5, R7
+	BLT L10
+	MOVD $0(R6), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V3.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V4.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V5.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V6.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V7.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V8.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V9.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V10.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V11.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V12.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V13.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V14.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V15.D2]
+	MOVD $32(R6), R26
+	VLD1R (R26), [V16.D2]
+	MOVD $32(R6), R26
+	VLD1R (R26), [V17.D2]
+	MOVD $32(R6), R26
+	VLD1R (R26), [V18.D2]
+	MOVD $32(R6), R26
+	VLD1R (R26), [V19.D2]
+	MOVD R0, R8
+	MOVD R5, R9
+	MOVD R9, R10
+	ADD R2, R10
+	MOVD R10, R11
+	ADD R2, R11
+	MOVD R11, R12
+	ADD R2, R12
+	MOVD R12, R13
+	ADD R2, R13
+	MOVD depth+16(FP), R14
+	CMP $2, R14
+	BLT L12
+L11:
+	FMOVQ 0(R8), F20
+	FMOVQ 16(R8), F21
+	FMOVQ 32(R8), F22
+	FMOVQ 48(R8), F23
+	ADD R1, R8
+	FMOVD 0(R9), F24
+	WORD $0x4fd81280 // fmla by element v0, v20, v24
+	WORD $0x4fd812a1 // fmla by element v1, v21, v24
+	WORD $0x4fd812c2 // fmla by element v2, v22, v24
+	WORD $0x4fd812e3 // fmla by element v3, v23, v24
+	FMOVD 0(R10), F25
+	WORD $0x4fd91284 // fmla by element v4, v20, v25
+	WORD $0x4fd912a5 // fmla by element v5, v21, v25
+	WORD $0x4fd912c6 // fmla by element v6, v22, v25
+	WORD $0x4fd912e7 // fmla by element v7, v23, v25
+	FMOVD 0(R11), F24
+	WORD $0x4fd81288 // fmla by element v8, v20, v24
+	WORD $0x4fd812a9 // fmla by element v9, v21, v24
+	WORD $0x4fd812ca // fmla by element v10, v22, v24
+	WORD $0x4fd812eb // fmla by element v11, v23, v24
+	FMOVD 0(R12), F25
+	WORD $0x4fd9128c // fmla by element v12, v20, v25
+	WORD $0x4fd912ad // fmla by element v13, v21, v25
+	WORD $0x4fd912ce // fmla by element v14, v22, v25
+	WORD $0x4fd912ef // fmla by element v15, v23, v25
+	FMOVD 0(R13), F24
+	WORD $0x4fd81290 // fmla by element v16, v20, v24
+	WORD $0x4fd812b1 // fmla by element v17, v21, v24
+	WORD $0x4fd812d2 // fmla by element v18, v22, v24
+	WORD $0x4fd812f3 // fmla by element v19, v23, v24
+	FMOVQ 0(R8), F20
+	FMOVQ 16(R8), F21
+	FMOVQ 32(R8), F22
+	FMOVQ 48(R8), F23
+	ADD R1, R8
+	FMOVD 8(R9), F24
+	WORD $0x4fd81280 // fmla by element v0, v20, v24
+	WORD $0x4fd812a1 // fmla by element v1, v21, v24
+	WORD $0x4fd812c2 // fmla by element v2, v22, v24
+	WORD $0x4fd812e3 // fmla by element v3, v23, v24
+	FMOVD 8(R10), F25
+	WORD $0x4fd91284 // fmla by element v4, v20, v25
+	WORD $0x4fd912a5 // fmla by element v5, v21, v25
+	WORD $0x4fd912c6 // fmla by element v6, v22, v25
+	WORD $0x4fd912e7 // fmla by element v7, v23, v25
+	FMOVD 8(R11), F24
+	WORD $0x4fd81288 // fmla by element v8, v20, v24
+	WORD $0x4fd812a9 // fmla by element v9, v21, v24
+	WORD $0x4fd812ca // fmla by element v10, v22, v24
+	WORD $0x4fd812eb // fmla by element v11, v23, v24
+	FMOVD 8(R12), F25
+	WORD $0x4fd9128c // fmla by element v12, v20, v25
+	WORD $0x4fd912ad // fmla by element v13, v21, v25
+	WORD $0x4fd912ce // fmla by element v14, v22, v25
+	WORD $0x4fd912ef // fmla by element v15, v23, v25
+	FMOVD 8(R13), F24
+	WORD $0x4fd81290 // fmla by element v16, v20, v24
+	WORD $0x4fd812b1 // fmla by element v17, v21, v24
+	WORD $0x4fd812d2 // fmla by element v18, v22, v24
+	WORD $0x4fd812f3 // fmla by element v19, v23, v24
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $16, R12
+	ADD $16, R13
+	ADD $-2, R14
+	CMP $1, R14
+	BGT L11
+L12:
+	CMP $1, R14
+	BLT L14
+	FMOVQ 0(R8), F20
+	FMOVQ 16(R8), F21
+	FMOVQ 32(R8), F22
+	FMOVQ 48(R8), F23
+	ADD R1, R8
+	FMOVD 0(R9), F24
+	WORD $0x4fd81280 // fmla by element v0, v20, v24
+	WORD $0x4fd812a1 // fmla by element v1, v21, v24
+	WORD $0x4fd812c2 // fmla by element v2, v22, v24
+	WORD $0x4fd812e3 // fmla by element v3, v23, v24
+	FMOVD 0(R10), F25
+	WORD $0x4fd91284 // fmla by element v4, v20, v25
+	WORD $0x4fd912a5 // fmla by element v5, v21, v25
+	WORD $0x4fd912c6 // fmla by element v6, v22, v25
+	WORD $0x4fd912e7 // fmla by element v7, v23, v25
+	FMOVD 0(R11), F24
+	WORD $0x4fd81288 // fmla by element v8, v20, v24
+	WORD $0x4fd812a9 // fmla by element v9, v21, v24
+	WORD $0x4fd812ca // fmla by element v10, v22, v24
+	WORD $0x4fd812eb // fmla by element v11, v23, v24
+	FMOVD 0(R12), F25
+	WORD $0x4fd9128c // fmla by element v12, v20, v25
+	WORD $0x4fd912ad // fmla by element v13, v21, v25
+	WORD $0x4fd912ce // fmla by element v14, v22, v25
+	WORD $0x4fd912ef // fmla by element v15, v23, v25
+	FMOVD 0(R13), F24
+	WORD $0x4fd81290 // fmla by element v16, v20, v24
+	WORD $0x4fd812b1 // fmla by element v17, v21, v24
+	WORD $0x4fd812d2 // fmla by element v18, v22, v24
+	WORD $0x4fd812f3 // fmla by element v19, v23, v24
+	ADD $8, R9
+	ADD $8, R10
+	ADD $8, R11
+	ADD $8, R12
+	ADD $8, R13
+	B L13
+L14:
+L13:
+	FMOVQ 0(R3), F20
+	VFMLA V0.D2, V0.D2, V20.D2
+	VFMLA V4.D2, V4.D2, V20.D2
+	VFMLA V8.D2, V8.D2, V20.D2
+	VFMLA V12.D2, V12.D2, V20.D2
+	VFMLA V16.D2, V16.D2, V20.D2
+	FMOVQ F20, 0(R3)
+	FMOVQ 16(R3), F20
+	VFMLA V1.D2, V1.D2, V20.D2
+	VFMLA V5.D2, V5.D2, V20.D2
+	VFMLA V9.D2, V9.D2, V20.D2
+	VFMLA V13.D2, V13.D2, V20.D2
+	VFMLA V17.D2, V17.D2, V20.D2
+	FMOVQ F20, 16(R3)
+	FMOVQ 32(R3), F20
+	VFMLA V2.D2, V2.D2, V20.D2
+	VFMLA V6.D2, V6.D2, V20.D2
+	VFMLA V10.D2, V10.D2, V20.D2
+	VFMLA V14.D2, V14.D2, V20.D2
+	VFMLA V18.D2, V18.D2, V20.D2
+	FMOVQ F20, 32(R3)
+	FMOVQ 48(R3), F20
+	VFMLA V3.D2, V3.D2, V20.D2
+	VFMLA V7.D2, V7.D2, V20.D2
+	VFMLA V11.D2, V11.D2, V20.D2
+	VFMLA V15.D2, V15.D2, V20.D2
+	VFMLA V19.D2, V19.D2, V20.D2
+	FMOVQ F20, 48(R3)
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD $40, R6
+	B L9
+L10:
+	CMP $4, R7
+	BLT L15
+	MOVD $0(R6), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V3.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V4.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V5.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V6.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V7.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V8.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V9.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V10.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V11.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V12.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V13.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V14.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V15.D2]
+	MOVD R0, R8
+	MOVD R5, R9
+	MOVD R9, R10
+	ADD R2, R10
+	MOVD R10, R11
+	ADD R2, R11
+	MOVD R11, R12
+	ADD R2, R12
+	MOVD depth+16(FP), R13
+	CMP $2, R13
+	BLT L17
+L16:
+	FMOVQ 0(R8), F16
+	FMOVQ 16(R8), F17
+	FMOVQ 32(R8), F18
+	FMOVQ 48(R8), F19
+	ADD R1, R8
+	FMOVD 0(R9), F20
+	WORD $0x4fd41200 // fmla by element v0, v16, v20
+	WORD $0x4fd41221 // fmla by element v1, v17, v20
+	WORD $0x4fd41242 // fmla by element v2, v18, v20
+	WORD $0x4fd41263 // fmla by element v3, v19, v20
+	FMOVD 0(R10), F21
+	WORD $0x4fd51204 // fmla by element v4, v16, v21
+	WORD $0x4fd51225 // fmla by element v5, v17, v21
+	WORD $0x4fd51246 // fmla by element v6, v18, v21
+	WORD $0x4fd51267 // fmla by element v7, v19, v21
+	FMOVD 0(R11), F20
+	WORD $0x4fd41208 // fmla by element v8, v16, v20
+	WORD $0x4fd41229 // fmla by element v9, v17, v20
+	WORD $0x4fd4124a // fmla by element v10, v18, v20
+	WORD $0x4fd4126b // fmla by element v11, v19, v20
+	FMOVD 0(R12), F21
+	WORD $0x4fd5120c // fmla by element v12, v16, v21
+	WORD $0x4fd5122d // fmla by element v13, v17, v21
+	WORD $0x4fd5124e // fmla by element v14, v18, v21
+	WORD $0x4fd5126f // fmla by element v15, v19, v21
+	FMOVQ 0(R8), F16
+	FMOVQ 16(R8), F17
+	FMOVQ 32(R8), F18
+	FMOVQ 48(R8), F19
+	ADD R1, R8
+	FMOVD 8(R9), F20
+	WORD $0x4fd41200 // fmla by element v0, v16, v20
+	WORD $0x4fd41221 // fmla by element v1, v17, v20
+	WORD $0x4fd41242 // fmla by element v2, v18, v20
+	WORD $0x4fd41263 // fmla by element v3, v19, v20
+	FMOVD 8(R10), F21
+	WORD $0x4fd51204 // fmla by element v4, v16, v21
+	WORD $0x4fd51225 // fmla by element v5, v17, v21
+	WORD $0x4fd51246 // fmla by element v6, v18, v21
+	WORD $0x4fd51267 // fmla by element v7, v19, v21
+	FMOVD 8(R11), F20
+	WORD $0x4fd41208 // fmla by element v8, v16, v20
+	WORD $0x4fd41229 // fmla by element v9, v17, v20
+	WORD $0x4fd4124a // fmla by element v10, v18, v20
+	WORD $0x4fd4126b // fmla by element v11, v19, v20
+	FMOVD 8(R12), F21
+	WORD $0x4fd5120c // fmla by element v12, v16, v21
+	WORD $0x4fd5122d // fmla by element v13, v17, v21
+	WORD $0x4fd5124e // fmla by element v14, v18, v21
+	WORD $0x4fd5126f // fmla by element v15, v19, v21
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $16, R12
+	ADD $-2, R13
+	CMP $1, R13
+	BGT L16
+L17:
+	CMP $1, R13
+	BLT L19
+	FMOVQ 0(R8), F16
+	FMOVQ 16(R8), F17
+	FMOVQ 32(R8), F18
+	FMOVQ 48(R8), F19
+	ADD R1, R8
+	FMOVD 0(R9), F20
+	WORD $0x4fd41200 // fmla by element v0, v16, v20
+	WORD $0x4fd41221 // fmla by element v1, v17, v20
+	WORD $0x4fd41242 // fmla by element v2, v18, v20
+	WORD $0x4fd41263 // fmla by element v3, v19, v20
+	FMOVD 0(R10), F21
+	WORD $0x4fd51204 // fmla by element v4, v16, v21
+	WORD $0x4fd51225 // fmla by element v5, v17, v21
+	WORD $0x4fd51246 // fmla by element v6, v18, v21
+	WORD $0x4fd51267 // fmla by element v7, v19, v21
+	FMOVD 0(R11), F20
+	WORD $0x4fd41208 // fmla by element v8, v16, v20
+	WORD $0x4fd41229 // fmla by element v9, v17, v20
+	WORD $0x4fd4124a // fmla by element v10, v18, v20
+	WORD $0x4fd4126b // fmla by element v11, v19, v20
+	FMOVD 0(R12), F21
+	WORD $0x4fd5120c // fmla by element v12, v16, v21
+	WORD $0x4fd5122d // fmla by element v13, v17, v21
+	WORD $0x4fd5124e // fmla by element v14, v18, v21
+	WORD $0x4fd5126f // fmla by element v15, v19, v21
+	ADD $8, R9
+	ADD $8, R10
+	ADD $8, R11
+	ADD $8, R12
+	B L18
+L19:
+L18:
+	FMOVQ 0(R3), F16
+	VFMLA V0.D2, V0.D2, V16.D2
+	VFMLA V4.D2, V4.D2, V16.D2
+	VFMLA V8.D2, V8.D2, V16.D2
+	VFMLA V12.D2, V12.D2, V16.D2
+	FMOVQ F16, 0(R3)
+	FMOVQ 16(R3), F16
+	VFMLA V1.D2, V1.D2, V16.D2
+	VFMLA V5.D2, V5.D2, V16.D2
+	VFMLA V9.D2, V9.D2, V16.D2
+	VFMLA V13.D2, V13.D2, V16.D2
+	FMOVQ F16, 16(R3)
+	FMOVQ 32(R3), F16
+	VFMLA V2.D2, V2.D2, V16.D2
+	VFMLA V6.D2, V6.D2, V16.D2
+	VFMLA V10.D2, V10.D2, V16.D2
+	VFMLA V14.D2, V14.D2, V16.D2
+	FMOVQ F16, 32(R3)
+	FMOVQ 48(R3), F16
+	VFMLA V3.D2, V3.D2, V16.D2
+	VFMLA V7.D2, V7.D2, V16.D2
+	VFMLA V11.D2, V11.D2, V16.D2
+	VFMLA V15.D2, V15.D2, V16.D2
+	FMOVQ F16, 48(R3)
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD $32, R6
+	B L9
+L15:
+	CMP $3, R7
+	BLT L20
+	MOVD $0(R6), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V3.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V4.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V5.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V6.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V7.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V8.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V9.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V10.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V11.D2]
+	MOVD R0, R8
+	MOVD R5, R9
+	MOVD R9, R10
+	ADD R2, R10
+	MOVD R10, R11
+	ADD R2, R11
+	MOVD depth+16(FP), R12
+	CMP $2, R12
+	BLT L22
+L21:
+	FMOVQ 0(R8), F12
+	FMOVQ 16(R8), F13
+	FMOVQ 32(R8), F14
+	FMOVQ 48(R8), F15
+	ADD R1, R8
+	FMOVD 0(R9), F16
+	WORD $0x4fd01180 // fmla by element v0, v12, v16
+	WORD $0x4fd011a1 // fmla by element v1, v13, v16
+	WORD $0x4fd011c2 // fmla by element v2, v14, v16
+	WORD $0x4fd011e3 // fmla by element v3, v15, v16
+	FMOVD 0(R10), F17
+	WORD $0x4fd11184 // fmla by element v4, v12, v17
+	WORD $0x4fd111a5 // fmla by element v5, v13, v17
+	WORD $0x4fd111c6 // fmla by element v6, v14, v17
+	WORD $0x4fd111e7 // fmla by element v7, v15, v17
+	FMOVD 0(R11), F16
+	WORD $0x4fd01188 // fmla by element v8, v12, v16
+	WORD $0x4fd011a9 // fmla by element v9, v13, v16
+	WORD $0x4fd011ca // fmla by element v10, v14, v16
+	WORD $0x4fd011eb // fmla by element v11, v15, v16
+	FMOVQ 0(R8), F12
+	FMOVQ 16(R8), F13
+	FMOVQ 32(R8), F14
+	FMOVQ 48(R8), F15
+	ADD R1, R8
+	FMOVD 8(R9), F16
+	WORD $0x4fd01180 // fmla by element v0, v12, v16
+	WORD $0x4fd011a1 // fmla by element v1, v13, v16
+	WORD $0x4fd011c2 // fmla by element v2, v14, v16
+	WORD $0x4fd011e3 // fmla by element v3, v15, v16
+	FMOVD 8(R10), F17
+	WORD $0x4fd11184 // fmla by element v4, v12, v17
+	WORD $0x4fd111a5 // fmla by element v5, v13, v17
+	WORD $0x4fd111c6 // fmla by element v6, v14, v17
+	WORD $0x4fd111e7 // fmla by element v7, v15, v17
+	FMOVD 8(R11), F16
+	WORD $0x4fd01188 // fmla by element v8, v12, v16
+	WORD $0x4fd011a9 // fmla by element v9, v13, v16
+	WORD $0x4fd011ca // fmla by element v10, v14, v16
+	WORD $0x4fd011eb // fmla by element v11, v15, v16
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $-2, R12
+	CMP $1, R12
+	BGT L21
+L22:
+	CMP $1, R12
+	BLT L24
+	FMOVQ 0(R8), F12
+	FMOVQ 16(R8), F13
+	FMOVQ 32(R8), F14
+	FMOVQ 48(R8), F15
+	ADD R1, R8
+	FMOVD 0(R9), F16
+	WORD $0x4fd01180 // fmla by element v0, v12, v16
+	WORD $0x4fd011a1 // fmla by element v1, v13, v16
+	WORD $0x4fd011c2 // fmla by element v2, v14, v16
+	WORD $0x4fd011e3 // fmla by element v3, v15, v16
+	FMOVD 0(R10), F17
+	WORD $0x4fd11184 // fmla by element v4, v12, v17
+	WORD $0x4fd111a5 // fmla by element v5, v13, v17
+	WORD $0x4fd111c6 // fmla by element v6, v14, v17
+	WORD $0x4fd111e7 // fmla by element v7, v15, v17
+	FMOVD 0(R11), F16
+	WORD $0x4fd01188 // fmla by element v8, v12, v16
+	WORD $0x4fd011a9 // fmla by element v9, v13, v16
+	WORD $0x4fd011ca // fmla by element v10, v14, v16
+	WORD $0x4fd011eb // fmla by element v11, v15, v16
+	ADD $8, R9
+	ADD $8, R10
+	ADD $8, R11
+	B L23
+L24:
+L23:
+	FMOVQ 0(R3), F12
+	VFMLA V0.D2, V0.D2, V12.D2
+	VFMLA V4.D2, V4.D2, V12.D2
+	VFMLA V8.D2, V8.D2, V12.D2
+	FMOVQ F12, 0(R3)
+	FMOVQ 16(R3), F12
+	VFMLA V1.D2, V1.D2, V12.D2
+	VFMLA V5.D2, V5.D2, V12.D2
+	VFMLA V9.D2, V9.D2, V12.D2
+	FMOVQ F12, 16(R3)
+	FMOVQ 32(R3), F12
+	VFMLA V2.D2, V2.D2, V12.D2
+	VFMLA V6.D2, V6.D2, V12.D2
+	VFMLA V10.D2, V10.D2, V12.D2
+	FMOVQ F12, 32(R3)
+	FMOVQ 48(R3), F12
+	VFMLA V3.D2, V3.D2, V12.D2
+	VFMLA V7.D2, V7.D2, V12.D2
+	VFMLA V11.D2, V11.D2, V12.D2
+	FMOVQ F12, 48(R3)
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD $24, R6
+	B L9
+L20:
+	CMP $2, R7
+	BLT L25
+	MOVD $0(R6), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V3.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V4.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V5.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V6.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V7.D2]
+	MOVD R0, R8
+	MOVD R5, R9
+	MOVD R9, R10
+	ADD R2, R10
+	MOVD depth+16(FP), R11
+	CMP $2, R11
+	BLT L27
+L26:
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	FMOVQ 32(R8), F10
+	FMOVQ 48(R8), F11
+	ADD R1, R8
+	FMOVD 0(R9), F12
+	WORD $0x4fcc1100 // fmla by element v0, v8, v12
+	WORD $0x4fcc1121 // fmla by element v1, v9, v12
+	WORD $0x4fcc1142 // fmla by element v2, v10, v12
+	WORD $0x4fcc1163 // fmla by element v3, v11, v12
+	FMOVD 0(R10), F13
+	WORD $0x4fcd1104 // fmla by element v4, v8, v13
+	WORD $0x4fcd1125 // fmla by element v5, v9, v13
+	WORD $0x4fcd1146 // fmla by element v6, v10, v13
+	WORD $0x4fcd1167 // fmla by element v7, v11, v13
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	FMOVQ 32(R8), F10
+	FMOVQ 48(R8), F11
+	ADD R1, R8
+	FMOVD 8(R9), F12
+	WORD $0x4fcc1100 // fmla by element v0, v8, v12
+	WORD $0x4fcc1121 // fmla by element v1, v9, v12
+	WORD $0x4fcc1142 // fmla by element v2, v10, v12
+	WORD $0x4fcc1163 // fmla by element v3, v11, v12
+	FMOVD 8(R10), F13
+	WORD $0x4fcd1104 // fmla by element v4, v8, v13
+	WORD $0x4fcd1125 // fmla by element v5, v9, v13
+	WORD $0x4fcd1146 // fmla by element v6, v10, v13
+	WORD $0x4fcd1167 // fmla by element v7, v11, v13
+	ADD $16, R9
+	ADD $16, R10
+	ADD $-2, R11
+	CMP $1, R11
+	BGT L26
+L27:
+	CMP $1, R11
+	BLT L29
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	FMOVQ 32(R8), F10
+	FMOVQ 48(R8), F11
+	ADD R1, R8
+	FMOVD 0(R9), F12
+	WORD $0x4fcc1100 // fmla by element v0, v8, v12
+	WORD $0x4fcc1121 // fmla by element v1, v9, v12
+	WORD $0x4fcc1142 // fmla by element v2, v10, v12
+	WORD $0x4fcc1163 // fmla by element v3, v11, v12
+	FMOVD 0(R10), F13
+	WORD $0x4fcd1104 // fmla by element v4, v8, v13
+	WORD $0x4fcd1125 // fmla by element v5, v9, v13
+	WORD $0x4fcd1146 // fmla by element v6, v10, v13
+	WORD $0x4fcd1167 // fmla by element v7, v11, v13
+	ADD $8, R9
+	ADD $8, R10
+	B L28
+L29:
+L28:
+	FMOVQ 0(R3), F8
+	VFMLA V0.D2, V0.D2, V8.D2
+	VFMLA V4.D2, V4.D2, V8.D2
+	FMOVQ F8, 0(R3)
+	FMOVQ 16(R3), F8
+	VFMLA V1.D2, V1.D2, V8.D2
+	VFMLA V5.D2, V5.D2, V8.D2
+	FMOVQ F8, 16(R3)
+	FMOVQ 32(R3), F8
+	VFMLA V2.D2, V2.D2, V8.D2
+	VFMLA V6.D2, V6.D2, V8.D2
+	FMOVQ F8, 32(R3)
+	FMOVQ 48(R3), F8
+	VFMLA V3.D2, V3.D2, V8.D2
+	VFMLA V7.D2, V7.D2, V8.D2
+	FMOVQ F8, 48(R3)
+	ADD R2, R5
+	ADD R2, R5
+	ADD $16, R6
+	B L9
+L25:
+	CMP $1, R7
+	BLT L30
+	MOVD $0(R6), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V3.D2]
+	MOVD R0, R8
+	MOVD R5, R9
+	MOVD depth+16(FP), R10
+	CMP $2, R10
+	BLT L32
+L31:
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F5
+	FMOVQ 32(R8), F6
+	FMOVQ 48(R8), F7
+	ADD R1, R8
+	FMOVD 0(R9), F8
+	WORD $0x4fc81080 // fmla by element v0, v4, v8
+	WORD $0x4fc810a1 // fmla by element v1, v5, v8
+	WORD $0x4fc810c2 // fmla by element v2, v6, v8
+	WORD $0x4fc810e3 // fmla by element v3, v7, v8
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F5
+	FMOVQ 32(R8), F6
+	FMOVQ 48(R8), F7
+	ADD R1, R8
+	FMOVD 8(R9), F8
+	WORD $0x4fc81080 // fmla by element v0, v4, v8
+	WORD $0x4fc810a1 // fmla by element v1, v5, v8
+	WORD $0x4fc810c2 // fmla by element v2, v6, v8
+	WORD $0x4fc810e3 // fmla by element v3, v7, v8
+	ADD $16, R9
+	ADD $-2, R10
+	CMP $1, R10
+	BGT L31
+L32:
+	CMP $1, R10
+	BLT L34
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F5
+	FMOVQ 32(R8), F6
+	FMOVQ 48(R8), F7
+	ADD R1, R8
+	FMOVD 0(R9), F8
+	WORD $0x4fc81080 // fmla by element v0, v4, v8
+	WORD $0x4fc810a1 // fmla by element v1, v5, v8
+	WORD $0x4fc810c2 // fmla by element v2, v6, v8
+	WORD $0x4fc810e3 // fmla by element v3, v7, v8
+	ADD $8, R9
+	B L33
+L34:
+L33:
+	FMOVQ 0(R3), F4
+	VFMLA V0.D2, V0.D2, V4.D2
+	FMOVQ F4, 0(R3)
+	FMOVQ 16(R3), F4
+	VFMLA V1.D2, V1.D2, V4.D2
+	FMOVQ F4, 16(R3)
+	FMOVQ 32(R3), F4
+	VFMLA V2.D2, V2.D2, V4.D2
+	FMOVQ F4, 32(R3)
+	FMOVQ 48(R3), F4
+	VFMLA V3.D2, V3.D2, V4.D2
+	FMOVQ F4, 48(R3)
+	ADD R2, R5
+	ADD $8, R6
+	B L9
+L30:
+L9:
+	ADD $64, R0
+	ADD $64, R3
+	ADD $-8, R4
+	CMP $7, R4
+	BGT L1
+L2:
+	CMP $6, R4
+	BLT L36
+	MOVD b_base+56(FP), R5
+	MOVD start_base+88(FP), R6
+	MOVD cols+8(FP), R7
+	CMP $6, R7
+	BLT L38
+L37:
+	MOVD $0(R6), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V3.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V4.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V5.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V6.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V7.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V8.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V9.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V10.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V11.D2]
+	MOVD $32(R6), R26
+	VLD1R (R26), [V12.D2]
+	MOVD $32(R6), R26
+	VLD1R (R26), [V13.D2]
+	MOVD $32(R6), R26
+	VLD1R (R26), [V14.D2]
+	MOVD $40(R6), R26
+	VLD1R (R26), [V15.D2]
+	MOVD $40(R6), R26
+	VLD1R (R26), [V16.D2]
+	MOVD $40(R6), R26
+	VLD1R (R26), [V17.D2]
+	MOVD R0, R8
+	MOVD R5, R9
+	MOVD R9, R10
+	ADD R2, R10
+	MOVD R10, R11
+	ADD R2, R11
+	MOVD R11, R12
+	ADD R2, R12
+	MOVD R12, R13
+	ADD R2, R13
+	MOVD R13, R14
+	ADD R2, R14
+	MOVD depth+16(FP), R15
+	CMP $2, R15
+	BLT L40
+L39:
+	FMOVQ 0(R8), F18
+	FMOVQ 16(R8), F19
+	FMOVQ 32(R8), F20
+	ADD R1, R8
+	FMOVD 0(R9), F21
+	WORD $0x4fd51240 // fmla by element v0, v18, v21
+	WORD $0x4fd51261 // fmla by element v1, v19, v21
+	WORD $0x4fd51282 // fmla by element v2, v20, v21
+	FMOVD 0(R10), F22
+	WORD $0x4fd61243 // fmla by element v3, v18, v22
+	WORD $0x4fd61264 // fmla by element v4, v19, v22
+	WORD $0x4fd61285 // fmla by element v5, v20, v22
+	FMOVD 0(R11), F21
+	WORD $0x4fd51246 // fmla by element v6, v18, v21
+	WORD $0x4fd51267 // fmla by element v7, v19, v21
+	WORD $0x4fd51288 // fmla by element v8, v20, v21
+	FMOVD 0(R12), F22
+	WORD $0x4fd61249 // fmla by element v9, v18, v22
+	WORD $0x4fd6126a // fmla by element v10, v19, v22
+	WORD $0x4fd6128b // fmla by element v11, v20, v22
+	FMOVD 0(R13), F21
+	WORD $0x4fd5124c // fmla by element v12, v18, v21
+	WORD $0x4fd5126d // fmla by element v13, v19, v21
+	WORD $0x4fd5128e // fmla by element v14, v20, v21
+	FMOVD 0(R14), F22
+	WORD $0x4fd6124f // fmla by element v15, v18, v22
+	WORD $0x4fd61270 // fmla by element v16, v19, v22
+	WORD $0x4fd61291 // fmla by element v17, v20, v22
+	FMOVQ 0(R8), F18
+	FMOVQ 16(R8), F19
+	FMOVQ 32(R8), F20
+	ADD R1, R8
+	FMOVD 8(R9), F21
+	WORD $0x4fd51240 // fmla by element v0, v18, v21
+	WORD $0x4fd51261 // fmla by element v1, v19, v21
+	WORD $0x4fd51282 // fmla by element v2, v20, v21
+	FMOVD 8(R10), F22
+	WORD $0x4fd61243 // fmla by element v3, v18, v22
+	WORD $0x4fd61264 // fmla by element v4, v19, v22
+	WORD $0x4fd61285 // fmla by element v5, v20, v22
+	FMOVD 8(R11), F21
+	WORD $0x4fd51246 // fmla by element v6, v18, v21
+	WORD $0x4fd51267 // fmla by element v7, v19, v21
+	WORD $0x4fd51288 // fmla by element v8, v20, v21
+	FMOVD 8(R12), F22
+	WORD $0x4fd61249 // fmla by element v9, v18, v22
+	WORD $0x4fd6126a // fmla by element v10, v19, v22
+	WORD $0x4fd6128b // fmla by element v11, v20, v22
+	FMOVD 8(R13), F21
+	WORD $0x4fd5124c // fmla by element v12, v18, v21
+	WORD $0x4fd5126d // fmla by element v13, v19, v21
+	WORD $0x4fd5128e // fmla by element v14, v20, v21
+	FMOVD 8(R14), F22
+	WORD $0x4fd6124f // fmla by element v15, v18, v22
+	WORD $0x4fd61270 // fmla by element v16, v19, v22
+	WORD $0x4fd61291 // fmla by element v17, v20, v22
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $16, R12
+	ADD $16, R13
+	ADD $16, R14
+	ADD $-2, R15
+	CMP $1, R15
+	BGT L39
+L40:
+	CMP $1, R15
+	BLT L42
+	FMOVQ 0(R8), F18
+	FMOVQ 16(R8), F19
+	FMOVQ 32(R8), F20
+	ADD R1, R8
+	FMOVD 0(R9), F21
+	WORD $0x4fd51240 // fmla by element v0, v18, v21
+	WORD $0x4fd51261 // fmla by element v1, v19, v21
+	WORD $0x4fd51282 // fmla by element v2, v20, v21
+	FMOVD 0(R10), F22
+	WORD $0x4fd61243 // fmla by element v3, v18, v22
+	WORD $0x4fd61264 // fmla by element v4, v19, v22
+	WORD $0x4fd61285 // fmla by element v5, v20, v22
+	FMOVD 0(R11), F21
+	WORD $0x4fd51246 // fmla by element v6, v18, v21
+	WORD $0x4fd51267 // fmla by element v7, v19, v21
+	WORD $0x4fd51288 // fmla by element v8, v20, v21
+	FMOVD 0(R12), F22
+	WORD $0x4fd61249 // fmla by element v9, v18, v22
+	WORD $0x4fd6126a // fmla by element v10, v19, v22
+	WORD $0x4fd6128b // fmla by element v11, v20, v22
+	FMOVD 0(R13), F21
+	WORD $0x4fd5124c // fmla by element v12, v18, v21
+	WORD $0x4fd5126d // fmla by element v13, v19, v21
+	WORD $0x4fd5128e // fmla by element v14, v20, v21
+	FMOVD 0(R14), F22
+	WORD $0x4fd6124f // fmla by element v15, v18, v22
+	WORD $0x4fd61270 // fmla by element v16, v19, v22
+	WORD $0x4fd61291 // fmla by element v17, v20, v22
+	ADD $8, R9
+	ADD $8, R10
+	ADD $8, R11
+	ADD $8, R12
+	ADD $8, R13
+	ADD $8, R14
+	B L41
+L42:
+L41:
+	FMOVQ 0(R3), F18
+	VFMLA V0.D2, V0.D2, V18.D2
+	VFMLA V3.D2, V3.D2, V18.D2
+	VFMLA V6.D2, V6.D2, V18.D2
+	VFMLA V9.D2, V9.D2, V18.D2
+	VFMLA V12.D2, V12.D2, V18.D2
+	VFMLA V15.D2, V15.D2, V18.D2
+	FMOVQ F18, 0(R3)
+	FMOVQ 16(R3), F18
+	VFMLA V1.D2, V1.D2, V18.D2
+	VFMLA V4.D2, V4.D2, V18.D2
+	VFMLA V7.D2, V7.D2, V18.D2
+	VFMLA V10.D2, V10.D2, V18.D2
+	VFMLA V13.D2, V13.D2, V18.D2
+	VFMLA V16.D2, V16.D2, V18.D2
+	FMOVQ F18, 16(R3)
+	FMOVQ 32(R3), F18
+	VFMLA V2.D2, V2.D2, V18.D2
+	VFMLA V5.D2, V5.D2, V18.D2
+	VFMLA V8.D2, V8.D2, V18.D2
+	VFMLA V11.D2, V11.D2, V18.D2
+	VFMLA V14.D2, V14.D2, V18.D2
+	VFMLA V17.D2, V17.D2, V18.D2
+	FMOVQ F18, 32(R3)
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD $48, R6
+	ADD $-6, R7
+	CMP $5, R7
+	BGT L37
+L38:
+	CMP $5, R7
+	BLT L44
+	MOVD $0(R6), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V3.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V4.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V5.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V6.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V7.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V8.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V9.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V10.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V11.D2]
+	MOVD $32(R6), R26
+	VLD1R (R26), [V12.D2]
+	MOVD $32(R6), R26
+	VLD1R (R26), [V13.D2]
+	MOVD $32(R6), R26
+	VLD1R (R26), [V14.D2]
+	MOVD R0, R8
+	MOVD R5, R9
+	MOVD R9, R10
+	ADD R2, R10
+	MOVD R10, R11
+	ADD R2, R11
+	MOVD R11, R12
+	ADD R2, R12
+	MOVD R12, R13
+	ADD R2, R13
+	MOVD depth+16(FP), R14
+	CMP $2, R14
+	BLT L46
+L45:
+	FMOVQ 0(R8), F15
+	FMOVQ 16(R8), F16
+	FMOVQ 32(R8), F17
+	ADD R1, R8
+	FMOVD 0(R9), F18
+	WORD $0x4fd211e0 // fmla by element v0, v15, v18
+	WORD $0x4fd21201 // fmla by element v1, v16, v18
+	WORD $0x4fd21222 // fmla by element v2, v17, v18
+	FMOVD 0(R10), F19
+	WORD $0x4fd311e3 // fmla by element v3, v15, v19
+	WORD $0x4fd31204 // fmla by element v4, v16, v19
+	WORD $0x4fd31225 // fmla by element v5, v17, v19
+	FMOVD 0(R11), F18
+	WORD $0x4fd211e6 // fmla by element v6, v15, v18
+	WORD $0x4fd21207 // fmla by element v7, v16, v18
+	WORD $0x4fd21228 // fmla by element v8, v17, v18
+	FMOVD 0(R12), F19
+	WORD $0x4fd311e9 // fmla by element v9, v15, v19
+	WORD $0x4fd3120a // fmla by element v10, v16, v19
+	WORD $0x4fd3122b // fmla by element v11, v17, v19
+	FMOVD 0(R13), F18
+	WORD $0x4fd211ec // fmla by element v12, v15, v18
+	WORD $0x4fd2120d // fmla by element v13, v16, v18
+	WORD $0x4fd2122e // fmla by element v14, v17, v18
+	FMOVQ 0(R8), F15
+	FMOVQ 16(R8), F16
+	FMOVQ 32(R8), F17
+	ADD R1, R8
+	FMOVD 8(R9), F18
+	WORD $0x4fd211e0 // fmla by element v0, v15, v18
+	WORD $0x4fd21201 // fmla by element v1, v16, v18
+	WORD $0x4fd21222 // fmla by element v2, v17, v18
+	FMOVD 8(R10), F19
+	WORD $0x4fd311e3 // fmla by element v3, v15, v19
+	WORD $0x4fd31204 // fmla by element v4, v16, v19
+	WORD $0x4fd31225 // fmla by element v5, v17, v19
+	FMOVD 8(R11), F18
+	WORD $0x4fd211e6 // fmla by element v6, v15, v18
+	WORD $0x4fd21207 // fmla by element v7, v16, v18
+	WORD $0x4fd21228 // fmla by element v8, v17, v18
+	FMOVD 8(R12), F19
+	WORD $0x4fd311e9 // fmla by element v9, v15, v19
+	WORD $0x4fd3120a // fmla by element v10, v16, v19
+	WORD $0x4fd3122b // fmla by element v11, v17, v19
+	FMOVD 8(R13), F18
+	WORD $0x4fd211ec // fmla by element v12, v15, v18
+	WORD $0x4fd2120d // fmla by element v13, v16, v18
+	WORD $0x4fd2122e // fmla by element v14, v17, v18
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $16, R12
+	ADD $16, R13
+	ADD $-2, R14
+	CMP $1, R14
+	BGT L45
+L46:
+	CMP $1, R14
+	BLT L48
+	FMOVQ 0(R8), F15
+	FMOVQ 16(R8), F16
+	FMOVQ 32(R8), F17
+	ADD R1, R8
+	FMOVD 0(R9), F18
+	WORD $0x4fd211e0 // fmla by element v0, v15, v18
+	WORD $0x4fd21201 // fmla by element v1, v16, v18
+	WORD $0x4fd21222 // fmla by element v2, v17, v18
+	FMOVD 0(R10), F19
+	WORD $0x4fd311e3 // fmla by element v3, v15, v19
+	WORD $0x4fd31204 // fmla by element v4, v16, v19
+	WORD $0x4fd31225 // fmla by element v5, v17, v19
+	FMOVD 0(R11), F18
+	WORD $0x4fd211e6 // fmla by element v6, v15, v18
+	WORD $0x4fd21207 // fmla by element v7, v16, v18
+	WORD $0x4fd21228 // fmla by element v8, v17, v18
+	FMOVD 0(R12), F19
+	WORD $0x4fd311e9 // fmla by element v9, v15, v19
+	WORD $0x4fd3120a // fmla by element v10, v16, v19
+	WORD $0x4fd3122b // fmla by element v11, v17, v19
+	FMOVD 0(R13), F18
+	WORD $0x4fd211ec // fmla by element v12, v15, v18
+	WORD $0x4fd2120d // fmla by element v13, v16, v18
+	WORD $0x4fd2122e // fmla by element v14, v17, v18
+	ADD $8, R9
+	ADD $8, R10
+	ADD $8, R11
+	ADD $8, R12
+	ADD $8, R13
+	B L47
+L48:
+L47:
+	FMOVQ 0(R3), F15
+	VFMLA V0.D2, V0.D2, V15.D2
+	VFMLA V3.D2, V3.D2, V15.D2
+	VFMLA V6.D2, V6.D2, V15.D2
+	VFMLA V9.D2, V9.D2, V15.D2
+	VFMLA V12.D2, V12.D2, V15.D2
+	FMOVQ F15, 0(R3)
+	FMOVQ 16(R3), F15
+	VFMLA V1.D2, V1.D2, V15.D2
+	VFMLA V4.D2, V4.D2, V15.D2
+	VFMLA V7.D2, V7.D2, V15.D2
+	VFMLA V10.D2, V10.D2, V15.D2
+	VFMLA V13.D2, V13.D2, V15.D2
+	FMOVQ F15, 16(R3)
+	FMOVQ 32(R3), F15
+	VFMLA V2.D2, V2.D2, V15.D2
+	VFMLA V5.D2, V5.D2, V15.D2
+	VFMLA V8.D2, V8.D2, V15.D2
+	VFMLA V11.D2, V11.D2, V15.D2
+	VFMLA V14.D2, V14.D2, V15.D2
+	FMOVQ F15, 32(R3)
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD $40, R6
+	B L43
+L44:
+	CMP $4, R7
+	BLT L49
+	MOVD $0(R6), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V3.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V4.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V5.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V6.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V7.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V8.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V9.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V10.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V11.D2]
+	MOVD R0, R8
+	MOVD R5, R9
+	MOVD R9, R10
+	ADD R2, R10
+	MOVD R10, R11
+	ADD R2, R11
+	MOVD R11, R12
+	ADD R2, R12
+	MOVD depth+16(FP), R13
+	CMP $2, R13
+	BLT L51
+L50:
+	FMOVQ 0(R8), F12
+	FMOVQ 16(R8), F13
+	FMOVQ 32(R8), F14
+	ADD R1, R8
+	FMOVD 0(R9), F15
+	WORD $0x4fcf1180 // fmla by element v0, v12, v15
+	WORD $0x4fcf11a1 // fmla by element v1, v13, v15
+	WORD $0x4fcf11c2 // fmla by element v2, v14, v15
+	FMOVD 0(R10), F16
+	WORD $0x4fd01183 // fmla by element v3, v12, v16
+	WORD $0x4fd011a4 // fmla by element v4, v13, v16
+	WORD $0x4fd011c5 // fmla by element v5, v14, v16
+	FMOVD 0(R11), F15
+	WORD $0x4fcf1186 // fmla by element v6, v12, v15
+	WORD $0x4fcf11a7 // fmla by element v7, v13, v15
+	WORD $0x4fcf11c8 // fmla by element v8, v14, v15
+	FMOVD 0(R12), F16
+	WORD $0x4fd01189 // fmla by element v9, v12, v16
+	WORD $0x4fd011aa // fmla by element v10, v13, v16
+	WORD $0x4fd011cb // fmla by element v11, v14, v16
+	FMOVQ 0(R8), F12
+	FMOVQ 16(R8), F13
+	FMOVQ 32(R8), F14
+	ADD R1, R8
+	FMOVD 8(R9), F15
+	WORD $0x4fcf1180 // fmla by element v0, v12, v15
+	WORD $0x4fcf11a1 // fmla by element v1, v13, v15
+	WORD $0x4fcf11c2 // fmla by element v2, v14, v15
+	FMOVD 8(R10), F16
+	WORD $0x4fd01183 // fmla by element v3, v12, v16
+	WORD $0x4fd011a4 // fmla by element v4, v13, v16
+	WORD $0x4fd011c5 // fmla by element v5, v14, v16
+	FMOVD 8(R11), F15
+	WORD $0x4fcf1186 // fmla by element v6, v12, v15
+	WORD $0x4fcf11a7 // fmla by element v7, v13, v15
+	WORD $0x4fcf11c8 // fmla by element v8, v14, v15
+	FMOVD 8(R12), F16
+	WORD $0x4fd01189 // fmla by element v9, v12, v16
+	WORD $0x4fd011aa // fmla by element v10, v13, v16
+	WORD $0x4fd011cb // fmla by element v11, v14, v16
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $16, R12
+	ADD $-2, R13
+	CMP $1, R13
+	BGT L50
+L51:
+	CMP $1, R13
+	BLT L53
+	FMOVQ 0(R8), F12
+	FMOVQ 16(R8), F13
+	FMOVQ 32(R8), F14
+	ADD R1, R8
+	FMOVD 0(R9), F15
+	WORD $0x4fcf1180 // fmla by element v0, v12, v15
+	WORD $0x4fcf11a1 // fmla by element v1, v13, v15
+	WORD $0x4fcf11c2 // fmla by element v2, v14, v15
+	FMOVD 0(R10), F16
+	WORD $0x4fd01183 // fmla by element v3, v12, v16
+	WORD $0x4fd011a4 // fmla by element v4, v13, v16
+	WORD $0x4fd011c5 // fmla by element v5, v14, v16
+	FMOVD 0(R11), F15
+	WORD $0x4fcf1186 // fmla by element v6, v12, v15
+	WORD $0x4fcf11a7 // fmla by element v7, v13, v15
+	WORD $0x4fcf11c8 // fmla by element v8, v14, v15
+	FMOVD 0(R12), F16
+	WORD $0x4fd01189 // fmla by element v9, v12, v16
+	WORD $0x4fd011aa // fmla by element v10, v13, v16
+	WORD $0x4fd011cb // fmla by element v11, v14, v16
+	ADD $8, R9
+	ADD $8, R10
+	ADD $8, R11
+	ADD $8, R12
+	B L52
+L53:
+L52:
+	FMOVQ 0(R3), F12
+	VFMLA V0.D2, V0.D2, V12.D2
+	VFMLA V3.D2, V3.D2, V12.D2
+	VFMLA V6.D2, V6.D2, V12.D2
+	VFMLA V9.D2, V9.D2, V12.D2
+	FMOVQ F12, 0(R3)
+	FMOVQ 16(R3), F12
+	VFMLA V1.D2, V1.D2, V12.D2
+	VFMLA V4.D2, V4.D2, V12.D2
+	VFMLA V7.D2, V7.D2, V12.D2
+	VFMLA V10.D2, V10.D2, V12.D2
+	FMOVQ F12, 16(R3)
+	FMOVQ 32(R3), F12
+	VFMLA V2.D2, V2.D2, V12.D2
+	VFMLA V5.D2, V5.D2, V12.D2
+	VFMLA V8.D2, V8.D2, V12.D2
+	VFMLA V11.D2, V11.D2, V12.D2
+	FMOVQ F12, 32(R3)
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD $32, R6
+	B L43
+L49:
+	CMP $3, R7
+	BLT L54
+	MOVD $0(R6), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V3.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V4.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V5.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V6.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V7.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V8.D2]
+	MOVD R0, R8
+	MOVD R5, R9
+	MOVD R9, R10
+	ADD R2, R10
+	MOVD R10, R11
+	ADD R2, R11
+	MOVD depth+16(FP), R12
+	CMP $2, R12
+	BLT L56
+L55:
+	FMOVQ 0(R8), F9
+	FMOVQ 16(R8), F10
+	FMOVQ 32(R8), F11
+	ADD R1, R8
+	FMOVD 0(R9), F12
+	WORD $0x4fcc1120 // fmla by element v0, v9, v12
+	WORD $0x4fcc1141 // fmla by element v1, v10, v12
+	WORD $0x4fcc1162 // fmla by element v2, v11, v12
+	FMOVD 0(R10), F13
+	WORD $0x4fcd1123 // fmla by element v3, v9, v13
+	WORD $0x4fcd1144 // fmla by element v4, v10, v13
+	WORD $0x4fcd1165 // fmla by element v5, v11, v13
+	FMOVD 0(R11), F12
+	WORD $0x4fcc1126 // fmla by element v6, v9, v12
+	WORD $0x4fcc1147 // fmla by element v7, v10, v12
+	WORD $0x4fcc1168 // fmla by element v8, v11, v12
+	FMOVQ 0(R8), F9
+	FMOVQ 16(R8), F10
+	FMOVQ 32(R8), F11
+	ADD R1, R8
+	FMOVD 8(R9), F12
+	WORD $0x4fcc1120 // fmla by element v0, v9, v12
+	WORD $0x4fcc1141 // fmla by element v1, v10, v12
+	WORD $0x4fcc1162 // fmla by element v2, v11, v12
+	FMOVD 8(R10), F13
+	WORD $0x4fcd1123 // fmla by element v3, v9, v13
+	WORD $0x4fcd1144 // fmla by element v4, v10, v13
+	WORD $0x4fcd1165 // fmla by element v5, v11, v13
+	FMOVD 8(R11), F12
+	WORD $0x4fcc1126 // fmla by element v6, v9, v12
+	WORD $0x4fcc1147 // fmla by element v7, v10, v12
+	WORD $0x4fcc1168 // fmla by element v8, v11, v12
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $-2, R12
+	CMP $1, R12
+	BGT L55
+L56:
+	CMP $1, R12
+	BLT L58
+	FMOVQ 0(R8), F9
+	FMOVQ 16(R8), F10
+	FMOVQ 32(R8), F11
+	ADD R1, R8
+	FMOVD 0(R9), F12
+	WORD $0x4fcc1120 // fmla by element v0, v9, v12
+	WORD $0x4fcc1141 // fmla by element v1, v10, v12
+	WORD $0x4fcc1162 // fmla by element v2, v11, v12
+	FMOVD 0(R10), F13
+	WORD $0x4fcd1123 // fmla by element v3, v9, v13
+	WORD $0x4fcd1144 // fmla by element v4, v10, v13
+	WORD $0x4fcd1165 // fmla by element v5, v11, v13
+	FMOVD 0(R11), F12
+	WORD $0x4fcc1126 // fmla by element v6, v9, v12
+	WORD $0x4fcc1147 // fmla by element v7, v10, v12
+	WORD $0x4fcc1168 // fmla by element v8, v11, v12
+	ADD $8, R9
+	ADD $8, R10
+	ADD $8, R11
+	B L57
+L58:
+L57:
+	FMOVQ 0(R3), F9
+	VFMLA V0.D2, V0.D2, V9.D2
+	VFMLA V3.D2, V3.D2, V9.D2
+	VFMLA V6.D2, V6.D2, V9.D2
+	FMOVQ F9, 0(R3)
+	FMOVQ 16(R3), F9
+	VFMLA V1.D2, V1.D2, V9.D2
+	VFMLA V4.D2, V4.D2, V9.D2
+	VFMLA V7.D2, V7.D2, V9.D2
+	FMOVQ F9, 16(R3)
+	FMOVQ 32(R3), F9
+	VFMLA V2.D2, V2.D2, V9.D2
+	VFMLA V5.D2, V5.D2, V9.D2
+	VFMLA V8.D2, V8.D2, V9.D2
+	FMOVQ F9, 32(R3)
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD $24, R6
+	B L43
+L54:
+	CMP $2, R7
+	BLT L59
+	MOVD $0(R6), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V3.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V4.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V5.D2]
+	MOVD R0, R8
+	MOVD R5, R9
+	MOVD R9, R10
+	ADD R2, R10
+	MOVD depth+16(FP), R11
+	CMP $2, R11
+	BLT L61
+L60:
+	FMOVQ 0(R8), F6
+	FMOVQ 16(R8), F7
+	FMOVQ 32(R8), F8
+	ADD R1, R8
+	FMOVD 0(R9), F9
+	WORD $0x4fc910c0 // fmla by element v0, v6, v9
+	WORD $0x4fc910e1 // fmla by element v1, v7, v9
+	WORD $0x4fc91102 // fmla by element v2, v8, v9
+	FMOVD 0(R10), F10
+	WORD $0x4fca10c3 // fmla by element v3, v6, v10
+	WORD $0x4fca10e4 // fmla by element v4, v7, v10
+	WORD $0x4fca1105 // fmla by element v5, v8, v10
+	FMOVQ 0(R8), F6
+	FMOVQ 16(R8), F7
+	FMOVQ 32(R8), F8
+	ADD R1, R8
+	FMOVD 8(R9), F9
+	WORD $0x4fc910c0 // fmla by element v0, v6, v9
+	WORD $0x4fc910e1 // fmla by element v1, v7, v9
+	WORD $0x4fc91102 // fmla by element v2, v8, v9
+	FMOVD 8(R10), F10
+	WORD $0x4fca10c3 // fmla by element v3, v6, v10
+	WORD $0x4fca10e4 // fmla by element v4, v7, v10
+	WORD $0x4fca1105 // fmla by element v5, v8, v10
+	ADD $16, R9
+	ADD $16, R10
+	ADD $-2, R11
+	CMP $1, R11
+	BGT L60
+L61:
+	CMP $1, R11
+	BLT L63
+	FMOVQ 0(R8), F6
+	FMOVQ 16(R8), F7
+	FMOVQ 32(R8), F8
+	ADD R1, R8
+	FMOVD 0(R9), F9
+	WORD $0x4fc910c0 // fmla by element v0, v6, v9
+	WORD $0x4fc910e1 // fmla by element v1, v7, v9
+	WORD $0x4fc91102 // fmla by element v2, v8, v9
+	FMOVD 0(R10), F10
+	WORD $0x4fca10c3 // fmla by element v3, v6, v10
+	WORD $0x4fca10e4 // fmla by element v4, v7, v10
+	WORD $0x4fca1105 // fmla by element v5, v8, v10
+	ADD $8, R9
+	ADD $8, R10
+	B L62
+L63:
+L62:
+	FMOVQ 0(R3), F6
+	VFMLA V0.D2, V0.D2, V6.D2
+	VFMLA V3.D2, V3.D2, V6.D2
+	FMOVQ F6, 0(R3)
+	FMOVQ 16(R3), F6
+	VFMLA V1.D2, V1.D2, V6.D2
+	VFMLA V4.D2, V4.D2, V6.D2
+	FMOVQ F6, 16(R3)
+	FMOVQ 32(R3), F6
+	VFMLA V2.D2, V2.D2, V6.D2
+	VFMLA V5.D2, V5.D2, V6.D2
+	FMOVQ F6, 32(R3)
+	ADD R2, R5
+	ADD R2, R5
+	ADD $16, R6
+	B L43
+L59:
+	CMP $1, R7
+	BLT L64
+	MOVD $0(R6), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V2.D2]
+	MOVD R0, R8
+	MOVD R5, R9
+	MOVD depth+16(FP), R10
+	CMP $2, R10
+	BLT L66
+L65:
+	FMOVQ 0(R8), F3
+	FMOVQ 16(R8), F4
+	FMOVQ 32(R8), F5
+	ADD R1, R8
+	FMOVD 0(R9), F6
+	WORD $0x4fc61060 // fmla by element v0, v3, v6
+	WORD $0x4fc61081 // fmla by element v1, v4, v6
+	WORD $0x4fc610a2 // fmla by element v2, v5, v6
+	FMOVQ 0(R8), F3
+	FMOVQ 16(R8), F4
+	FMOVQ 32(R8), F5
+	ADD R1, R8
+	FMOVD 8(R9), F6
+	WORD $0x4fc61060 // fmla by element v0, v3, v6
+	WORD $0x4fc61081 // fmla by element v1, v4, v6
+	WORD $0x4fc610a2 // fmla by element v2, v5, v6
+	ADD $16, R9
+	ADD $-2, R10
+	CMP $1, R10
+	BGT L65
+L66:
+	CMP $1, R10
+	BLT L68
+	FMOVQ 0(R8), F3
+	FMOVQ 16(R8), F4
+	FMOVQ 32(R8), F5
+	ADD R1, R8
+	FMOVD 0(R9), F6
+	WORD $0x4fc61060 // fmla by element v0, v3, v6
+	WORD $0x4fc61081 // fmla by element v1, v4, v6
+	WORD $0x4fc610a2 // fmla by element v2, v5, v6
+	ADD $8, R9
+	B L67
+L68:
+L67:
+	FMOVQ 0(R3), F3
+	VFMLA V0.D2, V0.D2, V3.D2
+	FMOVQ F3, 0(R3)
+	FMOVQ 16(R3), F3
+	VFMLA V1.D2, V1.D2, V3.D2
+	FMOVQ F3, 16(R3)
+	FMOVQ 32(R3), F3
+	VFMLA V2.D2, V2.D2, V3.D2
+	FMOVQ F3, 32(R3)
+	ADD R2, R5
+	ADD $8, R6
+	B L43
+L64:
+L43:
+	ADD $48, R0
+	ADD $48, R3
+	B L35
+L36:
+	CMP $4, R4
+	BLT L69
+	MOVD b_base+56(FP), R5
+	MOVD start_base+88(FP), R6
+	MOVD cols+8(FP), R7
+	CMP $6, R7
+	BLT L71
+L70:
+	MOVD $0(R6), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V3.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V4.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V5.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V6.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V7.D2]
+	MOVD $32(R6), R26
+	VLD1R (R26), [V8.D2]
+	MOVD $32(R6), R26
+	VLD1R (R26), [V9.D2]
+	MOVD $40(R6), R26
+	VLD1R (R26), [V10.D2]
+	MOVD $40(R6), R26
+	VLD1R (R26), [V11.D2]
+	MOVD R0, R8
+	MOVD R5, R9
+	MOVD R9, R10
+	ADD R2, R10
+	MOVD R10, R11
+	ADD R2, R11
+	MOVD R11, R12
+	ADD R2, R12
+	MOVD R12, R13
+	ADD R2, R13
+	MOVD R13, R14
+	ADD R2, R14
+	MOVD depth+16(FP), R15
+	CMP $2, R15
+	BLT L73
+L72:
+	FMOVQ 0(R8), F12
+	FMOVQ 16(R8), F13
+	ADD R1, R8
+	FMOVD 0(R9), F14
+	WORD $0x4fce1180 // fmla by element v0, v12, v14
+	WORD $0x4fce11a1 // fmla by element v1, v13, v14
+	FMOVD 0(R10), F15
+	WORD $0x4fcf1182 // fmla by element v2, v12, v15
+	WORD $0x4fcf11a3 // fmla by element v3, v13, v15
+	FMOVD 0(R11), F14
+	WORD $0x4fce1184 // fmla by element v4, v12, v14
+	WORD $0x4fce11a5 // fmla by element v5, v13, v14
+	FMOVD 0(R12), F15
+	WORD $0x4fcf1186 // fmla by element v6, v12, v15
+	WORD $0x4fcf11a7 // fmla by element v7, v13, v15
+	FMOVD 0(R13), F14
+	WORD $0x4fce1188 // fmla by element v8, v12, v14
+	WORD $0x4fce11a9 // fmla by element v9, v13, v14
+	FMOVD 0(R14), F15
+	WORD $0x4fcf118a // fmla by element v10, v12, v15
+	WORD $0x4fcf11ab // fmla by element v11, v13, v15
+	FMOVQ 0(R8), F12
+	FMOVQ 16(R8), F13
+	ADD R1, R8
+	FMOVD 8(R9), F14
+	WORD $0x4fce1180 // fmla by element v0, v12, v14
+	WORD $0x4fce11a1 // fmla by element v1, v13, v14
+	FMOVD 8(R10), F15
+	WORD $0x4fcf1182 // fmla by element v2, v12, v15
+	WORD $0x4fcf11a3 // fmla by element v3, v13, v15
+	FMOVD 8(R11), F14
+	WORD $0x4fce1184 // fmla by element v4, v12, v14
+	WORD $0x4fce11a5 // fmla by element v5, v13, v14
+	FMOVD 8(R12), F15
+	WORD $0x4fcf1186 // fmla by element v6, v12, v15
+	WORD $0x4fcf11a7 // fmla by element v7, v13, v15
+	FMOVD 8(R13), F14
+	WORD $0x4fce1188 // fmla by element v8, v12, v14
+	WORD $0x4fce11a9 // fmla by element v9, v13, v14
+	FMOVD 8(R14), F15
+	WORD $0x4fcf118a // fmla by element v10, v12, v15
+	WORD $0x4fcf11ab // fmla by element v11, v13, v15
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $16, R12
+	ADD $16, R13
+	ADD $16, R14
+	ADD $-2, R15
+	CMP $1, R15
+	BGT L72
+L73:
+	CMP $1, R15
+	BLT L75
+	FMOVQ 0(R8), F12
+	FMOVQ 16(R8), F13
+	ADD R1, R8
+	FMOVD 0(R9), F14
+	WORD $0x4fce1180 // fmla by element v0, v12, v14
+	WORD $0x4fce11a1 // fmla by element v1, v13, v14
+	FMOVD 0(R10), F15
+	WORD $0x4fcf1182 // fmla by element v2, v12, v15
+	WORD $0x4fcf11a3 // fmla by element v3, v13, v15
+	FMOVD 0(R11), F14
+	WORD $0x4fce1184 // fmla by element v4, v12, v14
+	WORD $0x4fce11a5 // fmla by element v5, v13, v14
+	FMOVD 0(R12), F15
+	WORD $0x4fcf1186 // fmla by element v6, v12, v15
+	WORD $0x4fcf11a7 // fmla by element v7, v13, v15
+	FMOVD 0(R13), F14
+	WORD $0x4fce1188 // fmla by element v8, v12, v14
+	WORD $0x4fce11a9 // fmla by element v9, v13, v14
+	FMOVD 0(R14), F15
+	WORD $0x4fcf118a // fmla by element v10, v12, v15
+	WORD $0x4fcf11ab // fmla by element v11, v13, v15
+	ADD $8, R9
+	ADD $8, R10
+	ADD $8, R11
+	ADD $8, R12
+	ADD $8, R13
+	ADD $8, R14
+	B L74
+L75:
+L74:
+	FMOVQ 0(R3), F12
+	VFMLA V0.D2, V0.D2, V12.D2
+	VFMLA V2.D2, V2.D2, V12.D2
+	VFMLA V4.D2, V4.D2, V12.D2
+	VFMLA V6.D2, V6.D2, V12.D2
+	VFMLA V8.D2, V8.D2, V12.D2
+	VFMLA V10.D2, V10.D2, V12.D2
+	FMOVQ F12, 0(R3)
+	FMOVQ 16(R3), F12
+	VFMLA V1.D2, V1.D2, V12.D2
+	VFMLA V3.D2, V3.D2, V12.D2
+	VFMLA V5.D2, V5.D2, V12.D2
+	VFMLA V7.D2, V7.D2, V12.D2
+	VFMLA V9.D2, V9.D2, V12.D2
+	VFMLA V11.D2, V11.D2, V12.D2
+	FMOVQ F12, 16(R3)
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD $48, R6
+	ADD $-6, R7
+	CMP $5, R7
+	BGT L70
+L71:
+	CMP $5, R7
+	BLT L77
+	MOVD $0(R6), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V3.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V4.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V5.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V6.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V7.D2]
+	MOVD $32(R6), R26
+	VLD1R (R26), [V8.D2]
+	MOVD $32(R6), R26
+	VLD1R (R26), [V9.D2]
+	MOVD R0, R8
+	MOVD R5, R9
+	MOVD R9, R10
+	ADD R2, R10
+	MOVD R10, R11
+	ADD R2, R11
+	MOVD R11, R12
+	ADD R2, R12
+	MOVD R12, R13
+	ADD R2, R13
+	MOVD depth+16(FP), R14
+	CMP $2, R14
+	BLT L79
+L78:
+	FMOVQ 0(R8), F10
+	FMOVQ 16(R8), F11
+	ADD R1, R8
+	FMOVD 0(R9), F12
+	WORD $0x4fcc1140 // fmla by element v0, v10, v12
+	WORD $0x4fcc1161 // fmla by element v1, v11, v12
+	FMOVD 0(R10), F13
+	WORD $0x4fcd1142 // fmla by element v2, v10, v13
+	WORD $0x4fcd1163 // fmla by element v3, v11, v13
+	FMOVD 0(R11), F12
+	WORD $0x4fcc1144 // fmla by element v4, v10, v12
+	WORD $0x4fcc1165 // fmla by element v5, v11, v12
+	FMOVD 0(R12), F13
+	WORD $0x4fcd1146 // fmla by element v6, v10, v13
+	WORD $0x4fcd1167 // fmla by element v7, v11, v13
+	FMOVD 0(R13), F12
+	WORD $0x4fcc1148 // fmla by element v8, v10, v12
+	WORD $0x4fcc1169 // fmla by element v9, v11, v12
+	FMOVQ 0(R8), F10
+	FMOVQ 16(R8), F11
+	ADD R1, R8
+	FMOVD 8(R9), F12
+	WORD $0x4fcc1140 // fmla by element v0, v10, v12
+	WORD $0x4fcc1161 // fmla by element v1, v11, v12
+	FMOVD 8(R10), F13
+	WORD $0x4fcd1142 // fmla by element v2, v10, v13
+	WORD $0x4fcd1163 // fmla by element v3, v11, v13
+	FMOVD 8(R11), F12
+	WORD $0x4fcc1144 // fmla by element v4, v10, v12
+	WORD $0x4fcc1165 // fmla by element v5, v11, v12
+	FMOVD 8(R12), F13
+	WORD $0x4fcd1146 // fmla by element v6, v10, v13
+	WORD $0x4fcd1167 // fmla by element v7, v11, v13
+	FMOVD 8(R13), F12
+	WORD $0x4fcc1148 // fmla by element v8, v10, v12
+	WORD $0x4fcc1169 // fmla by element v9, v11, v12
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $16, R12
+	ADD $16, R13
+	ADD $-2, R14
+	CMP $1, R14
+	BGT L78
+L79:
+	CMP $1, R14
+	BLT L81
+	FMOVQ 0(R8), F10
+	FMOVQ 16(R8), F11
+	ADD R1, R8
+	FMOVD 0(R9), F12
+	WORD $0x4fcc1140 // fmla by element v0, v10, v12
+	WORD $0x4fcc1161 // fmla by element v1, v11, v12
+	FMOVD 0(R10), F13
+	WORD $0x4fcd1142 // fmla by element v2, v10, v13
+	WORD $0x4fcd1163 // fmla by element v3, v11, v13
+	FMOVD 0(R11), F12
+	WORD $0x4fcc1144 // fmla by element v4, v10, v12
+	WORD $0x4fcc1165 // fmla by element v5, v11, v12
+	FMOVD 0(R12), F13
+	WORD $0x4fcd1146 // fmla by element v6, v10, v13
+	WORD $0x4fcd1167 // fmla by element v7, v11, v13
+	FMOVD 0(R13), F12
+	WORD $0x4fcc1148 // fmla by element v8, v10, v12
+	WORD $0x4fcc1169 // fmla by element v9, v11, v12
+	ADD $8, R9
+	ADD $8, R10
+	ADD $8, R11
+	ADD $8, R12
+	ADD $8, R13
+	B L80
+L81:
+L80:
+	FMOVQ 0(R3), F10
+	VFMLA V0.D2, V0.D2, V10.D2
+	VFMLA V2.D2, V2.D2, V10.D2
+	VFMLA V4.D2, V4.D2, V10.D2
+	VFMLA V6.D2, V6.D2, V10.D2
+	VFMLA V8.D2, V8.D2, V10.D2
+	FMOVQ F10, 0(R3)
+	FMOVQ 16(R3), F10
+	VFMLA V1.D2, V1.D2, V10.D2
+	VFMLA V3.D2, V3.D2, V10.D2
+	VFMLA V5.D2, V5.D2, V10.D2
+	VFMLA V7.D2, V7.D2, V10.D2
+	VFMLA V9.D2, V9.D2, V10.D2
+	FMOVQ F10, 16(R3)
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD $40, R6
+	B L76
+L77:
+	CMP $4, R7
+	BLT L82
+	MOVD $0(R6), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V3.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V4.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V5.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V6.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V7.D2]
+	MOVD R0, R8
+	MOVD R5, R9
+	MOVD R9, R10
+	ADD R2, R10
+	MOVD R10, R11
+	ADD R2, R11
+	MOVD R11, R12
+	ADD R2, R12
+	MOVD depth+16(FP), R13
+	CMP $2, R13
+	BLT L84
+L83:
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	ADD R1, R8
+	FMOVD 0(R9), F10
+	WORD $0x4fca1100 // fmla by element v0, v8, v10
+	WORD $0x4fca1121 // fmla by element v1, v9, v10
+	FMOVD 0(R10), F11
+	WORD $0x4fcb1102 // fmla by element v2, v8, v11
+	WORD $0x4fcb1123 // fmla by element v3, v9, v11
+	FMOVD 0(R11), F10
+	WORD $0x4fca1104 // fmla by element v4, v8, v10
+	WORD $0x4fca1125 // fmla by element v5, v9, v10
+	FMOVD 0(R12), F11
+	WORD $0x4fcb1106 // fmla by element v6, v8, v11
+	WORD $0x4fcb1127 // fmla by element v7, v9, v11
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	ADD R1, R8
+	FMOVD 8(R9), F10
+	WORD $0x4fca1100 // fmla by element v0, v8, v10
+	WORD $0x4fca1121 // fmla by element v1, v9, v10
+	FMOVD 8(R10), F11
+	WORD $0x4fcb1102 // fmla by element v2, v8, v11
+	WORD $0x4fcb1123 // fmla by element v3, v9, v11
+	FMOVD 8(R11), F10
+	WORD $0x4fca1104 // fmla by element v4, v8, v10
+	WORD $0x4fca1125 // fmla by element v5, v9, v10
+	FMOVD 8(R12), F11
+	WORD $0x4fcb1106 // fmla by element v6, v8, v11
+	WORD $0x4fcb1127 // fmla by element v7, v9, v11
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $16, R12
+	ADD $-2, R13
+	CMP $1, R13
+	BGT L83
+L84:
+	CMP $1, R13
+	BLT L86
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	ADD R1, R8
+	FMOVD 0(R9), F10
+	WORD $0x4fca1100 // fmla by element v0, v8, v10
+	WORD $0x4fca1121 // fmla by element v1, v9, v10
+	FMOVD 0(R10), F11
+	WORD $0x4fcb1102 // fmla by element v2, v8, v11
+	WORD $0x4fcb1123 // fmla by element v3, v9, v11
+	FMOVD 0(R11), F10
+	WORD $0x4fca1104 // fmla by element v4, v8, v10
+	WORD $0x4fca1125 // fmla by element v5, v9, v10
+	FMOVD 0(R12), F11
+	WORD $0x4fcb1106 // fmla by element v6, v8, v11
+	WORD $0x4fcb1127 // fmla by element v7, v9, v11
+	ADD $8, R9
+	ADD $8, R10
+	ADD $8, R11
+	ADD $8, R12
+	B L85
+L86:
+L85:
+	FMOVQ 0(R3), F8
+	VFMLA V0.D2, V0.D2, V8.D2
+	VFMLA V2.D2, V2.D2, V8.D2
+	VFMLA V4.D2, V4.D2, V8.D2
+	VFMLA V6.D2, V6.D2, V8.D2
+	FMOVQ F8, 0(R3)
+	FMOVQ 16(R3), F8
+	VFMLA V1.D2, V1.D2, V8.D2
+	VFMLA V3.D2, V3.D2, V8.D2
+	VFMLA V5.D2, V5.D2, V8.D2
+	VFMLA V7.D2, V7.D2, V8.D2
+	FMOVQ F8, 16(R3)
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD $32, R6
+	B L76
+L82:
+	CMP $3, R7
+	BLT L87
+	MOVD $0(R6), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V3.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V4.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V5.D2]
+	MOVD R0, R8
+	MOVD R5, R9
+	MOVD R9, R10
+	ADD R2, R10
+	MOVD R10, R11
+	ADD R2, R11
+	MOVD depth+16(FP), R12
+	CMP $2, R12
+	BLT L89
+L88:
+	FMOVQ 0(R8), F6
+	FMOVQ 16(R8), F7
+	ADD R1, R8
+	FMOVD 0(R9), F8
+	WORD $0x4fc810c0 // fmla by element v0, v6, v8
+	WORD $0x4fc810e1 // fmla by element v1, v7, v8
+	FMOVD 0(R10), F9
+	WORD $0x4fc910c2 // fmla by element v2, v6, v9
+	WORD $0x4fc910e3 // fmla by element v3, v7, v9
+	FMOVD 0(R11), F8
+	WORD $0x4fc810c4 // fmla by element v4, v6, v8
+	WORD $0x4fc810e5 // fmla by element v5, v7, v8
+	FMOVQ 0(R8), F6
+	FMOVQ 16(R8), F7
+	ADD R1, R8
+	FMOVD 8(R9), F8
+	WORD $0x4fc810c0 // fmla by element v0, v6, v8
+	WORD $0x4fc810e1 // fmla by element v1, v7, v8
+	FMOVD 8(R10), F9
+	WORD $0x4fc910c2 // fmla by element v2, v6, v9
+	WORD $0x4fc910e3 // fmla by element v3, v7, v9
+	FMOVD 8(R11), F8
+	WORD $0x4fc810c4 // fmla by element v4, v6, v8
+	WORD $0x4fc810e5 // fmla by element v5, v7, v8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $-2, R12
+	CMP $1, R12
+	BGT L88
+L89:
+	CMP $1, R12
+	BLT L91
+	FMOVQ 0(R8), F6
+	FMOVQ 16(R8), F7
+	ADD R1, R8
+	FMOVD 0(R9), F8
+	WORD $0x4fc810c0 // fmla by element v0, v6, v8
+	WORD $0x4fc810e1 // fmla by element v1, v7, v8
+	FMOVD 0(R10), F9
+	WORD $0x4fc910c2 // fmla by element v2, v6, v9
+	WORD $0x4fc910e3 // fmla by element v3, v7, v9
+	FMOVD 0(R11), F8
+	WORD $0x4fc810c4 // fmla by element v4, v6, v8
+	WORD $0x4fc810e5 // fmla by element v5, v7, v8
+	ADD $8, R9
+	ADD $8, R10
+	ADD $8, R11
+	B L90
+L91:
+L90:
+	FMOVQ 0(R3), F6
+	VFMLA V0.D2, V0.D2, V6.D2
+	VFMLA V2.D2, V2.D2, V6.D2
+	VFMLA V4.D2, V4.D2, V6.D2
+	FMOVQ F6, 0(R3)
+	FMOVQ 16(R3), F6
+	VFMLA V1.D2, V1.D2, V6.D2
+	VFMLA V3.D2, V3.D2, V6.D2
+	VFMLA V5.D2, V5.D2, V6.D2
+	FMOVQ F6, 16(R3)
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD $24, R6
+	B L76
+L87:
+	CMP $2, R7
+	BLT L92
+	MOVD $0(R6), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V3.D2]
+	MOVD R0, R8
+	MOVD R5, R9
+	MOVD R9, R10
+	ADD R2, R10
+	MOVD depth+16(FP), R11
+	CMP $2, R11
+	BLT L94
+L93:
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F5
+	ADD R1, R8
+	FMOVD 0(R9), F6
+	WORD $0x4fc61080 // fmla by element v0, v4, v6
+	WORD $0x4fc610a1 // fmla by element v1, v5, v6
+	FMOVD 0(R10), F7
+	WORD $0x4fc71082 // fmla by element v2, v4, v7
+	WORD $0x4fc710a3 // fmla by element v3, v5, v7
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F5
+	ADD R1, R8
+	FMOVD 8(R9), F6
+	WORD $0x4fc61080 // fmla by element v0, v4, v6
+	WORD $0x4fc610a1 // fmla by element v1, v5, v6
+	FMOVD 8(R10), F7
+	WORD $0x4fc71082 // fmla by element v2, v4, v7
+	WORD $0x4fc710a3 // fmla by element v3, v5, v7
+	ADD $16, R9
+	ADD $16, R10
+	ADD $-2, R11
+	CMP $1, R11
+	BGT L93
+L94:
+	CMP $1, R11
+	BLT L96
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F5
+	ADD R1, R8
+	FMOVD 0(R9), F6
+	WORD $0x4fc61080 // fmla by element v0, v4, v6
+	WORD $0x4fc610a1 // fmla by element v1, v5, v6
+	FMOVD 0(R10), F7
+	WORD $0x4fc71082 // fmla by element v2, v4, v7
+	WORD $0x4fc710a3 // fmla by element v3, v5, v7
+	ADD $8, R9
+	ADD $8, R10
+	B L95
+L96:
+L95:
+	FMOVQ 0(R3), F4
+	VFMLA V0.D2, V0.D2, V4.D2
+	VFMLA V2.D2, V2.D2, V4.D2
+	FMOVQ F4, 0(R3)
+	FMOVQ 16(R3), F4
+	VFMLA V1.D2, V1.D2, V4.D2
+	VFMLA V3.D2, V3.D2, V4.D2
+	FMOVQ F4, 16(R3)
+	ADD R2, R5
+	ADD R2, R5
+	ADD $16, R6
+	B L76
+L92:
+	CMP $1, R7
+	BLT L97
+	MOVD $0(R6), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $0(R6), R26
+	VLD1R (R26), [V1.D2]
+	MOVD R0, R8
+	MOVD R5, R9
+	MOVD depth+16(FP), R10
+	CMP $2, R10
+	BLT L99
+L98:
+	FMOVQ 0(R8), F2
+	FMOVQ 16(R8), F3
+	ADD R1, R8
+	FMOVD 0(R9), F4
+	WORD $0x4fc41040 // fmla by element v0, v2, v4
+	WORD $0x4fc41061 // fmla by element v1, v3, v4
+	FMOVQ 0(R8), F2
+	FMOVQ 16(R8), F3
+	ADD R1, R8
+	FMOVD 8(R9), F4
+	WORD $0x4fc41040 // fmla by element v0, v2, v4
+	WORD $0x4fc41061 // fmla by element v1, v3, v4
+	ADD $16, R9
+	ADD $-2, R10
+	CMP $1, R10
+	BGT L98
+L99:
+	CMP $1, R10
+	BLT L101
+	FMOVQ 0(R8), F2
+	FMOVQ 16(R8), F3
+	ADD R1, R8
+	FMOVD 0(R9), F4
+	WORD $0x4fc41040 // fmla by element v0, v2, v4
+	WORD $0x4fc41061 // fmla by element v1, v3, v4
+	ADD $8, R9
+	B L100
+L101:
+L100:
+	FMOVQ 0(R3), F2
+	VFMLA V0.D2, V0.D2, V2.D2
+	FMOVQ F2, 0(R3)
+	FMOVQ 16(R3), F2
+	VFMLA V1.D2, V1.D2, V2.D2
+	FMOVQ F2, 16(R3)
+	ADD R2, R5
+	ADD $8, R6
+	B L76
+L97:
+L76:
+	ADD $32, R0
+	ADD $32, R3
+	B L35
+L69:
+	CMP $2, R4
+	BLT L102
+	MOVD b_base+56(FP), R5
+	MOVD start_base+88(FP), R6
+	MOVD cols+8(FP), R7
+	CMP $6, R7
+	BLT L104
+L103:
+	MOVD $0(R6), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V3.D2]
+	MOVD $32(R6), R26
+	VLD1R (R26), [V4.D2]
+	MOVD $40(R6), R26
+	VLD1R (R26), [V5.D2]
+	MOVD R0, R8
+	MOVD R5, R9
+	MOVD R9, R10
+	ADD R2, R10
+	MOVD R10, R11
+	ADD R2, R11
+	MOVD R11, R12
+	ADD R2, R12
+	MOVD R12, R13
+	ADD R2, R13
+	MOVD R13, R14
+	ADD R2, R14
+	MOVD depth+16(FP), R15
+	CMP $2, R15
+	BLT L106
+L105:
+	FMOVQ 0(R8), F6
+	ADD R1, R8
+	FMOVD 0(R9), F7
+	WORD $0x4fc710c0 // fmla by element v0, v6, v7
+	FMOVD 0(R10), F8
+	WORD $0x4fc810c1 // fmla by element v1, v6, v8
+	FMOVD 0(R11), F7
+	WORD $0x4fc710c2 // fmla by element v2, v6, v7
+	FMOVD 0(R12), F8
+	WORD $0x4fc810c3 // fmla by element v3, v6, v8
+	FMOVD 0(R13), F7
+	WORD $0x4fc710c4 // fmla by element v4, v6, v7
+	FMOVD 0(R14), F8
+	WORD $0x4fc810c5 // fmla by element v5, v6, v8
+	FMOVQ 0(R8), F6
+	ADD R1, R8
+	FMOVD 8(R9), F7
+	WORD $0x4fc710c0 // fmla by element v0, v6, v7
+	FMOVD 8(R10), F8
+	WORD $0x4fc810c1 // fmla by element v1, v6, v8
+	FMOVD 8(R11), F7
+	WORD $0x4fc710c2 // fmla by element v2, v6, v7
+	FMOVD 8(R12), F8
+	WORD $0x4fc810c3 // fmla by element v3, v6, v8
+	FMOVD 8(R13), F7
+	WORD $0x4fc710c4 // fmla by element v4, v6, v7
+	FMOVD 8(R14), F8
+	WORD $0x4fc810c5 // fmla by element v5, v6, v8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $16, R12
+	ADD $16, R13
+	ADD $16, R14
+	ADD $-2, R15
+	CMP $1, R15
+	BGT L105
+L106:
+	CMP $1, R15
+	BLT L108
+	FMOVQ 0(R8), F6
+	ADD R1, R8
+	FMOVD 0(R9), F7
+	WORD $0x4fc710c0 // fmla by element v0, v6, v7
+	FMOVD 0(R10), F8
+	WORD $0x4fc810c1 // fmla by element v1, v6, v8
+	FMOVD 0(R11), F7
+	WORD $0x4fc710c2 // fmla by element v2, v6, v7
+	FMOVD 0(R12), F8
+	WORD $0x4fc810c3 // fmla by element v3, v6, v8
+	FMOVD 0(R13), F7
+	WORD $0x4fc710c4 // fmla by element v4, v6, v7
+	FMOVD 0(R14), F8
+	WORD $0x4fc810c5 // fmla by element v5, v6, v8
+	ADD $8, R9
+	ADD $8, R10
+	ADD $8, R11
+	ADD $8, R12
+	ADD $8, R13
+	ADD $8, R14
+	B L107
+L108:
+L107:
+	FMOVQ 0(R3), F6
+	VFMLA V0.D2, V0.D2, V6.D2
+	VFMLA V1.D2, V1.D2, V6.D2
+	VFMLA V2.D2, V2.D2, V6.D2
+	VFMLA V3.D2, V3.D2, V6.D2
+	VFMLA V4.D2, V4.D2, V6.D2
+	VFMLA V5.D2, V5.D2, V6.D2
+	FMOVQ F6, 0(R3)
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD $48, R6
+	ADD $-6, R7
+	CMP $5, R7
+	BGT L103
+L104:
+	CMP $5, R7
+	BLT L110
+	MOVD $0(R6), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V3.D2]
+	MOVD $32(R6), R26
+	VLD1R (R26), [V4.D2]
+	MOVD R0, R8
+	MOVD R5, R9
+	MOVD R9, R10
+	ADD R2, R10
+	MOVD R10, R11
+	ADD R2, R11
+	MOVD R11, R12
+	ADD R2, R12
+	MOVD R12, R13
+	ADD R2, R13
+	MOVD depth+16(FP), R14
+	CMP $2, R14
+	BLT L112
+L111:
+	FMOVQ 0(R8), F5
+	ADD R1, R8
+	FMOVD 0(R9), F6
+	WORD $0x4fc610a0 // fmla by element v0, v5, v6
+	FMOVD 0(R10), F7
+	WORD $0x4fc710a1 // fmla by element v1, v5, v7
+	FMOVD 0(R11), F6
+	WORD $0x4fc610a2 // fmla by element v2, v5, v6
+	FMOVD 0(R12), F7
+	WORD $0x4fc710a3 // fmla by element v3, v5, v7
+	FMOVD 0(R13), F6
+	WORD $0x4fc610a4 // fmla by element v4, v5, v6
+	FMOVQ 0(R8), F5
+	ADD R1, R8
+	FMOVD 8(R9), F6
+	WORD $0x4fc610a0 // fmla by element v0, v5, v6
+	FMOVD 8(R10), F7
+	WORD $0x4fc710a1 // fmla by element v1, v5, v7
+	FMOVD 8(R11), F6
+	WORD $0x4fc610a2 // fmla by element v2, v5, v6
+	FMOVD 8(R12), F7
+	WORD $0x4fc710a3 // fmla by element v3, v5, v7
+	FMOVD 8(R13), F6
+	WORD $0x4fc610a4 // fmla by element v4, v5, v6
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $16, R12
+	ADD $16, R13
+	ADD $-2, R14
+	CMP $1, R14
+	BGT L111
+L112:
+	CMP $1, R14
+	BLT L114
+	FMOVQ 0(R8), F5
+	ADD R1, R8
+	FMOVD 0(R9), F6
+	WORD $0x4fc610a0 // fmla by element v0, v5, v6
+	FMOVD 0(R10), F7
+	WORD $0x4fc710a1 // fmla by element v1, v5, v7
+	FMOVD 0(R11), F6
+	WORD $0x4fc610a2 // fmla by element v2, v5, v6
+	FMOVD 0(R12), F7
+	WORD $0x4fc710a3 // fmla by element v3, v5, v7
+	FMOVD 0(R13), F6
+	WORD $0x4fc610a4 // fmla by element v4, v5, v6
+	ADD $8, R9
+	ADD $8, R10
+	ADD $8, R11
+	ADD $8, R12
+	ADD $8, R13
+	B L113
+L114:
+L113:
+	FMOVQ 0(R3), F5
+	VFMLA V0.D2, V0.D2, V5.D2
+	VFMLA V1.D2, V1.D2, V5.D2
+	VFMLA V2.D2, V2.D2, V5.D2
+	VFMLA V3.D2, V3.D2, V5.D2
+	VFMLA V4.D2, V4.D2, V5.D2
+	FMOVQ F5, 0(R3)
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD $40, R6
+	B L109
+L110:
+	CMP $4, R7
+	BLT L115
+	MOVD $0(R6), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $24(R6), R26
+	VLD1R (R26), [V3.D2]
+	MOVD R0, R8
+	MOVD R5, R9
+	MOVD R9, R10
+	ADD R2, R10
+	MOVD R10, R11
+	ADD R2, R11
+	MOVD R11, R12
+	ADD R2, R12
+	MOVD depth+16(FP), R13
+	CMP $2, R13
+	BLT L117
+L116:
+	FMOVQ 0(R8), F4
+	ADD R1, R8
+	FMOVD 0(R9), F5
+	WORD $0x4fc51080 // fmla by element v0, v4, v5
+	FMOVD 0(R10), F6
+	WORD $0x4fc61081 // fmla by element v1, v4, v6
+	FMOVD 0(R11), F5
+	WORD $0x4fc51082 // fmla by element v2, v4, v5
+	FMOVD 0(R12), F6
+	WORD $0x4fc61083 // fmla by element v3, v4, v6
+	FMOVQ 0(R8), F4
+	ADD R1, R8
+	FMOVD 8(R9), F5
+	WORD $0x4fc51080 // fmla by element v0, v4, v5
+	FMOVD 8(R10), F6
+	WORD $0x4fc61081 // fmla by element v1, v4, v6
+	FMOVD 8(R11), F5
+	WORD $0x4fc51082 // fmla by element v2, v4, v5
+	FMOVD 8(R12), F6
+	WORD $0x4fc61083 // fmla by element v3, v4, v6
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $16, R12
+	ADD $-2, R13
+	CMP $1, R13
+	BGT L116
+L117:
+	CMP $1, R13
+	BLT L119
+	FMOVQ 0(R8), F4
+	ADD R1, R8
+	FMOVD 0(R9), F5
+	WORD $0x4fc51080 // fmla by element v0, v4, v5
+	FMOVD 0(R10), F6
+	WORD $0x4fc61081 // fmla by element v1, v4, v6
+	FMOVD 0(R11), F5
+	WORD $0x4fc51082 // fmla by element v2, v4, v5
+	FMOVD 0(R12), F6
+	WORD $0x4fc61083 // fmla by element v3, v4, v6
+	ADD $8, R9
+	ADD $8, R10
+	ADD $8, R11
+	ADD $8, R12
+	B L118
+L119:
+L118:
+	FMOVQ 0(R3), F4
+	VFMLA V0.D2, V0.D2, V4.D2
+	VFMLA V1.D2, V1.D2, V4.D2
+	VFMLA V2.D2, V2.D2, V4.D2
+	VFMLA V3.D2, V3.D2, V4.D2
+	FMOVQ F4, 0(R3)
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD $32, R6
+	B L109
+L115:
+	CMP $3, R7
+	BLT L120
+	MOVD $0(R6), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $16(R6), R26
+	VLD1R (R26), [V2.D2]
+	MOVD R0, R8
+	MOVD R5, R9
+	MOVD R9, R10
+	ADD R2, R10
+	MOVD R10, R11
+	ADD R2, R11
+	MOVD depth+16(FP), R12
+	CMP $2, R12
+	BLT L122
+L121:
+	FMOVQ 0(R8), F3
+	ADD R1, R8
+	FMOVD 0(R9), F4
+	WORD $0x4fc41060 // fmla by element v0, v3, v4
+	FMOVD 0(R10), F5
+	WORD $0x4fc51061 // fmla by element v1, v3, v5
+	FMOVD 0(R11), F4
+	WORD $0x4fc41062 // fmla by element v2, v3, v4
+	FMOVQ 0(R8), F3
+	ADD R1, R8
+	FMOVD 8(R9), F4
+	WORD $0x4fc41060 // fmla by element v0, v3, v4
+	FMOVD 8(R10), F5
+	WORD $0x4fc51061 // fmla by element v1, v3, v5
+	FMOVD 8(R11), F4
+	WORD $0x4fc41062 // fmla by element v2, v3, v4
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $-2, R12
+	CMP $1, R12
+	BGT L121
+L122:
+	CMP $1, R12
+	BLT L124
+	FMOVQ 0(R8), F3
+	ADD R1, R8
+	FMOVD 0(R9), F4
+	WORD $0x4fc41060 // fmla by element v0, v3, v4
+	FMOVD 0(R10), F5
+	WORD $0x4fc51061 // fmla by element v1, v3, v5
+	FMOVD 0(R11), F4
+	WORD $0x4fc41062 // fmla by element v2, v3, v4
+	ADD $8, R9
+	ADD $8, R10
+	ADD $8, R11
+	B L123
+L124:
+L123:
+	FMOVQ 0(R3), F3
+	VFMLA V0.D2, V0.D2, V3.D2
+	VFMLA V1.D2, V1.D2, V3.D2
+	VFMLA V2.D2, V2.D2, V3.D2
+	FMOVQ F3, 0(R3)
+	ADD R2, R5
+	ADD R2, R5
+	ADD R2, R5
+	ADD $24, R6
+	B L109
+L120:
+	CMP $2, R7
+	BLT L125
+	MOVD $0(R6), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $8(R6), R26
+	VLD1R (R26), [V1.D2]
+	MOVD R0, R8
+	MOVD R5, R9
+	MOVD R9, R10
+	ADD R2, R10
+	MOVD depth+16(FP), R11
+	CMP $2, R11
+	BLT L127
+L126:
+	FMOVQ 0(R8), F2
+	ADD R1, R8
+	FMOVD 0(R9), F3
+	WORD $0x4fc31040 // fmla by element v0, v2, v3
+	FMOVD 0(R10), F4
+	WORD $0x4fc41041 // fmla by element v1, v2, v4
+	FMOVQ 0(R8), F2
+	ADD R1, R8
+	FMOVD 8(R9), F3
+	WORD $0x4fc31040 // fmla by element v0, v2, v3
+	FMOVD 8(R10), F4
+	WORD $0x4fc41041 // fmla by element v1, v2, v4
+	ADD $16, R9
+	ADD $16, R10
+	ADD $-2, R11
+	CMP $1, R11
+	BGT L126
+L127:
+	CMP $1, R11
+	BLT L129
+	FMOVQ 0(R8), F2
+	ADD R1, R8
+	FMOVD 0(R9), F3
+	WORD $0x4fc31040 // fmla by element v0, v2, v3
+	FMOVD 0(R10), F4
+	WORD $0x4fc41041 // fmla by element v1, v2, v4
+	ADD $8, R9
+	ADD $8, R10
+	B L128
+L129:
+L128:
+	FMOVQ 0(R3), F2
+	VFMLA V0.D2, V0.D2, V2.D2
+	VFMLA V1.D2, V1.D2, V2.D2
+	FMOVQ F2, 0(R3)
+	ADD R2, R5
+	ADD R2, R5
+	ADD $16, R6
+	B L109
+L125:
+	CMP $1, R7
+	BLT L130
+	MOVD $0(R6), R26
+	VLD1R (R26), [V0.D2]
+	MOVD R0, R8
+	MOVD R5, R9
+	MOVD depth+16(FP), R10
+	CMP $2, R10
+	BLT L132
+L131:
+	FMOVQ 0(R8), F1
+	ADD R1, R8
+	FMOVD 0(R9), F2
+	WORD $0x4fc21020 // fmla by element v0, v1, v2
+	FMOVQ 0(R8), F1
+	ADD R1, R8
+	FMOVD 8(R9), F2
+	WORD $0x4fc21020 // fmla by element v0, v1, v2
+	ADD $16, R9
+	ADD $-2, R10
+	CMP $1, R10
+	BGT L131
+L132:
+	CMP $1, R10
+	BLT L134
+	FMOVQ 0(R8), F1
+	ADD R1, R8
+	FMOVD 0(R9), F2
+	WORD $0x4fc21020 // fmla by element v0, v1, v2
+	ADD $8, R9
+	B L133
+L134:
+L133:
+	FMOVQ 0(R3), F1
+	VFMLA V0.D2, V0.D2, V1.D2
+	FMOVQ F1, 0(R3)
+	ADD R2, R5
+	ADD $8, R6
+	B L109
+L130:
+L109:
+	ADD $16, R0
+	ADD $16, R3
+	B L35
+L102:
+L35:
+	RET
+
+TEXT ·sqrtNEON(SB), NOSPLIT, $0-24
+	MOVD x_base+0(FP), R0
+	MOVD x_len+8(FP), R1
+	CMP $2, R1
+	BLT L2
+L1:
+	FMOVQ 0(R0), F0
+	WORD $0x6ee1f800 // fsqrt v0, v0, v0
+	FMOVQ F0, 0(R0)
+	ADD $16, R0
+	ADD $-2, R1
+	CMP $1, R1
+	BGT L1
+L2:
+L3:
+	RET
+
+TEXT ·countBelowNEON(SB), NOSPLIT, $0-72
+	MOVD squares_base+0(FP), R0
+	MOVD sums_base+24(FP), R1
+	MOVD $ratio+48(FP), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $floor+56(FP), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $0x3ff0000000000000, R2
+	VDUP R2, V2.D2
+	VEOR V3.B16, V3.B16, V3.B16
+	VEOR V4.B16, V4.B16, V4.B16
+	MOVD sums_len+32(FP), R2
+	CMP $4, R2
+	BLT L2
+L1:
+	FMOVQ 0(R1), F5
+	WORD $0x6e65dca5 // fmul v5, v5, v5
+	VORR V1.B16, V1.B16, V6.B16
+	VFMLA V0.D2, V5.D2, V6.D2
+	FMOVQ 0(R0), F7
+	WORD $0x6ee7e4c5 // fcmgt v5, v6, v7
+	VAND V2.B16, V5.B16, V5.B16
+	WORD $0x4e65d463 // fadd v3, v3, v5
+	FMOVQ 16(R1), F5
+	WORD $0x6e65dca5 // fmul v5, v5, v5
+	VORR V1.B16, V1.B16, V6.B16
+	VFMLA V0.D2, V5.D2, V6.D2
+	FMOVQ 16(R0), F7
+	WORD $0x6ee7e4c5 // fcmgt v5, v6, v7
+	VAND V2.B16, V5.B16, V5.B16
+	WORD $0x4e65d484 // fadd v4, v4, v5
+	ADD $32, R0
+	ADD $32, R1
+	ADD $-4, R2
+	CMP $3, R2
+	BGT L1
+L2:
+	CMP $2, R2
+	BLT L4
+	FMOVQ 0(R1), F5
+	WORD $0x6e65dca5 // fmul v5, v5, v5
+	VORR V1.B16, V1.B16, V6.B16
+	VFMLA V0.D2, V5.D2, V6.D2
+	FMOVQ 0(R0), F7
+	WORD $0x6ee7e4c5 // fcmgt v5, v6, v7
+	VAND V2.B16, V5.B16, V5.B16
+	WORD $0x4e65d463 // fadd v3, v3, v5
+	ADD $16, R0
+	ADD $16, R1
+	B L3
+L4:
+L3:
+	WORD $0x4e64d463 // fadd v3, v3, v4
+	VZIP2 V3.D2, V3.D2, V5.D2
+	VZIP1 V3.D2, V3.D2, V3.D2
+	WORD $0x4e65d463 // fadd v3, v3, v5
+	FMOVD F3, count+64(FP)
 	RET
 
 TEXT ·rowTermsNEON(SB), NOSPLIT, $0-104

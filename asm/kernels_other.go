@@ -48,6 +48,10 @@ func (s set) gradient(rows, cols int, a []float64, lda int, coef, r, sums []floa
 	gradientGo(rows, cols, a, lda, coef, r, sums)
 }
 
+func (s set) lineSums(x, y []float64, trusted int, centre, intercept, slope float64, padding *[16]float64, sums *LineSums) {
+	lineSumsGo(x, y, trusted, centre, intercept, slope, padding, sums)
+}
+
 func (s set) measure(rows, cols int, a []float64, lda int, sizes, squares []float64) {
 	measureGo(rows, cols, a, lda, sizes, squares)
 }
@@ -70,6 +74,34 @@ func (s set) productByVector(rows, cols, depth int, alpha float64, a []float64, 
 
 func (s set) powers(degree int, hi, lo []float64, stride int, x []float64, scale, shift float64) {
 	powersGo(degree, hi, lo, stride, x, scale, shift)
+}
+
+func (s set) mulVecAcross(rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64) {
+	mulVecAcrossGo(rows, cols, a, lda, lead, alpha, x, y)
+}
+
+func (s set) mulVecDown(rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64) {
+	mulVecDownGo(rows, cols, a, lda, lead, alpha, x, y)
+}
+
+func (s set) affineAcross(rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64) {
+	affineAcrossGo(rows, cols, a, lda, lead, constant, shift, coef, sums, squares)
+}
+
+func (s set) affineDown(rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64) {
+	affineDownGo(rows, cols, a, lda, lead, constant, shift, coef, sums, squares)
+}
+
+func (s set) productSquares(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64) {
+	productSquaresGo(rows, cols, depth, a, lda, b, ldb, start, squares)
+}
+
+func (s set) sqrt(x []float64) {
+	sqrtGo(x)
+}
+
+func (s set) countBelow(squares, sums []float64, ratio, floor float64) (count float64) {
+	return countBelowGo(squares, sums, ratio, floor)
 }
 
 func (s set) rowTerms(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64) {

@@ -1,0 +1,143 @@
+package asm
+
+import "math"
+
+// walk checks a matrix whose strides are as in [Pack]. It says whether to read down the
+// columns or across the rows, how far those lie apart, and how far ahead to prefetch.
+func walk(rows, cols int, a []float64, rowStride, colStride int) (down bool, lda, lead int) {
+	switch {
+	case cols == 0 || rowStride != 1 && colStride != 1:
+		panic("asm: the matrix needs a column, and a stride of 1")
+	case rowStride == 1:
+		mustHold(a, rows, cols, colStride)
+		return true, colStride, min(rows, 256)
+	case rowStride < 2*cols: // the rows are close to one run of memory
+		lead = max(Lanes*rowStride, 2048)
+	}
+	mustHold(a, cols, rows, rowStride)
+	return false, rowStride, lead
+}
+
+// MulVec adds alpha·A·x to y. The strides are as in [Pack], and A has a column.
+func MulVec(alpha float64, a []float64, rowStride, colStride int, x, y []float64) {
+	rows, cols, done := len(y), len(x), whole(len(y))
+	down, lda, lead := walk(rows, cols, a, rowStride, colStride)
+	if down {
+		active.mulVecDown(done, cols, a, lda, lead, alpha, x, y)
+	} else {
+		active.mulVecAcross(done, cols, a, lda, lead, alpha, x, y)
+	}
+	if colStride != 1 && done < rows {
+		mulVecDownGo(rows-done, cols, a[done:], lda, 0, alpha, x, y[done:])
+	}
+	for i := done; colStride == 1 && i < rows; i++ {
+		y[i] += alpha * Dot(a[i*rowStride:][:cols], x)
+	}
+}
+
+func mulVecDownGo(rows, cols int, a []float64, lda, _ int, alpha float64, x, y []float64) {
+	if rows > 0 {
+		productGo(rows, 1, cols, alpha, a, lda, x, 0, y, 0)
+	}
+}
+
+func mulVecAcrossGo(rows, cols int, a []float64, lda, _ int, alpha float64, x, y []float64) {
+	for i := 0; i < rows; i += 4 {
+		for k, dot := range dotFour(x[:cols], a[i*lda:], lda) {
+			y[i+k] += alpha * dot
+		}
+	}
+}
+
+// Affine adds constant + Σⱼ (aᵢⱼ − shift[j])·coef[j] to each sums[i], and the squares of
+// the terms of that Σ to squares[i]. A is as in [MulVec].
+func Affine(a []float64, rowStride, colStride int, constant float64, shift, coef, sums, squares []float64) {
+	mustMatch(shift, coef)
+	mustMatch(sums, squares)
+	rows, cols, done := len(sums), len(coef), whole(len(sums))
+	if down, lda, lead := walk(rows, cols, a, rowStride, colStride); down {
+		active.affineDown(done, cols, a, lda, lead, constant, shift, coef, sums, squares)
+	} else {
+		active.affineAcross(done, cols, a, lda, lead, constant, shift, coef, sums, squares)
+	}
+	if done < rows {
+		affineGo(a[done*rowStride:], rowStride, colStride, constant, shift, coef, sums[done:], squares[done:])
+	}
+}
+
+func affineGo(a []float64, rowStride, colStride int, constant float64, shift, coef, sums, squares []float64) {
+	for i := range sums {
+		sum, square := constant, 0.0
+		for j, c := range coef {
+			term := (a[i*rowStride+j*colStride] - shift[j]) * c
+			sum, square = sum+term, square+term*term
+		}
+		sums[i] += sum
+		squares[i] += square
+	}
+}
+
+func affineAcrossGo(rows, _ int, a []float64, lda, _ int, constant float64, shift, coef, sums, squares []float64) {
+	affineGo(a, lda, 1, constant, shift, coef, sums[:rows], squares)
+}
+
+func affineDownGo(rows, _ int, a []float64, lda, _ int, constant float64, shift, coef, sums, squares []float64) {
+	affineGo(a, 1, lda, constant, shift, coef, sums[:rows], squares)
+}
+
+// ProductSquares adds to squares[i] the sum of squares of row i of A·B + start, where start
+// has an element for each column. [Lanes] divides the number of rows.
+func ProductSquares(depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64) {
+	rows, cols := len(squares), len(start)
+	if rows%Lanes != 0 {
+		panic("asm: ProductSquares needs whole vectors of rows")
+	}
+	mustHold(a, rows, depth, lda)
+	mustHold(b, depth, cols, ldb)
+	active.productSquares(rows, cols, depth, a, lda, b, ldb, start, squares)
+}
+
+func productSquaresGo(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64) {
+	var room [8 * Lanes]float64
+	for top := 0; top < rows; top += len(room) {
+		column := room[:min(len(room), rows-top)]
+		for j, origin := range start[:cols] {
+			for i := range column {
+				column[i] = origin
+			}
+			if depth > 0 {
+				productGo(len(column), 1, depth, 1, a[top:], lda, b[j*ldb:], 0, column, 0)
+			}
+			for i, v := range column {
+				squares[top+i] += v * v
+			}
+		}
+	}
+}
+
+// Sqrt replaces each x[i] by its square root.
+func Sqrt(x []float64) {
+	sqrtGo(x[inRuns(len(x), func(lo, hi int) { active.sqrt(x[lo:hi]) }):])
+}
+
+func sqrtGo(x []float64) {
+	for i, v := range x {
+		x[i] = math.Sqrt(v)
+	}
+}
+
+// CountBelow returns the number of i for which squares[i] < ratio·sums[i]² + floor.
+func CountBelow(squares, sums []float64, ratio, floor float64) int {
+	mustMatch(squares, sums)
+	n := whole(len(sums))
+	return int(active.countBelow(squares, sums[:n], ratio, floor) + countBelowGo(squares[n:], sums[n:], ratio, floor))
+}
+
+func countBelowGo(squares, sums []float64, ratio, floor float64) (count float64) {
+	for i, sum := range sums {
+		if squares[i] < ratio*(sum*sum)+floor {
+			count++
+		}
+	}
+	return count
+}
