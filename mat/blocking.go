@@ -76,10 +76,8 @@ var packings scratch.Pool[packing]
 
 // run computes the product on one thread.
 func (p *product) run() {
-	if p.c.cols == 1 && p.a.colStride == 1 && p.b.rowStride == 1 && p.a.cols >= 4*asm.Lanes {
-		for i := range p.c.rows {
-			p.c.data[i] += p.alpha * asm.Dot(p.a.data[i*p.a.rowStride:][:p.a.cols], p.b.data[:p.a.cols])
-		}
+	if p.c.cols == 1 && p.b.rowStride == 1 {
+		p.runVector()
 		return
 	}
 	room := packings.Get()
@@ -98,6 +96,19 @@ func (p *product) run() {
 				strip := block.part(i, min(i+height, p.c.rows), 0, j1-j0)
 				strip.runStrip(room)
 			}
+		}
+	}
+}
+
+// runVector computes a product with one column, and reads a where it lies.
+func (p *product) runVector() {
+	a, height, width := &p.a, 256, deepLayer // of one call, which follows the order of a
+	if a.rowStride == 1 {
+		height, width = 8192, 60
+	}
+	for i := 0; i < a.rows; i += height {
+		for j := 0; j < a.cols; j += width {
+			asm.MulVec(p.alpha, a.data[i*a.rowStride+j*a.colStride:], a.rowStride, a.colStride, p.b.data[j:min(j+width, a.cols)], p.c.data[i:min(i+height, a.rows)])
 		}
 	}
 }
