@@ -85,9 +85,9 @@ func TestStoredVersion1(t *testing.T) {
 	fresh := testkit.Must(stats.OLS(x, y, stats.Weights(w), stats.Covariance(stats.HC3)))
 	got := testkit.Must(f.PredictIntervals(x, 0.9))
 	testkit.AllClose(t, "predictions", predictionFigures(got...), predictionFigures(testkit.Must(fresh.PredictIntervals(x, 0.9))...), 1e-12)
-	// These are the bits that the fit gave before it was stored. Every machine must give them.
-	testkit.AllClose(t, "bits", []float64{got[0].Value, got[0].StdErr, got[8].Value, got[8].StdErr, got[13].Value, got[13].StdErr},
-		[]float64{3.2768147569370836, 0.8248370950681523, 8.017900513353027, 1.0545911209429741, 9.733300849202069, 1.4969369635658072}, 0)
+	// These are the figures that the fit gave before it was stored. Every machine must give them to rounding.
+	testkit.AllClose(t, "figures", []float64{got[0].Value, got[0].StdErr, got[8].Value, got[8].StdErr, got[13].Value, got[13].StdErr},
+		[]float64{3.2768147569370836, 0.8248370950681523, 8.017900513353027, 1.0545911209429741, 9.733300849202069, 1.4969369635658072}, 1e-14)
 }
 
 func TestLoadingRefusesDamage(t *testing.T) {
@@ -123,7 +123,7 @@ func checkLoading(t *testing.T, data []byte) {
 		t.Fatal(err)
 	}
 	for _, cols := range []int{1, max(len(f.Coef)-1, 0), len(f.Coef)} {
-		rows := testkit.Build(2, cols, func(i, j int) float64 { return float64(i * j) })
+		rows := testkit.Build(33, cols, func(i, j int) float64 { return float64(i * j) })
 		if behaviourOf(&f, rows) != behaviourOf(&again, rows) {
 			t.Fatalf("the fit changes when it is stored again: %s", data)
 		}

@@ -80,8 +80,15 @@ func (f *Fit) ConfInt(level float64) (lower, upper []float64, err error) {
 
 // critical returns the half-width of an interval, in standard errors.
 func (f *Fit) critical(level float64) (float64, error) {
-	if !(0 < level && level < 1) {
-		return 0, fmt.Errorf("%w: a level must lie between 0 and 1, not at %v", mat.ErrOption, level)
+	if err := checkLevel(level); err != nil {
+		return 0, err
 	}
-	return f.solution.Critical(level), nil
+	return infer.Critical(level, f.solution.DF()), nil
+}
+
+func checkLevel(level float64) error {
+	if !(0 < level && level < 1) {
+		return fmt.Errorf("%w: a level must lie between 0 and 1, not at %v", mat.ErrOption, level)
+	}
+	return nil
 }

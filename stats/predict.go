@@ -52,8 +52,8 @@ func (f *Fit) PredictRows(x *mat.Dense, opts ...Option) ([]float64, error) {
 	if err = cmp.Or(err, f.checkWidth(cols)); err != nil || rows == 0 {
 		return nil, err
 	}
-	values := f.solution.PredictRows(x, c.Threads)
-	if err := f.firstInfinity(x, func(i int) float64 { return values[i] }); err != nil {
+	values, suspect := f.solution.PredictRows(x, c.Threads)
+	if err := f.firstInfinity(x, suspect, func(i int) float64 { return values[i] }); err != nil {
 		return nil, err
 	}
 	return values, nil
@@ -77,9 +77,8 @@ func (f *Fit) PredictIntervals(x *mat.Dense, level float64, opts ...Option) ([]P
 	if err = cmp.Or(err, f.checkWidth(cols)); err != nil || rows == 0 {
 		return nil, err
 	}
-	predictions := make([]Prediction, rows)
-	f.solution.PredictIntervals(x, t, c.Weights, c.Threads, func(i int, p infer.Prediction) { predictions[i] = Prediction(p) })
-	if err := f.firstInfinity(x, func(i int) float64 { return predictions[i].Value }); err != nil {
+	predictions, suspect := infer.PredictIntervals[Prediction](&f.solution, x, t, c.Weights, c.Threads)
+	if err := f.firstInfinity(x, suspect, func(i int) float64 { return predictions[i].Value }); err != nil {
 		return nil, err
 	}
 	return predictions, nil
@@ -100,9 +99,9 @@ func checkNewWeight(weight float64, row int) error {
 }
 
 // firstInfinity looks for one in the rows of x that got no value.
-func (f *Fit) firstInfinity(x *mat.Dense, value func(row int) float64) (err error) {
+func (f *Fit) firstInfinity(x *mat.Dense, suspect bool, value func(row int) float64) (err error) {
 	rows, _ := x.Dims()
-	for i := 0; i < rows && err == nil; i++ {
+	for i := 0; suspect && i < rows && err == nil; i++ {
 		if math.IsNaN(value(i)) {
 			err = f.infinity(x, i)
 		}

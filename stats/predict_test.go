@@ -36,12 +36,15 @@ func TestPredictionAgainstExactArithmetic(t *testing.T) {
 			return design.At(i%rows, j)
 		}), append(slices.Clone(p.Y), 0), weights)
 		f := testkit.Must(stats.OLS(p.X, p.Y, stats.Weights(p.Weights), intercept))
-		got := testkit.Must(f.PredictInterval(p.X.Row(0), 0.9, weight))
-		if miss := math.Abs(got.Value + want.Coef[last]); !(miss <= 1e-13*max(math.Abs(got.Value), want.StdErr[last])) {
-			t.Errorf("%s: predicted %.17g, want %.17g", p.Name, got.Value, -want.Coef[last])
+		many := testkit.Guarded(testkit.Build(rows+40, cols, func(i, j int) float64 { return p.X.At(i%rows, j) }), seed%2 == 0)
+		all, inBatch := testkit.Must(f.PredictRows(many)), testkit.Must(f.PredictIntervals(many, 0.9))[0]
+		for _, got := range []stats.Prediction{testkit.Must(f.PredictInterval(p.X.Row(0), 0.9, weight)), inBatch, {Value: all[0], StdErr: inBatch.StdErr}} {
+			if miss := math.Abs(got.Value + want.Coef[last]); !(miss <= 1e-13*max(math.Abs(got.Value), want.StdErr[last])) {
+				t.Errorf("%s: predicted %.17g, want %.17g", p.Name, got.Value, -want.Coef[last])
+			}
+			testkit.Close(t, p.Name, math.Hypot(got.StdErr, f.Sigma/math.Sqrt(weight)), want.StdErr[last], 1e-12)
 		}
-		testkit.Close(t, p.Name, math.Hypot(got.StdErr, f.Sigma/math.Sqrt(weight)), want.StdErr[last], 1e-12)
-		if all := testkit.Must(f.PredictRows(p.X)); all[0] != got.Value || slices.ContainsFunc(all, math.IsNaN) {
+		if slices.ContainsFunc(all, math.IsNaN) {
 			t.Errorf("%s: %d columns gave %v", p.Name, cols, all)
 		}
 	}
@@ -108,7 +111,10 @@ func TestPredictionOfOneRow(t *testing.T) {
 	random := testkit.Random(2)
 	x, y := testkit.Matrix(random, 200, 70), testkit.Normals(random, 200)
 	f := testkit.Must(stats.OLS(x, y, stats.Covariance(stats.HC3)))
-	want, row := testkit.Must(f.PredictIntervals(x, 0.8)), x.Row(0)
+	want, row := make([]stats.Prediction, 200), x.Row(0)
+	for i := range want {
+		want[i] = testkit.Must(f.PredictInterval(x.Row(i), 0.8, 1))
+	}
 	if allocations := testing.AllocsPerRun(20, func() {
 		testkit.Must(f.Predict(row))
 		testkit.Must(f.PredictInterval(row, 0.8, 1))
@@ -121,7 +127,7 @@ func TestPredictionOfOneRow(t *testing.T) {
 		go func() {
 			defer group.Done()
 			if got := testkit.Must(f.PredictInterval(x.Row(i), 0.8, 1)); got != want[i] {
-				t.Errorf("row %d alone gave %v, not %v", i, got, want[i])
+				t.Errorf("row %d, beside other calls, gave %v, not %v", i, got, want[i])
 			}
 		}()
 	}

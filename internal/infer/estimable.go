@@ -57,7 +57,7 @@ func (p *point) miss(k int) float64 {
 	rank := p.rank()
 	miss := p.terms[rank+k].Hi
 	for i, c := range p.relations.combinations[k*rank:][:rank] {
-		miss -= float64(c * p.terms[i].Hi)
+		miss -= c * p.terms[i].Hi
 	}
 	return math.Abs(miss)
 }

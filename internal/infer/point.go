@@ -10,8 +10,8 @@ import (
 
 // A point is a new row, as a solution sees it.
 //
-// Its arithmetic uses no kernel, and float64() keeps every product from being
-// fused, so a stored model gives the same bits on every machine.
+// It serves one row at a time, where a kernel would not pay, and is the last resort of
+// a [block].
 type point struct {
 	*Solution
 	terms []wide.Float // in the order of Solution.place
@@ -67,16 +67,24 @@ func (p *point) load(row []float64, stride int) bool {
 
 func (p *point) value() float64 { return fold.Ldexp(combine(p.coef, p.terms), p.responseUnit) }
 
+// project sets the coordinates short of their correction, and returns their length.
+func (p *point) project() float64 {
+	for k := range p.z {
+		p.z[k] = combine(p.column(k), p.terms)
+	}
+	return math.Sqrt(dot(p.z, p.z))
+}
+
 // locate sets the coordinates, and returns their length.
 func (p *point) locate() float64 {
 	z, rank := p.z, len(p.z)
-	for k := range z {
-		z[k] = combine(p.column(k), p.terms)
+	if length := p.project(); p.correction == nil {
+		return length
 	}
-	for k := rank - 1; k >= 0 && p.correction != nil; k-- {
-		z[k] = portableDot(p.correction[k*rank:][:k+1], z)
+	for k := rank - 1; k >= 0; k-- {
+		z[k] = dot(p.correction[k*rank:][:k+1], z)
 	}
-	return math.Sqrt(portableDot(z, z))
+	return math.Sqrt(dot(z, z))
 }
 
 func (p *point) stdErr() float64 {
@@ -91,16 +99,16 @@ func (p *point) stdErr() float64 {
 func (p *point) lengthAlong(vectors []float64) float64 {
 	squares := 0.0
 	for ; len(vectors) > 0; vectors = vectors[len(p.z):] {
-		product := portableDot(p.z, vectors)
-		squares += float64(product * product)
+		product := dot(p.z, vectors)
+		squares += product * product
 	}
 	return math.Sqrt(squares)
 }
 
-// portableDot returns the product of x with the start of y.
-func portableDot(x, y []float64) (sum float64) {
+// dot returns the product of x with the start of y.
+func dot(x, y []float64) (sum float64) {
 	for i, v := range y[:len(x)] {
-		sum += float64(x[i] * v)
+		sum += x[i] * v
 	}
 	return sum
 }
@@ -110,7 +118,7 @@ func portableDot(x, y []float64) (sum float64) {
 func combine(x, y []wide.Float) float64 {
 	var sum, bulk float64
 	for i, v := range y[:len(x)] {
-		term := float64(x[i].Hi * v.Hi)
+		term := x[i].Hi * v.Hi
 		sum, bulk = sum+term, bulk+math.Abs(term)
 	}
 	if bulk > 128*math.Abs(sum) {

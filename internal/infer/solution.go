@@ -97,9 +97,7 @@ func (s *Solution) Coefficient(j int) int {
 func (s *Solution) DF() int64 { return s.covariance.df }
 
 // Critical returns the half-width, in standard errors, of an interval of the given level.
-func (s *Solution) Critical(level float64) float64 {
-	return dist.TQuantile((1-level)/2, float64(s.covariance.df))
-}
+func Critical(level float64, df int64) float64 { return dist.TQuantile((1-level)/2, float64(df)) }
 
 // residualUnit returns the e for which weighted residuals are held divided by 2^e.
 func (s *Solution) residualUnit() int { return s.responseUnit + s.weightUnit }
