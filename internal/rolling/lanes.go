@@ -96,25 +96,29 @@ func (l *lanes) extend(depth, lo, hi int) {
 
 func (l *lanes) finish(depth, first int) {
 	low, triangle := l.core(depth)
-	observations, end := &low[0], l.start(0)+first+l.window-1
-	asm.SolveTriangle(l.cols, l.fit, triangle, l.room, observations, true, leastSquare)
-	conditions := l.fit[asm.FitCondition]
-	for lane, last := 0, end; lane < asm.Lanes && last < l.rows; lane, last = lane+1, last+l.run {
-		if !verdict.Clear(conditions[lane], l.cols) && l.unload(depth, lane, last) {
+	observations, fit, f := &low[0], l.fit, *l.Fits
+	asm.SolveTriangle(l.cols, fit, triangle, l.room, observations, true, leastSquare)
+	var lasts [asm.Lanes]int // the rows at which clear windows end, or 0; one row is never clear
+	for lane, last := 0, l.first+first+l.window-1; lane < asm.Lanes && last < l.rows; lane, last = lane+1, last+l.run {
+		if verdict.Clear(fit[asm.FitCondition][lane], l.cols) {
+			lasts[lane] = last
+		} else if l.unload(depth, lane, last) {
 			l.solve(last, &l.reduction, l.numbers)
 		}
 	}
+	traits := finished
 	if !l.data.Intercept { // the means are a row like any other
 		asm.RotateRows(1, l.cols-1, triangle[l.cols:], triangle[:l.cols])
-		asm.SolveTriangle(l.cols-1, l.fit, triangle[l.cols:], l.room, observations, false, leastSquare)
+		asm.SolveTriangle(l.cols-1, fit, triangle[l.cols:], l.room, observations, false, leastSquare)
+		traits |= Uncentred
 	}
-	f, fit, traits := l.Fits, l.fit, finished|Uncentred.when(!l.data.Intercept)
-	for lane, last := 0, end; lane < asm.Lanes && last < l.rows; lane, last = lane+1, last+l.run {
-		if !verdict.Clear(conditions[lane], l.cols) {
+	for lane, last := range &lasts {
+		if last == 0 {
 			continue
 		}
-		for k := range f.width {
-			f.Coef[last*f.width+k], f.StdErr[last*f.width+k] = fit[asm.FitCoef+2*k][lane], fit[asm.FitCoef+2*k+1][lane]
+		coef, stdErr := f.row(last)
+		for k := range coef {
+			coef[k], stdErr[k] = fit[asm.FitCoef+2*k][lane], fit[asm.FitCoef+2*k+1][lane]
 		}
 		f.R2[last] = verdict.Squares{Explained: fit[asm.FitExplained][lane], Residual: fit[asm.FitResidual][lane]}.R2()
 		f.N[last], f.Traits[last] = int(observations[lane]), traits

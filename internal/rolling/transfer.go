@@ -43,12 +43,13 @@ func (l *lanes) load(dst []asm.Vector, lo int) {
 	x, rowStride, colStride := l.data.X.Raw()
 	y, yStride, _ := l.data.Y.Raw()
 	for part := range slices.Chunk(dst, rowsAtATime*l.cols) {
+		for i := 0; i < len(part); i += l.cols {
+			part[i] = asm.Vector{1, 1, 1, 1, 1, 1, 1, 1}
+		}
 		for lane := 0; lane < l.runs && l.start(lane)+lo < l.rows; lane++ {
 			first := l.start(lane) + lo
 			rows := part[:min(len(part), min(rowsAtATime, l.rows-first)*l.cols)]
-			if l.data.Weights == nil {
-				l.loadColumn(rows, lane, 0, []float64{1}, 0, 1)
-			} else {
+			if l.data.Weights != nil {
 				l.loadColumn(rows, lane, 0, l.data.Weights[first:], 1, fold.Ldexp(1, -2*l.weightExp[lane]))
 			}
 			for j := range l.cols - 2 {
