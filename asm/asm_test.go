@@ -154,11 +154,31 @@ func TestGram(t *testing.T) {
 	agree(t, 20, func(b *bench, lo int) []float64 { return gram(b, Lanes, lo, lo+lo%3*Lanes) })
 }
 
-func TestEliminate(t *testing.T) {
-	agree(t, 6*11, func(b *bench, n int) []float64 {
+// The factor has small integers, and 2 or a row of zeros on its diagonal.
+func TestCholesky(t *testing.T) {
+	agree(t, 6*8, func(b *bench, n int) []float64 {
 		cols := (1 + n%6) * Lanes
-		i := n / 6 * 3 % cols
-		return []float64{Eliminate(i, cols, b.matrix(cols, i+1, cols+1), cols+1)}
+		rows := min(n/6*3, cols)
+		want, r := b.slice(rows*cols), b.matrix(cols, rows, cols+1)
+		for i := range rows {
+			clear(want[i*cols:][:i])
+			if want[i*cols+i] = 2; i == 4 {
+				clear(want[i*cols:][:cols])
+			}
+			for j := i; j < cols; j++ {
+				r[i*(cols+1)+j] = 0
+				for k := range i + 1 {
+					r[i*(cols+1)+j] += want[k*cols+i] * want[k*cols+j]
+				}
+			}
+		}
+		Cholesky(rows, cols, r, cols+1)
+		for i := range rows {
+			if !slices.Equal(r[i*(cols+1):][:cols], want[i*cols:][:cols]) {
+				t.Fatalf("%v: row %d of %d × %d is wrong", active, i, rows, cols)
+			}
+		}
+		return nil
 	})
 }
 

@@ -83,32 +83,35 @@ func addDots(sums, x, v []float64, ldv int) {
 	}
 }
 
-// Eliminate finishes row i of a Cholesky factor, which is row-major and holds the
-// finished rows above it. [Lanes] divides cols. It returns the square of the
-// diagonal element, and has spoiled the row unless that is positive.
-func Eliminate(i, cols int, r []float64, ldr int) (pivot float64) {
-	if mustHold(r, cols, i+1, ldr); cols%Lanes != 0 || uint(i) >= uint(cols) {
-		panic("asm: Eliminate needs whole vectors that reach the diagonal")
+// Cholesky overwrites the first rows of a symmetric matrix with those of its
+// Cholesky factor. They are row-major, with any finite numbers below the diagonal, and
+// [Lanes] divides cols. A row whose pivot is not positive becomes zeros.
+func Cholesky(rows, cols int, r []float64, ldr int) {
+	if mustHold(r, cols, rows, ldr); cols%Lanes != 0 || rows > cols {
+		panic("asm: Cholesky needs whole vectors that reach the diagonal")
 	}
-	left, row := whole(i), r[i*ldr:][:cols]
-	active.subtractRows(i, cols-left, r[left:], ldr, r[i:])
-	pivot = row[i]
-	active.scale(1/math.Sqrt(pivot), row[left:])
-	for j := left; j < i; j++ {
-		row[j] = 0
-	}
-	return pivot
-}
-
-func subtractRowsGo(above, cols int, r []float64, ldr int, factors []float64) {
-	for k := range above {
-		axpyGo(-factors[k*ldr], r[k*ldr:][:cols], r[above*ldr:])
+	for top := 0; top < rows; top += Lanes {
+		active.cholesky(top, min(Lanes, rows-top), cols-top, r[top:], ldr, &unitStep)
+		for i := top; top > 0 && i < min(top+Lanes, rows); i++ {
+			clear(r[i*ldr:][:top])
+		}
 	}
 }
 
-func scaleGo(a float64, x []float64) {
-	for i := range x {
-		x[i] *= a
+var unitStep = [2 * Lanes]float64{Lanes: 1, 1, 1, 1, 1, 1, 1, 1}
+
+func choleskyGo(above, rows, cols int, r []float64, ldr int, _ *[16]float64) {
+	for i := range rows {
+		row, scale := r[(above+i)*ldr:][:cols], 0.0
+		for k := range above + i {
+			axpyGo(-r[k*ldr+i], r[k*ldr:][i:cols], row[i:])
+		}
+		if clear(row[:i]); row[i] > 0 {
+			scale = 1 / math.Sqrt(row[i])
+		}
+		for j := i; j < cols; j++ {
+			row[j] *= scale
+		}
 	}
 }
 

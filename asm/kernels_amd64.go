@@ -141,36 +141,19 @@ func (s set) gramStripNarrow(rows, cols int, v, strip []float64, ldv int, g []fl
 }
 
 //go:noescape
-func subtractRowsAVX512(above, cols int, r []float64, ldr int, factors []float64)
+func choleskyAVX512(above, rows, cols int, r []float64, ldr int, steps *[16]float64)
 
 //go:noescape
-func subtractRowsAVX2(above, cols int, r []float64, ldr int, factors []float64)
+func choleskyAVX2(above, rows, cols int, r []float64, ldr int, steps *[16]float64)
 
-func (s set) subtractRows(above, cols int, r []float64, ldr int, factors []float64) {
+func (s set) cholesky(above, rows, cols int, r []float64, ldr int, steps *[16]float64) {
 	switch s {
 	case setAVX512:
-		subtractRowsAVX512(above, cols, r, ldr, factors)
+		choleskyAVX512(above, rows, cols, r, ldr, steps)
 	case setAVX2:
-		subtractRowsAVX2(above, cols, r, ldr, factors)
+		choleskyAVX2(above, rows, cols, r, ldr, steps)
 	default:
-		subtractRowsGo(above, cols, r, ldr, factors)
-	}
-}
-
-//go:noescape
-func scaleAVX512(a float64, x []float64)
-
-//go:noescape
-func scaleAVX2(a float64, x []float64)
-
-func (s set) scale(a float64, x []float64) {
-	switch s {
-	case setAVX512:
-		scaleAVX512(a, x)
-	case setAVX2:
-		scaleAVX2(a, x)
-	default:
-		scaleGo(a, x)
+		choleskyGo(above, rows, cols, r, ldr, steps)
 	}
 }
 

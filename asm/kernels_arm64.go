@@ -101,26 +101,14 @@ func (s set) gramStripNarrow(rows, cols int, v, strip []float64, ldv int, g []fl
 }
 
 //go:noescape
-func subtractRowsNEON(above, cols int, r []float64, ldr int, factors []float64)
+func choleskyNEON(above, rows, cols int, r []float64, ldr int, steps *[16]float64)
 
-func (s set) subtractRows(above, cols int, r []float64, ldr int, factors []float64) {
+func (s set) cholesky(above, rows, cols int, r []float64, ldr int, steps *[16]float64) {
 	switch s {
 	case setNEON:
-		subtractRowsNEON(above, cols, r, ldr, factors)
+		choleskyNEON(above, rows, cols, r, ldr, steps)
 	default:
-		subtractRowsGo(above, cols, r, ldr, factors)
-	}
-}
-
-//go:noescape
-func scaleNEON(a float64, x []float64)
-
-func (s set) scale(a float64, x []float64) {
-	switch s {
-	case setNEON:
-		scaleNEON(a, x)
-	default:
-		scaleGo(a, x)
+		choleskyGo(above, rows, cols, r, ldr, steps)
 	}
 }
 

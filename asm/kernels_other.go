@@ -36,12 +36,8 @@ func (s set) gramStripNarrow(rows, cols int, v, strip []float64, ldv int, g []fl
 	gramStripNarrowGo(rows, cols, v, strip, ldv, g, ldg, ahead)
 }
 
-func (s set) subtractRows(above, cols int, r []float64, ldr int, factors []float64) {
-	subtractRowsGo(above, cols, r, ldr, factors)
-}
-
-func (s set) scale(a float64, x []float64) {
-	scaleGo(a, x)
+func (s set) cholesky(above, rows, cols int, r []float64, ldr int, steps *[16]float64) {
+	choleskyGo(above, rows, cols, r, ldr, steps)
 }
 
 func (s set) gradient(rows, cols int, a []float64, lda int, coef, r, sums []float64) {

@@ -37,11 +37,9 @@ func (t *Triangle) Cholesky(g *gram.Matrix, pivots int, threads parallel.Limit) 
 			r := mat.NewDense(t.Cols, t.Stride, t.Data[:t.Cols*t.Stride])
 			r.Slice(top, end, top, t.Stride).AddMul(-1, r.Slice(0, top, top, end).T(), r.Slice(0, top, top, t.Stride), mat.Threads(int(threads)))
 		}
+		asm.Cholesky(end-top, t.Stride-top, t.Data[top*t.Stride+top:], t.Stride)
 		for i := top; i < end; i++ {
-			if t.sizes[i] == 0 {
-				continue
-			}
-			if clear(t.Row(i)[top:i]); !(asm.Eliminate(i-top, t.Stride-top, t.Data[top*t.Stride+top:], t.Stride) > 0) {
+			if t.sizes[i] != 0 && !(t.Data[i*t.Stride+i] > 0) {
 				return false
 			}
 		}

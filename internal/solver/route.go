@@ -124,7 +124,7 @@ func (s *runs) sample(src *reader) *runs {
 	const unit, share = asm.PanelRows, 32
 	rows, cols := src.Dims()
 	units := (max(cols+cols/4+12, rows/share) + unit - 1) / unit
-	stretches := min(units, max(2, rows/512), 16)
+	stretches := min(units, max(1, rows/512), 16)
 	length := (units + stretches - 1) / stretches * unit
 	*s = runs{src, stretches, rows / stretches / unit * unit, 0, length, stretches * length}
 	return s

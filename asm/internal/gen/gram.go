@@ -13,8 +13,7 @@ func init() {
 		{"gramCorner", "rows, cols int, v []float64, ldv int, g []float64, ldg int, ahead *Ahead", "", gramCorner},
 		{"gramStrip", stripParams, "", func(b *builder) { b.gramStrip(1) }},
 		{"gramStripNarrow", stripParams, "", func(b *builder) { b.gramStrip(3) }},
-		{"subtractRows", "above, cols int, r []float64, ldr int, factors []float64", "", subtractRows},
-		{"scale", "a float64, x []float64", "", scale},
+		{"cholesky", "above, rows, cols int, r []float64, ldr int, steps *[16]float64", "", cholesky},
 		{"gradient", "rows, cols int, a []float64, lda int, coef, r, sums []float64", "", gradient},
 	})
 }
@@ -158,33 +157,58 @@ func (b *builder) addSums(g reg, left int, sums [][]vec, indent int) {
 	})
 }
 
-// subtractRows takes from the row below them the rows above, each times its factor.
-// The factors lie a row apart.
-func subtractRows(b *builder) {
-	top, ldr := b.arg("r"), b.strideArg("ldr")
-	b.blocks(b.arg("cols"), b.lanes, 4, func(n int) {
-		row, factors, sums, factor := b.clone(top), b.arg("factors"), b.zeros(n), b.vec()
-		b.loop(b.arg("above"), 1, func() {
-			b.broadcast(factor, at(factors, 0))
-			for k, sum := range sums {
-				b.fnma(sum, factor, b.loaded(at(row, k*b.lanes)))
-			}
-			b.addReg(row, ldr)
-			b.addReg(factors, ldr)
+// cholesky finishes up to lineLanes rows that lie below those above, and whose
+// diagonal starts in column 0. Steps is a line of zeros and then one of ones.
+func cholesky(b *builder) {
+	ldr, above, steps, column, row := b.strideArg("ldr"), b.arg("above"), b.arg("steps"), b.arg("r"), b.arg("r")
+	zero, one := b.constant(0), b.constant(1)
+	b.loop(b.clone(above), 1, func() { b.addReg(row, ldr) })
+	b.loop(b.arg("rows"), 1, func() {
+		factor, positive := b.vec(), b.vec()
+		b.scope(func() {
+			top, from, factors := b.arg("r"), b.reg(), b.reg()
+			b.blocks(b.arg("cols"), b.lanes, 4, func(n int) {
+				sums := b.zeros(n)
+				b.move(from, top)
+				b.move(factors, column)
+				b.loop(b.clone(above), 1, func() {
+					b.broadcast(factor, at(factors, 0))
+					for k, sum := range sums {
+						b.fnma(sum, factor, b.loaded(at(from, k*b.lanes)))
+					}
+					b.addReg(from, ldr)
+					b.addReg(factors, ldr)
+				})
+				for k, sum := range sums {
+					b.addTo(at(from, k*b.lanes), sum)
+				}
+				b.skip(n*b.lanes, top)
+			})
+			b.broadcast(factor, at(factors, 0)) // the pivot
 		})
-		for k, sum := range sums {
-			b.addTo(at(row, k*b.lanes), sum)
+		b.compare(positive, factor, greater, zero)
+		b.sqrt(factor, factor)
+		b.div(factor, one, factor)
+		b.keep(factor, positive, factor)
+		to, left := b.clone(row), b.arg("cols")
+		scale := func(masked bool) {
+			for i := 0; i < lineLanes; i += b.lanes {
+				v := b.loaded(at(to, i))
+				if masked {
+					b.mul(v, v, b.loaded(at(steps, lineLanes+i)))
+				}
+				b.mul(v, v, factor)
+				b.store(at(to, i), v)
+			}
+			b.skip(lineLanes, to)
 		}
-		b.skip(n*b.lanes, top)
-	})
-}
-
-func scale(b *builder) {
-	a, x := b.floatArg("a"), b.arg("x")
-	b.stream("x_len", 2, []reg{x}, func(_, i int) {
-		v := b.loaded(at(x, i))
-		b.mul(v, v, a)
-		b.store(at(x, i), v)
+		b.scope(func() { scale(true) })
+		b.addConst(left, -lineLanes)
+		b.loop(left, lineLanes, func() { scale(false) })
+		b.addReg(row, ldr)
+		b.addConst(above, 1)
+		b.skip(1, column)
+		b.skip(-1, steps)
 	})
 }
 
