@@ -49,6 +49,19 @@ func mustHold(data []float64, rows, cols, stride int) {
 	}
 }
 
+// mustHoldEither is mustHold for a matrix in either order, and says which.
+func mustHoldEither(data []float64, rows, cols, rowStride, colStride int) (byRows bool) {
+	switch {
+	case rowStride == 1:
+		mustHold(data, rows, cols, colStride)
+	case colStride == 1:
+		mustHold(data, cols, rows, rowStride)
+	default:
+		panic("asm: neither stride is 1")
+	}
+	return rowStride != 1
+}
+
 func holds(length, rows, cols, stride int) bool {
 	overflow, last := bits.Mul(uint(cols-1), uint(stride))
 	return overflow == 0 && rows <= length && last <= uint(length-rows)

@@ -182,16 +182,33 @@ func TestCholesky(t *testing.T) {
 	})
 }
 
-func TestGradient(t *testing.T) {
-	agree(t, 15*4, func(b *bench, n int) []float64 {
-		rows, cols := n/4*Lanes, 1+n%4
-		sums, totals := b.slice(cols*Lanes), make([]float64, cols)
-		Gradient(rows, cols, b.matrix(rows, cols, rows+1), rows+1, b.slice(cols), b.slice(rows), sums)
-		for i, sum := range sums { // the sets spread them differently
-			totals[i/Lanes], sums[i] = totals[i/Lanes]+sum, 0
+func TestShifted(t *testing.T) {
+	for _, transposed := range []bool{false, true} {
+		for _, byRows := range []bool{false, true} {
+			agree(t, 19*7, func(b *bench, n int) []float64 {
+				runs, length := n/19, n%19
+				data := b.gappy(max((runs-1)*(length+2)+length, 0))
+				a := Shifted{length, runs, data, 1, length + 2, nil}
+				if byRows {
+					a = Shifted{runs, length, data, length + 2, 1, nil}
+				}
+				a.Shift = b.slice(a.Cols)
+				add, terms, results := a.AddProduct, a.Cols, a.Rows
+				if transposed {
+					add, terms, results = a.AddTransposed, a.Rows, a.Cols
+				}
+				for i := 0; !transposed && i < len(data); i++ { // few gaps, or every sum would be NaN
+					if data[i] != data[i] && i%16 > 0 {
+						data[i] = 8
+					}
+				}
+				sums := b.slice(whole(results + Lanes - 1))
+				add(b.slice(terms), sums)
+				clear(sums[results:])
+				return nil
+			})
 		}
-		return totals
-	})
+	}
 }
 
 func TestSweep(t *testing.T) {

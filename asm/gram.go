@@ -114,23 +114,3 @@ func choleskyGo(above, rows, cols int, r []float64, ldr int, _ *[16]float64) {
 		}
 	}
 }
-
-// Gradient sets r to A·coef, and adds the product of each column j with r to
-// sums[j·Lanes:], spread over [Lanes] numbers. Lanes divides rows.
-func Gradient(rows, cols int, a []float64, lda int, coef, r, sums []float64) {
-	if mustHold(a, rows, cols, lda); rows%Lanes != 0 {
-		panic("asm: Gradient needs whole vectors of rows")
-	}
-	mustHold(coef, cols, 1, 0)
-	mustHold(r, rows, 1, 0)
-	mustHold(sums, Lanes, cols, Lanes)
-	active.gradient(rows, cols, a, lda, coef, r, sums)
-}
-
-func gradientGo(rows, cols int, a []float64, lda int, coef, r, sums []float64) {
-	clear(r[:rows])
-	productGo(rows, 1, cols, 1, a, lda, coef, 0, r, 0)
-	for j := range cols {
-		sums[j*Lanes] += dotGo(r[:rows], a[j*lda:])
-	}
-}

@@ -158,23 +158,6 @@ func (s set) cholesky(above, rows, cols int, r []float64, ldr int, steps *[16]fl
 }
 
 //go:noescape
-func gradientAVX512(rows, cols int, a []float64, lda int, coef, r, sums []float64)
-
-//go:noescape
-func gradientAVX2(rows, cols int, a []float64, lda int, coef, r, sums []float64)
-
-func (s set) gradient(rows, cols int, a []float64, lda int, coef, r, sums []float64) {
-	switch s {
-	case setAVX512:
-		gradientAVX512(rows, cols, a, lda, coef, r, sums)
-	case setAVX2:
-		gradientAVX2(rows, cols, a, lda, coef, r, sums)
-	default:
-		gradientGo(rows, cols, a, lda, coef, r, sums)
-	}
-}
-
-//go:noescape
 func lineSumsAVX512(x, y []float64, trusted int, centre, intercept, slope float64, padding *[16]float64, sums *LineSums)
 
 //go:noescape
@@ -528,6 +511,74 @@ func (s set) addOuter(starts []int, left, right, g []float64, ldg int) {
 		addOuterAVX2(starts, left, right, g, ldg)
 	default:
 		addOuterGo(starts, left, right, g, ldg)
+	}
+}
+
+//go:noescape
+func rowDotsAVX512(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int)
+
+//go:noescape
+func rowDotsAVX2(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int)
+
+func (s set) rowDots(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int) {
+	switch s {
+	case setAVX512:
+		rowDotsAVX512(runs, length, x, ldx, shift, v, sums, lead)
+	case setAVX2:
+		rowDotsAVX2(runs, length, x, ldx, shift, v, sums, lead)
+	default:
+		rowDotsGo(runs, length, x, ldx, shift, v, sums, lead)
+	}
+}
+
+//go:noescape
+func columnAxpysAVX512(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int)
+
+//go:noescape
+func columnAxpysAVX2(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int)
+
+func (s set) columnAxpys(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int) {
+	switch s {
+	case setAVX512:
+		columnAxpysAVX512(runs, length, x, ldx, shift, v, sums, lead)
+	case setAVX2:
+		columnAxpysAVX2(runs, length, x, ldx, shift, v, sums, lead)
+	default:
+		columnAxpysGo(runs, length, x, ldx, shift, v, sums, lead)
+	}
+}
+
+//go:noescape
+func rowAxpysAVX512(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int)
+
+//go:noescape
+func rowAxpysAVX2(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int)
+
+func (s set) rowAxpys(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int) {
+	switch s {
+	case setAVX512:
+		rowAxpysAVX512(runs, length, x, ldx, shift, v, sums, lead)
+	case setAVX2:
+		rowAxpysAVX2(runs, length, x, ldx, shift, v, sums, lead)
+	default:
+		rowAxpysGo(runs, length, x, ldx, shift, v, sums, lead)
+	}
+}
+
+//go:noescape
+func columnDotsAVX512(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int)
+
+//go:noescape
+func columnDotsAVX2(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int)
+
+func (s set) columnDots(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int) {
+	switch s {
+	case setAVX512:
+		columnDotsAVX512(runs, length, x, ldx, shift, v, sums, lead)
+	case setAVX2:
+		columnDotsAVX2(runs, length, x, ldx, shift, v, sums, lead)
+	default:
+		columnDotsGo(runs, length, x, ldx, shift, v, sums, lead)
 	}
 }
 

@@ -113,18 +113,6 @@ func (s set) cholesky(above, rows, cols int, r []float64, ldr int, steps *[16]fl
 }
 
 //go:noescape
-func gradientNEON(rows, cols int, a []float64, lda int, coef, r, sums []float64)
-
-func (s set) gradient(rows, cols int, a []float64, lda int, coef, r, sums []float64) {
-	switch s {
-	case setNEON:
-		gradientNEON(rows, cols, a, lda, coef, r, sums)
-	default:
-		gradientGo(rows, cols, a, lda, coef, r, sums)
-	}
-}
-
-//go:noescape
 func lineSumsNEON(x, y []float64, trusted int, centre, intercept, slope float64, padding *[16]float64, sums *LineSums)
 
 func (s set) lineSums(x, y []float64, trusted int, centre, intercept, slope float64, padding *[16]float64, sums *LineSums) {
@@ -373,6 +361,54 @@ func (s set) addOuter(starts []int, left, right, g []float64, ldg int) {
 		addOuterNEON(starts, left, right, g, ldg)
 	default:
 		addOuterGo(starts, left, right, g, ldg)
+	}
+}
+
+//go:noescape
+func rowDotsNEON(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int)
+
+func (s set) rowDots(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int) {
+	switch s {
+	case setNEON:
+		rowDotsNEON(runs, length, x, ldx, shift, v, sums, lead)
+	default:
+		rowDotsGo(runs, length, x, ldx, shift, v, sums, lead)
+	}
+}
+
+//go:noescape
+func columnAxpysNEON(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int)
+
+func (s set) columnAxpys(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int) {
+	switch s {
+	case setNEON:
+		columnAxpysNEON(runs, length, x, ldx, shift, v, sums, lead)
+	default:
+		columnAxpysGo(runs, length, x, ldx, shift, v, sums, lead)
+	}
+}
+
+//go:noescape
+func rowAxpysNEON(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int)
+
+func (s set) rowAxpys(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int) {
+	switch s {
+	case setNEON:
+		rowAxpysNEON(runs, length, x, ldx, shift, v, sums, lead)
+	default:
+		rowAxpysGo(runs, length, x, ldx, shift, v, sums, lead)
+	}
+}
+
+//go:noescape
+func columnDotsNEON(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int)
+
+func (s set) columnDots(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int) {
+	switch s {
+	case setNEON:
+		columnDotsNEON(runs, length, x, ldx, shift, v, sums, lead)
+	default:
+		columnDotsGo(runs, length, x, ldx, shift, v, sums, lead)
 	}
 }
 

@@ -40,10 +40,6 @@ func (s set) cholesky(above, rows, cols int, r []float64, ldr int, steps *[16]fl
 	choleskyGo(above, rows, cols, r, ldr, steps)
 }
 
-func (s set) gradient(rows, cols int, a []float64, lda int, coef, r, sums []float64) {
-	gradientGo(rows, cols, a, lda, coef, r, sums)
-}
-
 func (s set) lineSums(x, y []float64, trusted int, centre, intercept, slope float64, padding *[16]float64, sums *LineSums) {
 	lineSumsGo(x, y, trusted, centre, intercept, slope, padding, sums)
 }
@@ -126,6 +122,22 @@ func (s set) addPowers(starts []int, table, sums, squares []float64) {
 
 func (s set) addOuter(starts []int, left, right, g []float64, ldg int) {
 	addOuterGo(starts, left, right, g, ldg)
+}
+
+func (s set) rowDots(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int) {
+	rowDotsGo(runs, length, x, ldx, shift, v, sums, lead)
+}
+
+func (s set) columnAxpys(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int) {
+	columnAxpysGo(runs, length, x, ldx, shift, v, sums, lead)
+}
+
+func (s set) rowAxpys(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int) {
+	rowAxpysGo(runs, length, x, ldx, shift, v, sums, lead)
+}
+
+func (s set) columnDots(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int) {
+	columnDotsGo(runs, length, x, ldx, shift, v, sums, lead)
 }
 
 func (s set) prefetch(x []float64) {

@@ -10,14 +10,7 @@ var noShift [512]float64
 // strides must be 1.
 func Pack(rows, cols int, dst []float64, ldd int, src []float64, rowStride, colStride int, shift []float64) {
 	mustHold(dst, rows, cols, ldd)
-	switch {
-	case rowStride == 1:
-		mustHold(src, rows, cols, colStride)
-	case colStride == 1:
-		mustHold(src, cols, rows, rowStride)
-	default:
-		panic("asm: neither stride is 1")
-	}
+	mustHoldEither(src, rows, cols, rowStride, colStride)
 	for j := 0; j < cols && rows > 0; j += len(noShift) {
 		width := min(len(noShift), cols-j)
 		origin := noShift[:width]
@@ -33,7 +26,7 @@ func (s set) pack(rows int, dst []float64, ldd int, src []float64, rowStride, co
 	switch {
 	case rowStride == 1:
 		lead := 0
-		if cols <= 16 || rows < 64 { // the tile is too small to hide a prefetch behind its arithmetic
+		if cols <= 16 { // more would push each other out of the first-level cache
 			lead = 128
 		}
 		s.copyColumns(done, cols, dst, ldd, src, colStride, shift, lead)

@@ -11,9 +11,10 @@ import (
 // A lanczos finds the 2-norm of a triangle T, by Lanczos's method on T·Tᵀ with
 // full reorthogonalization.
 type lanczos struct {
-	t                []float64 // by columns, each down to the diagonal
-	row, basis       []float64
-	diagonal, beside []float64 // of the tridiagonal matrix; beside is squared
+	t, basis            []float64 // by columns, stride apart
+	stride              int
+	row, zeros, factors []float64
+	diagonal, beside    []float64 // of the tridiagonal matrix; beside is squared
 }
 
 var idleLanczos scratch.Pool[lanczos]
@@ -31,20 +32,21 @@ func (r *Regression) ConditionNumber() float64 {
 	}
 	l := idleLanczos.Get()
 	defer idleLanczos.Put(l)
-	l.t, l.row = l.t[:0], scratch.Zeros(l.row, m.Width())
+	l.stride = (rank + asm.Lanes - 1) &^ (asm.Lanes - 1)
+	l.t, l.row = scratch.Zeros(l.t, rank*l.stride), scratch.Zeros(l.row, m.Width())
 	for i := rank - 1; i >= 0; i-- { // Rᵀ with both indices reversed has the same norm
 		if m.RawRow(l.row, i); s.polynomial {
 			s.powers.expandRow(l.row, s.units)
 		}
+		column := l.t[(rank-1-i)*l.stride:]
 		for k := rank - 1; k >= i; k-- {
-			l.t = append(l.t, fold.Ldexp(l.row[m.Kept(k)], s.columnUnit(m.Kept(k))-most))
+			column[rank-1-k] = fold.Ldexp(l.row[m.Kept(k)], s.columnUnit(m.Kept(k))-most)
 		}
 	}
 	largest := l.norm(rank)
-	l.t = l.t[:0]
 	for k := range rank {
 		for i := range k + 1 {
-			l.t = append(l.t, fold.Ldexp(r.root.At(m.Kept(i), k), least-s.columnUnit(m.Kept(i))))
+			l.t[k*l.stride+i] = fold.Ldexp(r.root.At(m.Kept(i), k), least-s.columnUnit(m.Kept(i)))
 		}
 	}
 	return fold.Ldexp(largest*l.norm(rank), most-least)
@@ -52,26 +54,27 @@ func (r *Regression) ConditionNumber() float64 {
 
 // norm iterates until the largest Ritz value settles, and spoils l.t.
 func (l *lanczos) norm(n int) float64 {
+	const band = 32 // columns of T, which stay in the cache between their two products
 	exp := fold.Exponent(fold.Largest(l.t))
 	fold.Rescale(l.t, -exp)
-	l.basis, l.diagonal, l.beside = l.basis[:0], l.diagonal[:0], l.beside[:0]
+	l.basis, l.zeros, l.diagonal, l.beside = scratch.Zeros(l.basis, l.stride), scratch.Zeros(l.zeros, n), l.diagonal[:0], l.beside[:0]
 	for i := range n {
-		l.basis = append(l.basis, fold.Noise(i))
+		l.basis[i] = fold.Noise(i)
 	}
 	for steps, largest, length := 1, 0.0, norm(l.basis); ; steps++ {
-		l.basis = append(l.basis, make([]float64, n)...)
-		v, next := l.basis[(steps-1)*n:][:n], l.basis[steps*n:]
+		l.basis = append(l.basis, make([]float64, l.stride)...)
+		v, next := l.basis[(steps-1)*l.stride:][:n], l.basis[steps*l.stride:][:n]
 		for i, reciprocal := 0, 1/length; i < n; i++ {
 			v[i] *= reciprocal
 		}
-		for k, t := 1, l.t; k <= n; k, t = k+1, t[k:] {
-			asm.Axpy(asm.Dot(t[:k], v[:k]), t[:k], next[:k])
+		for k := 0; k < n; k += band {
+			end := min(k+band, n)
+			l.project(next, 1, l.t[k*l.stride:], end, end-k, v)
 		}
 		l.diagonal = append(l.diagonal, asm.Dot(next, v))
-		for k := steps - 1; k >= 0; k-- {
-			u := l.basis[k*n:][:n]
-			asm.Axpy(-asm.Dot(next, u), u, next)
-		}
+		recent := max(steps-2, 0) // these take nearly all, and the whole basis their rounding
+		l.project(next, -1, l.basis[recent*l.stride:], n, steps-recent, next)
+		l.project(next, -1, l.basis, n, steps, next)
 		length = norm(next)
 		if exhausted := steps == n || !(length > 1e-14*l.diagonal[0]); exhausted || steps%8 == 0 {
 			previous := largest
@@ -81,6 +84,17 @@ func (l *lanczos) norm(n int) float64 {
 		}
 		l.beside = append(l.beside, length*length)
 	}
+}
+
+// project adds sign·A·Aᵀ·v to sum, which may be v.
+func (l *lanczos) project(sum []float64, sign float64, a []float64, rows, cols int, v []float64) {
+	columns := asm.Shifted{Rows: rows, Cols: cols, Data: a, RowStride: 1, ColStride: l.stride, Shift: l.zeros}
+	l.factors = scratch.Zeros(l.factors, cols+asm.Lanes)
+	columns.AddTransposed(v, l.factors)
+	for k := range cols {
+		l.factors[k] *= sign
+	}
+	columns.AddProduct(l.factors, sum[:l.stride])
 }
 
 // largestEigenvalue is Laguerre's iteration on the characteristic polynomial of the

@@ -59,9 +59,12 @@ func (r *Regression) sumResiduals(centre float64) (powers [4]float64, changes fl
 	room, last := idleRuns.Get(), math.NaN()
 	defer idleRuns.Put(room)
 	for first := 0; first < len(r.residuals); first += run {
-		e := room[0][:copy(room[0][:], r.residuals[first:])]
-		if r.estimate.Weigh(e, first); r.model.N() < int64(len(r.residuals)) {
-			e = present(e)
+		e := r.residuals[first:min(first+run, len(r.residuals))]
+		if gaps := r.model.N() < int64(len(r.residuals)); gaps || centre != 0 || r.model.Weighted() || r.estimate.Unit() != 0 {
+			e = room[0][:copy(room[0][:], e)]
+			if r.estimate.Weigh(e, first); gaps {
+				e = present(e)
+			}
 		}
 		if len(e) == 0 {
 			continue

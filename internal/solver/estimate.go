@@ -22,7 +22,8 @@ type Estimate struct {
 	bulk     float64      // the size of the terms that cancel to leave it
 	refined  bool
 
-	step, slope []float64
+	step, slope  []float64
+	shift, plain []float64 // for a pass in working precision
 }
 
 // A Goal says which results must keep their digits.
@@ -51,7 +52,7 @@ func (m *Model) Estimate(k int, goal Goal) *Estimate {
 	if converges := verdict.Roundoff*m.condition < 0x1p-6; converges && m.HasRows() && (m.data.Low != nil || e.losesDigits(goal)) {
 		e.refine(goal)
 	} else if m.HasRows() && e.magnified() {
-		e.correct(m.plainGradient(e.anchored, e.column))
+		e.correct(e.plainGradient())
 		e.advance()
 	}
 	return e

@@ -28,7 +28,6 @@ type Model struct {
 	unweighted *Model // of the same observations, once a verdict has called for it
 
 	top, centred []float64
-	shift, plain []float64
 	estimate     Estimate
 	basis        Basis
 	shortest     *constraints

@@ -28,12 +28,22 @@ func (p *Problem) Usable(i int) bool {
 // roots takes a flag for each row of a tile, NaN if it has a gap and otherwise 0.
 // It leaves √w for the observations and 0 for the other rows.
 func (r *reader) roots(flags []float64, first int) (observations int) {
+	if r.Weights == nil && r.weightExp == 0 && asm.Dot(flags, flags) == 0 { // spare the square roots
+		return copy(flags, ones[:])
+	}
 	observations = asm.Roots(flags, r.weights(first, len(flags)))
 	if r.unweighted {
 		markPositive(flags)
 	}
 	fold.Rescale(flags, -r.weightExp)
 	return observations
+}
+
+// rootsOf sets the roots of rows whose residuals are given, NaN where there is a gap.
+func (r *reader) rootsOf(roots, residuals []float64, first int) (observations int) {
+	clear(roots)
+	asm.Axpy(0, residuals, roots)
+	return r.roots(roots, first)
 }
 
 func markPositive(x []float64) {

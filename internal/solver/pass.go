@@ -13,7 +13,8 @@ type pass struct {
 	reader
 	model    *Model
 	response int
-	units    []int // of the tile's columns; nil if all are 0
+	units    []int     // of the tile's columns; nil if all are 0
+	plain    []float64 // minus the coefficients of those columns, in a plain pass
 }
 
 func (m *Model) pass(response int) pass {
@@ -60,10 +61,6 @@ func (p *pass) leaves(flops float64) (leaves parallel.Split, workers int) {
 	return leaves, p.Threads.Workers(flops * float64(rows) * float64(cols))
 }
 
-// shortRows is the height of block for a pass with little arithmetic: the prefetches
-// of one block's copy are then still under way when the next begins.
-const shortRows = 48
-
 // A block is a tile of a pass, with room for vectors of its height.
 type block struct {
 	fold.Tile
@@ -77,7 +74,7 @@ var idleBlocks scratch.Pool[block]
 // place moves b to some rows, and loads nothing.
 func (b *block) place(first, rows int) {
 	b.first = first
-	b.hi, b.lo, b.room = scratch.Aligned(b.hi, rows), scratch.Aligned(b.lo, rows), scratch.Aligned(b.room, rows)
+	b.hi, b.lo, b.room = scratch.Aligned(b.hi, rows+asm.Lanes)[:rows], scratch.Aligned(b.lo, rows), scratch.Aligned(b.room, rows)
 }
 
 // load fills b's tile without weights, and with its gaps.
@@ -105,6 +102,44 @@ func (p *pass) each(leaves parallel.Split, leaf, height int, visit func(b *block
 		b.place(start+lo, hi-lo)
 		visit(b)
 	}
+}
+
+// plainPass returns a pass in working precision, over the columns less their origin.
+// It reads X where that lies, and so needs a model without units.
+func (e *Estimate) plainPass() pass {
+	p := e.model.pass(e.column)
+	e.shift, e.plain = p.anchoredShift(e.shift), e.plain[:0]
+	for j := range e.shift {
+		e.plain = append(e.plain, -e.anchored[p.column(j)].Hi)
+	}
+	p.shift, p.plain = e.shift, e.plain
+	return p
+}
+
+// plainRows returns the height of block for a plain pass. Short blocks keep memory busy
+// throughout, but a wide one needs longer runs down each column.
+func (p *pass) plainRows() int {
+	if len(p.plain) > 64 {
+		return 128
+	}
+	return min(max(2048/len(p.plain)&^(asm.PanelRows-1), 64), fold.MaxTileRows)
+}
+
+// plainResiduals sets r to the residuals from row first on, with NaN for a gap, and
+// returns those rows of X. It spoils r's spare capacity up to a whole vector.
+func (p *pass) plainResiduals(r []float64, first int) (x asm.Shifted) {
+	rows, last := len(r), len(p.plain)-1
+	y, rowStride, colStride := p.Y.Raw()
+	asm.Pack(rows, 1, r, 0, y[first*rowStride:], rowStride, colStride, p.shift[last:])
+	if p.plain[0] != 0 {
+		asm.Axpy(p.plain[0], ones[:rows], r)
+	}
+	x = asm.Shifted{Rows: rows, Cols: last - 1, RowStride: 1, Shift: p.shift[1:]}
+	if data, rowStride, colStride := p.X.Raw(); x.Cols > 0 {
+		x.Data, x.RowStride, x.ColStride = data[first*rowStride:], rowStride, colStride
+	}
+	x.AddProduct(p.plain[1:], r[:cap(r)])
+	return x
 }
 
 // negated sets b.hi + b.lo to minus a combination of the columns, in doubled

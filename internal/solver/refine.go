@@ -74,34 +74,27 @@ func (g *gradient) release() { idleGradients.Put(g) }
 type gradientPass struct {
 	pass
 	leaves parallel.Split
-	coef   []wide.Float
-	plain  []float64 // if not nil, those of a block's columns, for working precision
+	coef   []wide.Float // nil for working precision
 }
 
 // gradient reads the data once, in doubled precision, for r = −[1 X y]·coef.
 func (m *Model) gradient(coef []wide.Float, response int) *gradient {
 	p := m.pass(response)
 	leaves, workers := p.leaves(100)
-	return parallel.Tree(leaves.Parts, workers, gradientPass{p, leaves, coef, nil})
+	return parallel.Tree(leaves.Parts, workers, gradientPass{p, leaves, coef})
 }
 
 // plainGradient is the same in working precision, for the columns less their origin.
 // Its errors are those of a fold.
-func (m *Model) plainGradient(anchored []wide.Float, response int) *gradient {
-	p := m.pass(response)
-	m.shift, m.plain = p.anchoredShift(m.shift), m.plain[:0]
-	for j := range m.shift {
-		m.plain = append(m.plain, -anchored[p.column(j)].Hi)
-	}
-	rows, _ := p.Dims()
-	p.shift, p.SkipMissing = m.shift, p.SkipMissing && m.r.N < int64(rows)
+func (e *Estimate) plainGradient() *gradient {
+	p := e.plainPass()
 	leaves, workers := p.leaves(30)
-	return parallel.Tree(leaves.Parts, workers, gradientPass{p, leaves, nil, m.plain})
+	return parallel.Tree(leaves.Parts, workers, gradientPass{p, leaves, nil})
 }
 
 func (p gradientPass) Leaf(i int) *gradient {
-	if p.plain != nil {
-		return p.plainGradient(p.plain, p.leaves, i)
+	if p.coef == nil { // backwards, since the last rows may still be in the cache
+		return p.plainGradient(p.leaves, p.leaves.Parts-1-i)
 	}
 	return p.gradient(p.coef, p.leaves, i)
 }
@@ -115,20 +108,31 @@ func (gradientPass) Merge(left, right *gradient) *gradient {
 	return left
 }
 
-func (p *pass) plainGradient(coef []float64, leaves parallel.Split, leaf int) *gradient {
-	g := idleGradients.Get()
-	g.sums, g.squares, g.plain = g.sums[:0], 0, scratch.Aligned(g.plain, len(coef)*asm.Lanes)
-	clear(g.plain)
-	p.each(leaves, leaf, shortRows, func(b *block) {
-		b.Resize(len(b.hi), len(coef))
-		p.Load(&b.Tile, b.first)
-		b.Scale(p.units)
-		b.room = scratch.Aligned(b.room, b.Padded())
-		asm.Gradient(b.Padded(), b.Cols, b.Data, b.Stride, coef, b.room, g.plain)
-		g.squares += asm.Dot(b.room, b.room)
+func (p *pass) plainGradient(leaves parallel.Split, leaf int) *gradient {
+	m, g := p.model, idleGradients.Get()
+	g.sums, g.squares = scratch.Zeros(g.sums, m.response), 0
+	width := (m.response + asm.Lanes - 1) &^ (asm.Lanes - 1)
+	g.plain = scratch.Aligned(g.plain, 2*width)
+	part, total := g.plain[:width], g.plain[width:]
+	clear(total)
+	rows, _ := p.Dims()
+	p.each(leaves, leaf, p.plainRows(), func(b *block) {
+		x, r, roots := p.plainResiduals(b.hi, b.first), b.hi, b.room
+		if p.Weights == nil && m.r.N == int64(rows) {
+			g.squares += asm.Dot(r, r)
+		} else {
+			p.rootsOf(roots, r, b.first)
+			asm.Weigh(r, roots)
+			g.squares += asm.Dot(r, r)
+			asm.Weigh(r, roots)
+		}
+		clear(part)
+		x.AddTransposed(r, part)
+		asm.Axpy(1, part, total) // by blocks, so that errors do not pile up
+		g.sums[0].Hi += asm.Dot(r, ones[:len(r)])
 	})
-	for j := range p.model.response {
-		g.sums = append(g.sums, wide.Float{Hi: asm.Dot(g.plain[j*asm.Lanes:][:asm.Lanes], ones[:asm.Lanes])})
+	for j, sum := range total[:m.response-1] {
+		g.sums[1+j].Hi = sum
 	}
 	return g
 }

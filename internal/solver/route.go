@@ -37,6 +37,11 @@ func (r *Reduction) choleskyQR(src *reader, limit tolerable, heaviest float64) b
 	if limit == foldOnly || rows < max(fewestRows, rowsPerColumn*cols) || src.Low != nil || src.unweighted {
 		return false
 	}
+	for _, shift := range r.Shift { // or the model would need units
+		if !fold.Moderate(math.Abs(shift)) {
+			return false
+		}
+	}
 	_, pivots := src.X.Dims()
 	if pivots++; limit.responses {
 		pivots = cols
@@ -85,7 +90,7 @@ func (r *Reduction) promising(pivots int, limit tolerable) bool {
 }
 
 // zerosAreExact reports whether each column with no squares is constant, rather than
-// too small to have any. Differences from a moderate shift cannot be.
+// too small to have any. Differences from any shift but 0 cannot be.
 func (r *Reduction) zerosAreExact(g *gram.Matrix, p *Problem) bool {
 	rows, cols := p.Dims()
 	for j := range cols {
@@ -95,8 +100,8 @@ func (r *Reduction) zerosAreExact(g *gram.Matrix, p *Problem) bool {
 		if j == 0 || g.At(0, j) != 0 {
 			return false
 		}
-		for i := 0; i < rows && (r.Shift[j] == 0 || !fold.Moderate(math.Abs(r.Shift[j]))); i++ {
-			if p.at(i, j) != r.Shift[j] && p.Usable(i) {
+		for i := 0; i < rows && r.Shift[j] == 0; i++ {
+			if p.at(i, j) != 0 && p.Usable(i) {
 				return false
 			}
 		}

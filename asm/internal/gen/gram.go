@@ -14,7 +14,6 @@ func init() {
 		{"gramStrip", stripParams, "", func(b *builder) { b.gramStrip(1) }},
 		{"gramStripNarrow", stripParams, "", func(b *builder) { b.gramStrip(3) }},
 		{"cholesky", "above, rows, cols int, r []float64, ldr int, steps *[16]float64", "", cholesky},
-		{"gradient", "rows, cols int, a []float64, lda int, coef, r, sums []float64", "", gradient},
 	})
 }
 
@@ -142,19 +141,24 @@ func (b *builder) addSums(g reg, left int, sums [][]vec, indent int) {
 			b.skip(indent, ldg)
 		}
 		for _, row := range sums {
-			for j := 0; j < len(row); j += b.lanes {
-				group := row[j:min(j+b.lanes, len(row))]
-				b.reduce(group, b.accumulate)
-				b.scope(func() {
-					old := b.vec()
-					b.loadFirst(len(group), old, at(g, left+j))
-					b.accumulate(group[0], old)
-				})
-				b.storeFirst(len(group), at(g, left+j), group[0])
-			}
+			b.addTotals(g, left, row)
 			b.addReg(g, ldg)
 		}
 	})
+}
+
+// addTotals adds the total of each sums[j] to element left+j at p.
+func (b *builder) addTotals(p reg, left int, sums []vec) {
+	for j := 0; j < len(sums); j += b.lanes {
+		group := sums[j:min(j+b.lanes, len(sums))]
+		b.reduce(group, b.accumulate)
+		b.scope(func() {
+			old := b.vec()
+			b.loadFirst(len(group), old, at(p, left+j))
+			b.accumulate(group[0], old)
+		})
+		b.storeFirst(len(group), at(p, left+j), group[0])
+	}
 }
 
 // cholesky finishes up to lineLanes rows that lie below those above, and whose
@@ -209,39 +213,5 @@ func cholesky(b *builder) {
 		b.addConst(above, 1)
 		b.skip(1, column)
 		b.skip(-1, steps)
-	})
-}
-
-// gradient keeps a few vectors of A·coef in registers, and crosses the tile twice.
-// It leaves lineLanes sums for each column, of which it uses a vector.
-func gradient(b *builder) {
-	top, lda, out := b.arg("a"), b.strideArg("lda"), b.arg("r")
-	b.blocks(b.arg("rows"), b.lanes, 6, func(n int) {
-		r := b.zeros(n)
-		b.scope(func() {
-			column, coef, factor := b.clone(top), b.arg("coef"), b.vec()
-			b.loop(b.arg("cols"), 1, func() {
-				b.broadcast(factor, at(coef, 0))
-				for k, sum := range r {
-					b.fma(sum, factor, b.loaded(at(column, k*b.lanes)))
-				}
-				b.addReg(column, lda)
-				b.skip(1, coef)
-			})
-		})
-		column, sums := b.clone(top), b.arg("sums")
-		b.loop(b.arg("cols"), 1, func() {
-			sum := b.zeros(1)[0]
-			for k, v := range r {
-				b.fma(sum, v, b.loaded(at(column, k*b.lanes)))
-			}
-			b.addTo(at(sums, 0), sum)
-			b.addReg(column, lda)
-			b.skip(lineLanes, sums)
-		})
-		for k, v := range r {
-			b.store(at(out, k*b.lanes), v)
-		}
-		b.skip(n*b.lanes, top, out)
 	})
 }
