@@ -44,8 +44,10 @@ type Source interface {
 func Sum[S Source](src S, threads parallel.Limit) *Matrix {
 	const readCost = 20 // in flops, of an element
 	rows, cols := src.Dims()
-	leaves := parallel.Chunks(rows, max(leafRows, 8*cols), tileUnit)
-	leaves.Parts = max(leaves.Parts, 1)
+	leaves := parallel.Split{N: rows, Parts: 1, Unit: tileUnit}
+	for rows/leaves.Parts > max(leafRows, 16*cols) { // a power of two shares out evenly
+		leaves.Parts *= 2
+	}
 	workers := threads.Workers(float64(rows) * float64(cols) * float64(cols+readCost))
 	return parallel.Tree(leaves.Parts, workers, job[S]{src, leaves, (workers + leaves.Parts - 1) / leaves.Parts})
 }

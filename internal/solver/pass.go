@@ -108,9 +108,10 @@ func (p *pass) each(leaves parallel.Split, leaf, height int, visit func(b *block
 // It reads X where that lies, and so needs a model without units.
 func (e *Estimate) plainPass() pass {
 	p := e.model.pass(e.column)
-	e.shift, e.plain = p.anchoredShift(e.shift), e.plain[:0]
-	for j := range e.shift {
-		e.plain = append(e.plain, -e.anchored[p.column(j)].Hi)
+	e.shift = p.anchoredShift(e.shift)
+	e.plain = scratch.Zeros(e.plain, len(e.shift))
+	for j := range e.plain {
+		e.plain[j] = -e.anchored[p.column(j)].Hi
 	}
 	p.shift, p.plain = e.shift, e.plain
 	return p
