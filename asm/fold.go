@@ -35,7 +35,9 @@ func RowsAhead(rows, cols int, src []float64, rowStride, colStride int) Ahead {
 	case rowStride == 1:
 		return NewAhead(src[next:next+1], colStride, cols)
 	default:
-		return NewAhead(src[next:next+1], rows, rowStride)
+		ahead := NewAhead(src[next:next+1], rows, rowStride)
+		ahead.next = 8 * transposeLead // Pack has asked for that much
+		return ahead
 	}
 }
 

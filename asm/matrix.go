@@ -5,6 +5,9 @@ import "math"
 // noShift stands in for a nil shift, a block of columns at a time.
 var noShift [512]float64
 
+// transposeLead is how far ahead, in elements, Pack prefetches row-major data.
+const transposeLead = 768
+
 // Pack copies a matrix into dst, less shift[j] in column j; a nil shift is zero.
 // Element (i, j) comes from src[i*rowStride+j*colStride], and one of the two
 // strides must be 1.
@@ -35,7 +38,7 @@ func (s set) pack(rows int, dst []float64, ldd int, src []float64, rowStride, co
 	default:
 		lead := 0
 		if rowStride < 2*cols { // the rows are close to one run of memory
-			lead = max(Lanes*rowStride, 768)
+			lead = max(Lanes*rowStride, transposeLead)
 		}
 		s.transpose(done, cols, dst, ldd, src, rowStride, shift, lead)
 	}
