@@ -26,18 +26,15 @@ type Ahead struct {
 // They are never read, and may pass the end of data.
 func NewAhead(data []float64, stride, runs int) Ahead { return Ahead{&data[0], 0, 8 * stride, runs} }
 
-// RowsAhead returns the tile that follows the one at src[0], in the terms of
-// [Pack]. It may lie past len(src), since a view is often one batch of many.
-func RowsAhead(rows, cols int, src []float64, rowStride, colStride int) Ahead {
+// Follow makes a, unless it has runs already, the tile after the one at src[0], in the
+// terms of [Pack]. That may lie past len(src), since a view is often one batch of many.
+func (a *Ahead) Follow(rows, cols int, src []float64, rowStride, colStride int) {
 	switch next := rows * rowStride; {
-	case next >= cap(src) || rowStride > 2*cols:
-		return Ahead{}
+	case a.runs > 0 || next >= cap(src) || rowStride > 2*cols:
 	case rowStride == 1:
-		return NewAhead(src[next:next+1], colStride, cols)
-	default:
-		ahead := NewAhead(src[next:next+1], rows, rowStride)
-		ahead.next = 8 * transposeLead // Pack has asked for that much
-		return ahead
+		a.base, a.next, a.stride, a.runs = &src[:next+1][next], 0, 8*colStride, cols
+	default: // Pack has asked for the start of it
+		a.base, a.next, a.stride, a.runs = &src[:next+1][next], 8*transposeLead, 8*rows, rowStride
 	}
 }
 

@@ -32,7 +32,8 @@ func (s gramSource) AddTiles(g *gram.Matrix, first int, tiles parallel.Split) {
 		for j := 0; j < g.Cols && part.rows < padded; j++ {
 			clear(tile.data[j*tile.colStride:][part.rows:padded])
 		}
-		ahead := asm.RowsAhead(part.rows, part.cols, part.data, part.rowStride, part.colStride)
+		var ahead asm.Ahead
+		ahead.Follow(part.rows, part.cols, part.data, part.rowStride, part.colStride)
 		g.Add(padded, tile.data, tile.colStride, ahead)
 	}
 }

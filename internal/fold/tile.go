@@ -55,9 +55,7 @@ func (t *Tile) Load(j int, a *mat.Dense, first int, shift []float64) {
 	}
 	data, rowStride, colStride := a.Raw()
 	asm.Pack(t.Rows, cols, t.Data[j*t.Stride:], t.Stride, data[first*rowStride:], rowStride, colStride, shift)
-	if t.Ahead == (asm.Ahead{}) {
-		t.Ahead = asm.RowsAhead(t.Rows, cols, data[first*rowStride:], rowStride, colStride)
-	}
+	t.Ahead.Follow(t.Rows, cols, data[first*rowStride:], rowStride, colStride)
 }
 
 // Matrix returns the tile as a view.

@@ -148,13 +148,14 @@ func (s *runs) Dims() (rows, cols int) {
 }
 
 func (s *runs) Load(tile *fold.Tile, first int) (observations int) {
-	for top, run := 0, min(first/s.length, s.stretches-1); top < tile.Rows; run++ {
-		part, within := fold.Tile{Data: tile.Data[top:], Rows: tile.Rows - top, Cols: tile.Cols, Stride: tile.Stride}, first+top-run*s.length
-		if run < s.stretches-1 {
-			part.Rows = min(part.Rows, s.length-within)
+	data, rows := tile.Data, tile.Rows
+	for top, run := 0, min(first/s.length, s.stretches-1); top < rows; top, run = top+tile.Rows, run+1 {
+		within := first + top - run*s.length
+		if tile.Data, tile.Rows, tile.Ahead = data[top:], rows-top, (asm.Ahead{}); run < s.stretches-1 {
+			tile.Rows = min(tile.Rows, s.length-within)
 		}
-		observations += s.src.Load(&part, run*s.period+s.offset+within)
-		top, tile.Ahead = top+part.Rows, part.Ahead
+		observations += s.src.Load(tile, run*s.period+s.offset+within)
 	}
+	tile.Data, tile.Rows = data, rows
 	return observations
 }
