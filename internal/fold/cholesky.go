@@ -67,9 +67,8 @@ func (t *Triangle) Cancellation(j int) float64 {
 // end−1 of the triangle, whose norms are S. Columns of zeros are left out.
 //
 // It is the power method, from the start that LINPACK's dtrco chooses to make R⁻ᵀ·S
-// grow. So it errs on the low side, and by a few percent where it is large.
-func (t *Triangle) Magnification(end int) (estimate float64) {
-	const rounds, settled = 4, 2
+// grow. So it errs on the low side. It stops early if it is small or has settled.
+func (t *Triangle) Magnification(end, rounds int) (estimate float64) {
 	t.room = scratch.Zeros(t.room, 2*t.Stride)
 	v, w := t.room[:end], t.room[t.Stride:][:end]
 	for round := range rounds {
@@ -90,7 +89,8 @@ func (t *Triangle) Magnification(end int) (estimate float64) {
 				before, after = before+w[j]*w[j], after+size*v[j]*size*v[j]
 			}
 		}
-		if estimate = math.Sqrt(after / max(before, math.SmallestNonzeroFloat64)); !(estimate > settled) {
+		previous := estimate
+		if estimate = math.Sqrt(after / max(before, math.SmallestNonzeroFloat64)); !(estimate > max(2, 1.05*previous)) {
 			break
 		}
 		clear(w)

@@ -83,14 +83,16 @@ func (j job[S]) Leaf(i int) *Matrix {
 	return g
 }
 
-func (job[S]) Merge(left, right *Matrix) *Matrix { return left.Absorb(right) }
+func (job[S]) Merge(left, right *Matrix) *Matrix {
+	left.Include(right)
+	right.Release()
+	return left
+}
 
-// Absorb adds other to g and releases it. It returns g.
-func (g *Matrix) Absorb(other *Matrix) *Matrix {
+// Include adds the rows of other.
+func (g *Matrix) Include(other *Matrix) {
 	asm.Axpy(1, other.Data, g.Data)
 	g.N += other.N
-	other.Release()
-	return g
 }
 
 // Add adds a column-major tile, padded with zeros to a multiple of asm.Lanes rows,

@@ -47,13 +47,21 @@ func (m *Model) Estimate(k int, goal Goal) *Estimate {
 		e.step[j] = m.r.Row(i)[e.column]
 	}
 	e.advance()
-	// Only a very heavy row leaves a condition at which refinement diverges, and then the
-	// triangle is far better than its condition says.
-	if converges := verdict.Roundoff*m.condition < 0x1p-6; converges && m.HasRows() && (m.data.Low != nil || e.losesDigits(goal)) {
-		e.refine(goal)
-	} else if m.HasRows() && e.magnified() {
-		e.correct(e.plainGradient())
-		e.advance()
+	switch {
+	case !m.HasRows():
+	case !(verdict.Roundoff*m.condition < 0x1p-6):
+		// Only a very heavy row leaves a condition at which refinement diverges, and then
+		// the triangle is far better than its condition says.
+	case m.data.Low == nil && !e.losesDigits(goal):
+		if e.magnified() {
+			e.correct(e.plainGradient())
+			e.advance()
+		}
+	case goal == Coefficients && e.lostToShifts():
+		e.refine(goal, m.triangleGradient)
+	default:
+		e.refine(goal, m.gradient)
+		e.refined = true
 	}
 	return e
 }
@@ -90,12 +98,28 @@ func (e *Estimate) magnified() bool {
 	if m.r.magnification == 0 {
 		return false
 	}
-	squares := 0.0 // as in the bulk, but a Gram matrix never sees the shifts
-	for j := 1; j < len(e.coef); j++ {
-		term := e.coef[j].Hi * m.norms[j].Shifted
+	k, t := e.column-m.response, &m.r.trial
+	squares := t.norms[k] * t.norms[k] // as in the bulk, but of what was summed: no shifts, and no trial
+	for j := 1; j < m.response; j++ {
+		term := (e.coef[j].Hi - t.coef[k*t.pivots+j]) * m.norms[j].Shifted
 		squares += term * term
 	}
-	return squares > gramTolerance*e.residual*e.residual || !e.harmless(m.r.magnification*math.Sqrt(squares)/gramTolerance)
+	return squares > max(gramTolerance*e.residual, e.bulk)*e.residual || !e.harmless(m.r.magnification*math.Sqrt(squares)/gramTolerance)
+}
+
+// lostToShifts reports whether digits are lost only in putting the shifts back, as a
+// model without an anchor must. The triangle from before that can then mend them.
+func (e *Estimate) lostToShifts() bool {
+	m := e.model
+	if m.shifted.Height == 0 || e.magnified() {
+		return false
+	}
+	squares, condition := m.norms[e.column].Shifted*m.norms[e.column].Shifted, 1.0
+	for _, j := range m.echelon.Kept {
+		term := e.coef[j].Hi * m.norms[j].Shifted
+		squares, condition = squares+term*term, max(condition, m.spread[j]*m.norms[j].Shifted)
+	}
+	return e.harmless((math.Sqrt(squares) + condition*e.residual) / m.tolerance())
 }
 
 // harmless reports whether moving the fitted values by ε·size would leave each

@@ -3,6 +3,7 @@ package solver
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/parallel"
@@ -25,7 +26,8 @@ type Model struct {
 	norms           []verdict.Norms // of each column
 	sensitivity
 
-	unweighted *Model // of the same observations, once a verdict has called for it
+	shifted    fold.Triangle // a Cholesky factor as it was, if the shifts had to go back for good
+	unweighted *Model        // of the same observations, once a verdict has called for it
 
 	top, centred []float64
 	estimate     Estimate
@@ -94,6 +96,11 @@ func (m *Model) decide(responses int, discount float64) {
 		m.first = 0
 	}
 	m.measure(discount)
+	offset := func(n verdict.Norms) bool { return n.Raw > 4*n.Shifted }
+	if m.shifted.Height = 0; m.anchor < 0 && m.r.magnification > 0 && slices.ContainsFunc(m.norms[1:], offset) {
+		m.shifted.Copy(&m.r.Triangle)
+		copy(m.shifted.Row(0), m.top)
+	}
 	row := m.r.Row(0)
 	for j, top := range m.top {
 		row[j] = top + m.top[0]*m.origin[j]

@@ -14,12 +14,11 @@ import (
 // refine iterates the corrected seminormal equations RᵀR·δ = XᵀW·r, with r and the
 // right side in doubled precision. Each round shrinks R·δ by about ε·condition,
 // times any magnification.
-func (e *Estimate) refine(goal Goal) {
+func (e *Estimate) refine(goal Goal, gradient func(coef []wide.Float, response int) *gradient) {
 	const rounds = 12
 	m, previous := e.model, math.Inf(1)
-	e.refined = true
 	for range rounds {
-		g := m.gradient(e.coef, e.column)
+		g := gradient(e.coef, e.column)
 		for _, j := range m.echelon.Kept {
 			if m.anchor >= 0 && j != m.anchor {
 				g.sums[j] = g.sums[j].Add(g.sums[m.anchor].Mul(wide.Float{Hi: -m.origin[j]}))
@@ -90,6 +89,29 @@ func (e *Estimate) plainGradient() *gradient {
 	p := e.plainPass()
 	leaves, workers := p.leaves(30)
 	return parallel.Tree(leaves.Parts, workers, gradientPass{p, leaves, nil})
+}
+
+// triangleGradient takes the rows of the shifted triangle for those of the data. Only
+// the shifts need doubled precision.
+func (m *Model) triangleGradient(coef []wide.Float, response int) *gradient {
+	t, g := &m.shifted, idleGradients.Get()
+	g.sums, g.squares, g.plain = scratch.Zeros(g.sums, m.response), 0, scratch.Aligned(g.plain, 2*t.Cols)
+	clear(g.plain)
+	c, sums, constant := g.plain[:t.Cols], g.plain[t.Cols:], wide.Float{}
+	for j, shift := range m.r.Shift {
+		c[j], constant = coef[j].Hi, constant.Add(coef[j].Mul(wide.Float{Hi: shift}))
+	}
+	c[0] = constant.Hi
+	for i := range response + 1 {
+		row := t.Row(i)[i:]
+		r := -asm.Dot(row, c[i:])
+		g.squares += r * r
+		asm.Axpy(r, row, sums[i:])
+	}
+	for j := range g.sums {
+		g.sums[j] = wide.Product(m.r.Shift[j], sums[0]).Add(wide.Float{Hi: sums[j]})
+	}
+	return g
 }
 
 func (p gradientPass) Leaf(i int) *gradient {

@@ -30,6 +30,14 @@ var (
 	forCoefficients = tolerable{1e4, false} // one round of refinement is as good as the fold
 )
 
+// A trial is a rough fit of each response. The Gram matrix is that of its residuals, so
+// that a close fit cancels row by row, as in a round of refinement, and not in the sums.
+type trial struct {
+	pivots int       // the columns before the responses
+	coef   []float64 // so many for each response; all 0 if there is no need
+	norms  []float64 // of the residuals
+}
+
 // choleskyQR makes r the triangle of src, or reports false if the fold should.
 func (r *Reduction) choleskyQR(src *reader, limit tolerable, heaviest float64) bool {
 	const fewestRows, rowsPerColumn = 400, 8 // or the sample would cost hard data a tenth more
@@ -46,116 +54,126 @@ func (r *Reduction) choleskyQR(src *reader, limit tolerable, heaviest float64) b
 	if pivots++; limit.responses {
 		pivots = cols
 	}
-	part := idleRuns.Get()
-	defer part.release()
-	g := fold.Gram(part.sample(src), src.Threads)
+	r.trial = trial{pivots, scratch.Zeros(r.trial.coef, pivots*(cols-pivots)), r.trial.norms[:0]}
+	g := r.sumIfPromising(src, limit, heaviest)
+	if g == nil {
+		return false
+	}
 	defer g.Release()
-	weight := g.At(0, 0) * float64(rows) / float64(part.rows) // one row that outweighs the rest makes all columns alike
-	if 4*heaviest > limit.magnification*limit.magnification*weight || !r.Cholesky(g, pivots, src.Threads) || !r.promising(pivots, limit) {
+	if !r.Cholesky(g, pivots, src.Threads) {
 		return false
 	}
-	g.Absorb(fold.Gram(part.rest(), src.Threads))
-	if !r.Cholesky(g, pivots, src.Threads) || !r.zerosAreExact(g, &src.Problem) {
-		return false
-	}
-	r.magnification = max(1, r.Magnification(pivots))
-	for j := pivots; j < cols; j++ { // a response must keep its norm about its mean
-		if squares := g.At(j, j); squares-r.Data[j]*r.Data[j] < squares/(forInference.magnification*forInference.magnification) {
-			return false
-		}
-	}
-	return r.magnification <= limit.magnification
-}
-
-// promising guesses from the triangle of a sample whether the whole will be tolerable.
-// Few rows make any columns look collinear, by the factors of a Wishart matrix.
-func (r *Reduction) promising(pivots int, limit tolerable) bool {
-	n, guess := float64(r.N), 1.0
-	if n < float64(r.Cols) {
+	if r.magnification = max(1, r.Magnification(pivots, 5)); !(r.magnification <= limit.magnification) {
 		return false
 	}
 	for j := 1; j < pivots; j++ {
-		guess = max(guess, r.Cancellation(j)*math.Sqrt(1-float64(j)/n))
-	}
-	if guess > 3 {
-		guess = max(math.Sqrt2*guess, r.Magnification(pivots)*(1-math.Sqrt(float64(pivots)/n)))
-	}
-	passes := 0 // each close fit needs one for itself, and few are saved
-	for j := pivots; j < r.Cols; j++ {
-		if cancelled := r.Cancellation(j) * math.Sqrt(1-float64(pivots)/n); 2*cancelled*max(guess, cancelled) > gramTolerance {
-			passes++
-		}
-	}
-	return guess <= limit.magnification && passes <= 1+r.Cols/20
-}
-
-// zerosAreExact reports whether each column with no squares is constant, rather than
-// too small to have any. Differences from any shift but 0 cannot be.
-func (r *Reduction) zerosAreExact(g *gram.Matrix, p *Problem) bool {
-	rows, cols := p.Dims()
-	for j := range cols {
-		if g.At(j, j) != 0 {
-			continue
-		}
-		if j == 0 || g.At(0, j) != 0 {
+		if g.At(j, j) == 0 && !r.constant(j, &src.Problem) {
 			return false
 		}
-		for i := 0; i < rows && r.Shift[j] == 0; i++ {
-			if p.at(i, j) != 0 && p.Usable(i) {
-				return false
+	}
+	return r.restoreResponses(g, &src.Problem)
+}
+
+// sumIfPromising returns the Gram matrix, or nil if a sample speaks against it.
+func (r *Reduction) sumIfPromising(src *reader, limit tolerable, heaviest float64) *gram.Matrix {
+	part := idleRuns.Get()
+	defer part.release()
+	rows, _ := src.Dims()
+	sample, most := fold.Gram(part.sample(src), src.Threads), limit.magnification
+	defer sample.Release()
+	weight := sample.At(0, 0) * float64(rows) / float64(part.rows) // a row that outweighs the rest makes all columns alike
+	if sample.N <= int64(r.Cols) || 4*heaviest > most*most*weight || !r.Cholesky(sample, r.trial.pivots, src.Threads) {
+		return nil
+	}
+	guess, pivots, spare := r.guessMagnification(), float64(r.trial.pivots), float64(r.N)-float64(r.trial.pivots)
+	closeFits := 0 // which would each need a pass of refinement
+	for j := r.trial.pivots; j < r.Cols; j++ {
+		if bulk := r.Cancellation(j) * math.Sqrt(2*spare/float64(r.N)); bulk*max(guess, bulk) > gramTolerance/2 {
+			closeFits++
+		}
+	}
+	switch trialMisses := guess * math.Sqrt(pivots/spare); {
+	case guess > most:
+		return nil
+	case closeFits > 0 && guess*trialMisses < gramTolerance/2:
+		r.fitTrial()
+		return fold.Gram(part.lessTrial(&r.trial), src.Threads)
+	case closeFits > min(r.Cols/16, 1+r.Cols/40): // more passes than the route saves
+		return nil
+	}
+	g := fold.Gram(part.rest(), src.Threads)
+	g.Include(sample)
+	return g
+}
+
+// guessMagnification tells that of all the rows from the triangle of a sample. Few rows
+// make any columns look collinear, by the factors of a Wishart matrix.
+func (r *Reduction) guessMagnification() float64 {
+	n, squared := float64(r.N), 1.0
+	for j := 1; j < r.trial.pivots; j++ {
+		cancelled := r.Cancellation(j)
+		squared = max(squared, cancelled*cancelled*(n-float64(j))/n)
+	}
+	if squared < 9 {
+		return math.Sqrt(squared)
+	}
+	return max(math.Sqrt(2*squared), r.Magnification(r.trial.pivots, 1)*(1-math.Sqrt(float64(r.trial.pivots)/n)))
+}
+
+// fitTrial solves the triangle of a sample.
+func (r *Reduction) fitTrial() {
+	n := r.trial.pivots
+	for j := n; j < r.Cols; j++ {
+		coef := r.trial.coef[(j-n)*n:][:n]
+		for i := n - 1; i >= 0; i-- {
+			if row := r.Row(i); row[i] != 0 {
+				coef[i] = (row[j] - asm.Dot(row[i+1:n], coef[i+1:])) / row[i]
 			}
+		}
+	}
+}
+
+// restoreResponses adds the trial back. It reports whether their norms about the mean
+// are in range and have kept their digits.
+func (r *Reduction) restoreResponses(g *gram.Matrix, p *Problem) bool {
+	n, most := r.trial.pivots, forInference.magnification
+	for j := n; j < r.Cols; j++ {
+		coef, centred := r.trial.coef[(j-n)*n:][:n], r.Row(j)[j]*r.Row(j)[j]
+		for i, tried := 0, fold.Largest(coef) > 0; i < n; i++ {
+			row := r.Row(i)
+			if tried {
+				row[j] += asm.Dot(row[i:n], coef[i:])
+			}
+			if i > 0 {
+				centred += row[j] * row[j]
+			}
+		}
+		r.trial.norms = append(r.trial.norms, math.Sqrt(g.At(j, j)))
+		if !(g.At(j, j) <= most*most*centred && fold.Moderate(math.Sqrt(centred))) || centred == 0 && !r.constant(j, p) {
+			return false
 		}
 	}
 	return true
 }
 
-// runs is the fold.Source of a run of rows from each of several equal stretches.
-type runs struct {
-	src                  *reader
-	stretches, period    int
-	offset, length, rows int // the last run takes any rows that are left
+// constant reports whether a column with no squares is constant, rather than too small
+// to have any. Differences from any shift but 0 cannot be.
+func (r *Reduction) constant(j int, p *Problem) bool {
+	return r.Data[j] == 0 && (r.Shift[j] != 0 || p.isZero(j))
 }
 
-var idleRuns scratch.Pool[runs]
-
-func (s *runs) release() {
-	s.src = nil
-	idleRuns.Put(s)
-}
-
-// sample makes s the first rows of each stretch: a few more than there are
-// columns, or a small share of them all.
-func (s *runs) sample(src *reader) *runs {
-	const unit, share = asm.PanelRows, 32
-	rows, cols := src.Dims()
-	units := (max(cols+cols/4+12, rows/share) + unit - 1) / unit
-	stretches := min(units, max(1, rows/512), 16)
-	length := (units + stretches - 1) / stretches * unit
-	*s = runs{src, stretches, rows / stretches / unit * unit, 0, length, stretches * length}
-	return s
-}
-
-// rest turns a sample into all the other rows.
-func (s *runs) rest() *runs {
-	rows, _ := s.src.Dims()
-	s.offset, s.length, s.rows = s.length, s.period-s.length, rows-s.rows
-	return s
-}
-
-func (s *runs) Dims() (rows, cols int) {
-	_, cols = s.src.Dims()
-	return s.rows, cols
-}
-
-func (s *runs) Load(tile *fold.Tile, first int) (observations int) {
-	data, rows := tile.Data, tile.Rows
-	for top, run := 0, min(first/s.length, s.stretches-1); top < rows; top, run = top+tile.Rows, run+1 {
-		within := first + top - run*s.length
-		if tile.Data, tile.Rows, tile.Ahead = data[top:], rows-top, (asm.Ahead{}); run < s.stretches-1 {
-			tile.Rows = min(tile.Rows, s.length-within)
-		}
-		observations += s.src.Load(tile, run*s.period+s.offset+within)
+// isZero reports whether column j of [1 X Y] is 0 in every observation.
+func (p *Problem) isZero(j int) bool {
+	rows, predictors := p.X.Dims()
+	data, rowStride, colStride := p.X.Raw()
+	if j--; j >= predictors {
+		data, rowStride, colStride = p.Y.Raw()
+		j -= predictors
 	}
-	tile.Data, tile.Rows = data, rows
-	return observations
+	for i := range rows {
+		if data[i*rowStride+j*colStride] != 0 && p.Usable(i) {
+			return false
+		}
+	}
+	return true
 }

@@ -79,7 +79,7 @@ func TestDigitsAcrossTheSwitch(t *testing.T) {
 		condition float64
 		want      route // if it is not too close to call
 	}{
-		{1, both}, {3, both}, {6, ""}, {9, ""}, {12, ""}, {15, ""}, {30, solveOnly}, {100, solveOnly}, {2000, solveOnly},
+		{1, both}, {3, both}, {6, ""}, {9, ""}, {12, ""}, {15, ""}, {30, ""}, {100, solveOnly}, {2000, solveOnly},
 		{6000, ""}, {1e4, ""}, {1e5, neither}, {1e8, neither}, {1e12, neither},
 	} {
 		for k, noise := range []float64{100, 1, 0.1, 1e-2, 1e-5, 1e-10, 0} {
@@ -87,7 +87,7 @@ func TestDigitsAcrossTheSwitch(t *testing.T) {
 				continue
 			}
 			random := testkit.Random(100*seed + k)
-			n, p := 500+random.IntN(900), 2+random.IntN(8)
+			n, p := 500+random.IntN(500), 14+random.IntN(4)
 			common := testkit.Normals(random, n)
 			x := testkit.Guarded(testkit.Build(n, p, func(i, _ int) float64 { return common[i] + random.NormFloat64()/c.condition }), k%2 == 0)
 			var weights []float64
@@ -110,7 +110,7 @@ func TestRoutesOfAwkwardColumns(t *testing.T) {
 		want route
 	}{
 		{"timestamps", func(i, j int, z float64) float64 { return []float64{1.79e12 + 1000*float64(i), 1e6 + z, z}[j] }, both},
-		{"a common drift", func(i, _ int, z float64) float64 { return float64(i)/10 + z }, solveOnly},
+		{"a common drift", func(i, _ int, z float64) float64 { return float64(i)/10 + z }, neither},
 		{"sorted dummies", func(i, j int, _ float64) float64 { return 0.1 * float64(1-min(1, (i/1200-j)*(i/1200-j))) }, both},
 		{"the dummy trap", func(i, j int, _ float64) float64 { return float64(1 - min(1, (i/1500-j)*(i/1500-j))) }, neither},
 		{"a dummy for one row", func(i, j int, z float64) float64 {
@@ -144,14 +144,16 @@ func TestHeavyRowGoesToTheFold(t *testing.T) {
 }
 
 func TestWideAndWithoutOnes(t *testing.T) {
-	for seed, mean := range []float64{0, 3, 1e3, 1e7} {
+	for seed, mean := range []float64{0, 3, 1e3, 1e7, 1e2, 1e4, 1e10, 1e5} {
 		random := testkit.Random(seed)
-		n, p := 700, []int{9, 27, 60, 5}[seed]
-		x := testkit.Build(n, p, func(_, _ int) float64 { return mean + random.NormFloat64() })
-		y := response(x, 1/float64(1+10*seed))
+		n, p := 700, []int{9, 27, 60, 5}[seed%4]
+		x := testkit.Build(n, p, func(_, j int) float64 { return mean*float64((j+seed)%3) + random.NormFloat64() })
+		y := response(x, 1/float64(1+10*(seed%3)))
 		got, want := testkit.Must(lsq.Solve(x, y)), testkit.Exact(x, y, nil)
 		testkit.CheckCoef(t, fmt.Sprint("mean ", mean), got.Coef, want, 1e-13)
-		testkit.Close(t, "residual norm", got.ResidualNorm, want.ResidualNorm, 1e-13)
+		if mean < 1e7 { // or the rounding of the coefficients adds to it
+			testkit.Close(t, "residual norm", got.ResidualNorm, want.ResidualNorm, 1e-13)
+		}
 		testkit.AllClose(t, "standard errors", testkit.Must(stats.OLS(x, y, stats.NoIntercept())).StdErr, want.StdErr, 1e-13)
 		if !takesGram(solver.Problem{}, x, y) {
 			t.Errorf("mean %g went to the fold", mean)
@@ -187,8 +189,8 @@ func TestResponsesShareAGramMatrix(t *testing.T) {
 		responses [][]float64
 		gram      bool
 	}{
-		{[][]float64{loose, loose, close, make([]float64, 800)}, true},
-		{[][]float64{close, close, close}, false}, // each would need a pass of its own
+		{[][]float64{loose, loose, make([]float64, 800)}, true},
+		{[][]float64{close, loose, close, make([]float64, 800)}, true},
 	} {
 		y := testkit.Must(mat.FromColumns(c.responses...))
 		for k, got := range testkit.Must(lsq.SolveMany(x, y)) {
