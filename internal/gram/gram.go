@@ -42,20 +42,28 @@ type Source interface {
 
 // Sum returns the Gram matrix of src.
 func Sum[S Source](src S, threads parallel.Limit) *Matrix {
-	const readCost = 20 // in flops, of an element
 	rows, cols := src.Dims()
-	leaves := parallel.Split{N: rows, Parts: 1, Unit: tileUnit}
-	for rows/leaves.Parts > max(leafRows, 16*cols) { // a power of two shares out evenly
-		leaves.Parts *= 2
-	}
-	workers := threads.Workers(float64(rows) * float64(cols) * float64(cols+readCost))
+	leaves, workers := cut(rows, cols), threads.Workers(flops(rows, cols))
 	return parallel.Tree(leaves.Parts, workers, job[S]{src, leaves, (workers + leaves.Parts - 1) / leaves.Parts})
 }
 
-const (
-	leafRows = 4096
-	tileUnit = asm.PanelRows
-)
+// flops estimates the work, with reading an element at 20.
+func flops(rows, cols int) float64 { return float64(rows) * float64(cols) * float64(cols+20) }
+
+// cut halves the leaves while they have so many tiles that errors would pile up, or are
+// too few for the cores. But each must outweigh its own matrix.
+func cut(rows, cols int) parallel.Split {
+	const tiles, cores, worthSharing = 48, 16, 4e6
+	parts := 1
+	for leaf := rows; leaf > 16*cols; leaf, parts = leaf/2, 2*parts {
+		if leaf <= tiles*tileRows(rows, cols) && (parts >= cores || flops(leaf, cols) < worthSharing) {
+			break
+		}
+	}
+	return parallel.Split{N: rows, Parts: parts, Unit: tileUnit}
+}
+
+const tileUnit = asm.PanelRows
 
 // tileRows returns the height of a tile. Narrow data comes from memory no faster
 // than it is multiplied, and short tiles keep the two in step and in the first-level
@@ -91,8 +99,14 @@ func (job[S]) Merge(left, right *Matrix) *Matrix {
 
 // Include adds the rows of other.
 func (g *Matrix) Include(other *Matrix) {
-	asm.Axpy(1, other.Data, g.Data)
-	g.N += other.N
+	if g.N += other.N; g.Cols < 64 {
+		asm.Axpy(1, other.Data, g.Data)
+		return
+	}
+	for i := range g.Cols {
+		lo, hi := i*g.Stride+i&^(asm.Lanes-1), (i+1)*g.Stride
+		asm.Axpy(1, other.Data[lo:hi], g.Data[lo:hi])
+	}
 }
 
 // Add adds a column-major tile, padded with zeros to a multiple of asm.Lanes rows,
