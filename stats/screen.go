@@ -71,11 +71,11 @@ func Screen(x *mat.Dense, y []float64, opts ...Option) (*Screening, error) {
 		return nil, err
 	}
 	terms, names := screen.Terms{Categories: c.Categories, Given: c.Given}, c.Names
-	if c.Groups != nil {
-		names = slices.Clone(names)
+	if c.tested != nil { // there are groups
+		names = make([]string, len(names))
 	}
-	for _, g := range c.Groups {
-		terms.Groups, names[g.Columns[0]] = append(terms.Groups, g.Columns), g.Name
+	for _, t := range c.tested {
+		terms.Groups, names[t.Columns[0]] = append(terms.Groups, t.Columns), t.Name
 	}
 	results, err := screen.Run(&data, y, terms)
 	if err != nil {
