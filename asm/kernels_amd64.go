@@ -464,19 +464,53 @@ func (s set) fillGaps(x, present, weights []float64) (count, squares float64) {
 }
 
 //go:noescape
-func weighPresentAVX512(x, factors []float64, marks *[Lanes]float64) (squares float64)
+func weighPresentAVX512(x, factors, powers, marks []float64) (squares float64)
 
 //go:noescape
-func weighPresentAVX2(x, factors []float64, marks *[Lanes]float64) (squares float64)
+func weighPresentAVX2(x, factors, powers, marks []float64) (squares float64)
 
-func (s set) weighPresent(x, factors []float64, marks *[Lanes]float64) (squares float64) {
+func (s set) weighPresent(x, factors, powers, marks []float64) (squares float64) {
 	switch s {
 	case setAVX512:
-		return weighPresentAVX512(x, factors, marks)
+		return weighPresentAVX512(x, factors, powers, marks)
 	case setAVX2:
-		return weighPresentAVX2(x, factors, marks)
+		return weighPresentAVX2(x, factors, powers, marks)
 	default:
-		return weighPresentGo(x, factors, marks)
+		return weighPresentGo(x, factors, powers, marks)
+	}
+}
+
+//go:noescape
+func projectDownAVX512(x []float64, ahead int, terms []float64, shift float64, sums, marks []float64)
+
+//go:noescape
+func projectDownAVX2(x []float64, ahead int, terms []float64, shift float64, sums, marks []float64)
+
+func (s set) projectDown(x []float64, ahead int, terms []float64, shift float64, sums, marks []float64) {
+	switch s {
+	case setAVX512:
+		projectDownAVX512(x, ahead, terms, shift, sums, marks)
+	case setAVX2:
+		projectDownAVX2(x, ahead, terms, shift, sums, marks)
+	default:
+		projectDownGo(x, ahead, terms, shift, sums, marks)
+	}
+}
+
+//go:noescape
+func projectAcrossAVX512(rows, cols int, x []float64, ldx, ahead int, terms, shift, sums, marks []float64, lds int)
+
+//go:noescape
+func projectAcrossAVX2(rows, cols int, x []float64, ldx, ahead int, terms, shift, sums, marks []float64, lds int)
+
+func (s set) projectAcross(rows, cols int, x []float64, ldx, ahead int, terms, shift, sums, marks []float64, lds int) {
+	switch s {
+	case setAVX512:
+		projectAcrossAVX512(rows, cols, x, ldx, ahead, terms, shift, sums, marks, lds)
+	case setAVX2:
+		projectAcrossAVX2(rows, cols, x, ldx, ahead, terms, shift, sums, marks, lds)
+	default:
+		projectAcrossGo(rows, cols, x, ldx, ahead, terms, shift, sums, marks, lds)
 	}
 }
 

@@ -329,14 +329,38 @@ func (s set) fillGaps(x, present, weights []float64) (count, squares float64) {
 }
 
 //go:noescape
-func weighPresentNEON(x, factors []float64, marks *[Lanes]float64) (squares float64)
+func weighPresentNEON(x, factors, powers, marks []float64) (squares float64)
 
-func (s set) weighPresent(x, factors []float64, marks *[Lanes]float64) (squares float64) {
+func (s set) weighPresent(x, factors, powers, marks []float64) (squares float64) {
 	switch s {
 	case setNEON:
-		return weighPresentNEON(x, factors, marks)
+		return weighPresentNEON(x, factors, powers, marks)
 	default:
-		return weighPresentGo(x, factors, marks)
+		return weighPresentGo(x, factors, powers, marks)
+	}
+}
+
+//go:noescape
+func projectDownNEON(x []float64, ahead int, terms []float64, shift float64, sums, marks []float64)
+
+func (s set) projectDown(x []float64, ahead int, terms []float64, shift float64, sums, marks []float64) {
+	switch s {
+	case setNEON:
+		projectDownNEON(x, ahead, terms, shift, sums, marks)
+	default:
+		projectDownGo(x, ahead, terms, shift, sums, marks)
+	}
+}
+
+//go:noescape
+func projectAcrossNEON(rows, cols int, x []float64, ldx, ahead int, terms, shift, sums, marks []float64, lds int)
+
+func (s set) projectAcross(rows, cols int, x []float64, ldx, ahead int, terms, shift, sums, marks []float64, lds int) {
+	switch s {
+	case setNEON:
+		projectAcrossNEON(rows, cols, x, ldx, ahead, terms, shift, sums, marks, lds)
+	default:
+		projectAcrossGo(rows, cols, x, ldx, ahead, terms, shift, sums, marks, lds)
 	}
 }
 

@@ -112,8 +112,16 @@ func (s set) fillGaps(x, present, weights []float64) (count, squares float64) {
 	return fillGapsGo(x, present, weights)
 }
 
-func (s set) weighPresent(x, factors []float64, marks *[Lanes]float64) (squares float64) {
-	return weighPresentGo(x, factors, marks)
+func (s set) weighPresent(x, factors, powers, marks []float64) (squares float64) {
+	return weighPresentGo(x, factors, powers, marks)
+}
+
+func (s set) projectDown(x []float64, ahead int, terms []float64, shift float64, sums, marks []float64) {
+	projectDownGo(x, ahead, terms, shift, sums, marks)
+}
+
+func (s set) projectAcross(rows, cols int, x []float64, ldx, ahead int, terms, shift, sums, marks []float64, lds int) {
+	projectAcrossGo(rows, cols, x, ldx, ahead, terms, shift, sums, marks, lds)
 }
 
 func (s set) addPowers(starts []int, table, sums, squares []float64) {

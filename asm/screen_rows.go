@@ -7,10 +7,30 @@ import (
 )
 
 // SetRows is the height of the tile that a [RowSet] describes.
-const SetRows = 32 * Lanes
+const SetRows = 256
 
-// A RowSet holds some rows of a tile. Each half of a word has those of one lane.
-type RowSet [Lanes / 2]uint64
+// A RowSet has a bit for each row of a tile.
+type RowSet [SetRows / 64]uint64
+
+// Kernels build a set by adding up powers of two, in a number for each markRows rows.
+const (
+	markRows  = 32
+	markCount = SetRows / markRows
+)
+
+var rowBits = func() (powers [SetRows]float64) {
+	for i := range powers {
+		powers[i] = math.Ldexp(1, i%markRows)
+	}
+	return powers
+}()
+
+// unmark sets s from its numbers, which lie step apart.
+func (s *RowSet) unmark(marks []float64, step int) {
+	for w := range s {
+		s[w] = uint64(int64(marks[2*w*step])) | uint64(int64(marks[(2*w+1)*step]))<<markRows
+	}
+}
 
 // And returns the rows that are in both sets.
 func (s *RowSet) And(t *RowSet) RowSet {
@@ -36,30 +56,21 @@ func CommonRows(a, b []RowSet) (n int) {
 func WeighPresent(x, factors []float64) (present RowSet, squares float64) {
 	mustMatch(x, factors)
 	_ = x[:len(x):min(cap(x), SetRows)]
-	var marks [Lanes]float64
+	var marks [markCount]float64
 	n := whole(len(x))
-	squares = active.weighPresent(x[:n], factors, &marks)
-	squares += weighPresentFrom(n, x, factors, &marks)
-	for w := range present {
-		present[w] = uint64(int64(marks[2*w])) | uint64(int64(marks[2*w+1]))<<32
-	}
+	squares = active.weighPresent(x[:n], factors, rowBits[:], marks[:])
+	squares += weighPresentGo(x[n:], factors[n:], rowBits[n:], marks[n/markRows:])
+	present.unmark(marks[:], 1)
 	return present, squares
 }
 
-func weighPresentGo(x, factors []float64, marks *[Lanes]float64) (squares float64) {
-	return weighPresentFrom(0, x, factors, marks)
-}
-
-// weighPresentFrom adds up the bits of each lane as numbers, as the assembly must.
-func weighPresentFrom(first int, x, factors []float64, marks *[Lanes]float64) (squares float64) {
-	for i := first; i < len(x); i++ {
-		if math.IsNaN(x[i]) {
-			x[i] = 0
-			continue
+func weighPresentGo(x, factors, powers, marks []float64) (squares float64) {
+	for i, v := range x {
+		if x[i] = 0; !math.IsNaN(v) {
+			x[i] = v * factors[i]
+			squares += x[i] * x[i]
+			marks[i/markRows] += powers[i]
 		}
-		x[i] *= factors[i]
-		squares += x[i] * x[i]
-		marks[i%Lanes] += float64(int64(1) << (i / Lanes))
 	}
 	return squares
 }
@@ -84,10 +95,13 @@ func (l *RowList) Add(set RowSet, tile int) {
 	n, stride := len(l.starts), l.stride
 	starts := slices.Grow(l.starts, SetRows)[:n+SetRows]
 	for w, word := range set {
-		for first := tile*SetRows + 2*w; word != 0; word &= word - 1 {
-			bit := bits.TrailingZeros64(word)
-			starts[n] = (first + bit&31*Lanes + bit>>5) * stride
-			n++
+		first, next := (tile*SetRows+64*w)*stride, starts[n:]
+		n += bits.OnesCount64(word)
+		for ; word != 0; next = next[8:] { // some too many cost less than a mispredicted branch
+			for k := range next[:8] {
+				next[k] = first + bits.TrailingZeros64(word)*stride
+				word &= word - 1
+			}
 		}
 	}
 	l.starts, l.rows = starts[:n], max(l.rows, (tile+1)*SetRows)

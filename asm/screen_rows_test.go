@@ -52,3 +52,36 @@ func TestAddGram(t *testing.T) {
 		return nil
 	})
 }
+
+func TestProjector(t *testing.T) {
+	agree(t, 2*6*7, func(b *bench, n int) []float64 {
+		rows, cols, vectors := []int{1, 7, 24, 43, 255, SetRows}[n/2%6], []int{0, 1, 7, 8, 9, 16, 27, 2}[n/12], 1+n%ProjectedVectors
+		rowStride, colStride := 1, rows+1
+		if n%2 == 1 {
+			rowStride, colStride = cols+2, 1
+		}
+		var p Projector
+		x, terms := b.gappy(max((rows-1)*rowStride+(cols-1)*colStride+1, 0)), b.slice(rows*(vectors+1))
+		shift, sums, present := b.slice(cols), b.matrix(1+vectors, cols, 9), make([]RowSet, cols)
+		want := slices.Clone(sums)
+		p.Load(terms[:rows], vectors, terms[rows:], vectors)
+		p.Project(x, rowStride, colStride, shift, sums, 9, present)
+		for j := range cols {
+			var set RowSet
+			for i := range rows {
+				if e := terms[i] * (x[i*rowStride+j*colStride] - shift[j]); !math.IsNaN(e) {
+					set[i/64] |= 1 << (i % 64)
+					want[9*j] += e * e
+					axpyGo(e, terms[rows+i*vectors:][:vectors], want[9*j+1:])
+				}
+			}
+			if set != present[j] {
+				t.Fatalf("column %d has the rows %x, want %x", j, present[j], set)
+			}
+		}
+		if !slices.Equal(sums, want) {
+			t.Fatalf("sums = %v, want %v", sums, want)
+		}
+		return nil
+	})
+}

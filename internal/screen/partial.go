@@ -7,7 +7,6 @@ import (
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/scratch"
 	"github.com/qrfit/qrfit/internal/verdict"
-	"github.com/qrfit/qrfit/mat"
 )
 
 // partial is the method when terms are given. The pass multiplies each column by the
@@ -24,6 +23,8 @@ type partial struct {
 }
 
 type partialSpace struct {
+	asm.Projector
+	sets []asm.RowSet
 	tile fold.Tile
 	list asm.RowList
 	gram
@@ -38,48 +39,32 @@ func (s *job) newPartial(b *base) method {
 	return m
 }
 
-// shape counts a column's products with the base, and then its squares.
-func (m *partial) shape() (sums, flops int) { return m.stride + 1, 16 + 4*m.stride }
+// A column's sums come in runs, of its squares and then its products with some vectors.
+const run = 1 + asm.ProjectedVectors
+
+func (m *partial) shape() (sums, flops int) {
+	sums = (m.side + run - 2) / (run - 1) * run
+	return sums, 16 + 4*sums
+}
+
+// cross returns a column's product with vector a.
+func cross(sums []float64, a int) float64 { return sums[a/(run-1)*run+1+a%(run-1)] }
 
 func (m *partial) add(sums []float64, b block) {
 	space := idlePartialSpaces.Get()
 	defer idlePartialSpaces.Put(space)
-	width := 12
-	if _, rowStride, _ := m.X.Raw(); rowStride != 1 { // long runs of memory matter more than the first-level cache
-		width = 96
-	}
-	for left := 0; left < len(b.shift); left += width {
-		cols := min(width, len(b.shift)-left)
-		x := m.X.Slice(0, b.bottom, b.left+left, b.left+left+cols)
-		for top := b.top; top < b.bottom; top += asm.SetRows {
-			space.tile.Resize(min(asm.SetRows, b.bottom-top), cols)
-			space.tile.Load(0, x, top, b.shift[left:])
-			next := x.Slice(top+space.tile.Rows, min(top+2*asm.SetRows, b.bottom), 0, cols)
-			m.addTile(sums[left*(m.stride+1):], &space.tile, top, b.left+left, next)
+	x, rowStride, colStride := m.X.Raw()
+	count, _ := m.shape()
+	space.sets = scratch.Zeros(space.sets, len(b.shift))
+	for top := b.top; top < b.bottom; top += asm.SetRows {
+		roots := m.roots[top:min(top+asm.SetRows, b.bottom)]
+		for a, k := 0, 0; a < m.side; a, k = a+asm.ProjectedVectors, k+run {
+			space.Load(roots, min(asm.ProjectedVectors, m.side-a), m.vectors[top*m.side+a:], m.side)
+			space.Project(x[top*rowStride+b.left*colStride:], rowStride, colStride, b.shift, sums[k:], count, space.sets)
 		}
-	}
-}
-
-// addTile adds the tile that starts at an element of X, and meanwhile prefetches the next.
-func (m *partial) addTile(sums []float64, tile *fold.Tile, top, left int, next *mat.Dense) {
-	const batch = 6 // columns
-	if _, _, colStride := next.Raw(); colStride != 1 {
-		next = next.T()
-	}
-	ahead, runStride, _ := next.Raw()
-	runs, length := next.Dims()
-	count, run := m.stride+1, 0
-	for lo := 0; lo < tile.Cols; lo += batch {
-		hi := min(lo+batch, tile.Cols)
-		for j := lo; j < hi; j++ {
-			for ; run*tile.Cols < (j+1)*runs && length > 0; run++ {
-				asm.Prefetch(ahead[run*runStride:][:length])
-			}
-			present, squares := asm.WeighPresent(tile.Column(j), m.roots[top:][:tile.Rows])
-			m.present[(left+j)*len(m.used)+top/asm.SetRows] = present
-			sums[j*count+m.stride] += squares
+		for j, set := range space.sets {
+			m.present[(b.left+j)*len(m.used)+top/asm.SetRows] = set
 		}
-		asm.Product(m.stride, hi-lo, tile.Rows, 1, m.vectors[top*m.side:], m.side, tile.Data[lo*tile.Stride:], tile.Stride, sums[lo*count:], count)
 	}
 }
 
@@ -125,15 +110,15 @@ func (m *partial) assemble(space *partialSpace, present []asm.RowSet, n int64, s
 		for b := a; b < m.rank; b++ {
 			row[b] = product(a, b)
 		}
-		row[x], row[y], g.diagonal = sums[a], product(a, m.rank), append(g.diagonal, gross[a*m.stride+a])
+		row[x], row[y], g.diagonal = cross(sums, a), product(a, m.rank), append(g.diagonal, gross[a*m.stride+a])
 	}
-	g.row(x)[x], g.row(x)[y], g.row(y)[y] = sums[m.stride], sums[m.rank], product(m.rank, m.rank)
-	g.diagonal = append(g.diagonal, sums[m.stride], gross[m.rank*m.stride+m.rank])
+	g.row(x)[x], g.row(x)[y], g.row(y)[y] = sums[0], cross(sums, m.rank), product(m.rank, m.rank)
+	g.diagonal = append(g.diagonal, sums[0], gross[m.rank*m.stride+m.rank])
 }
 
 func (m *partial) decide(column int, sums []float64, shift float64) Result {
 	present := m.present[column*len(m.used):][:len(m.used)]
-	n, dd := int64(asm.CommonRows(present, m.used)), sums[m.stride]
+	n, dd := int64(asm.CommonRows(present, m.used)), sums[0]
 	switch {
 	case !(dd < math.MaxFloat64):
 		return Result{}

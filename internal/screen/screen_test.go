@@ -10,7 +10,7 @@ import (
 	"github.com/qrfit/qrfit/mat"
 )
 
-func run(x *mat.Dense, y, weights []float64, given ...int) []Result {
+func screen(x *mat.Dense, y, weights []float64, given ...int) []Result {
 	data := &solver.Problem{Weights: weights, Intercept: true, SkipMissing: true}
 	if err := data.Set(x, y); err != nil {
 		panic(err)
@@ -51,7 +51,7 @@ func TestOrdinaryDataIsReadOnce(t *testing.T) {
 		}
 		for _, weights := range [][]float64{nil, weights} {
 			for _, given := range [][]int{nil, {0, 1, 5}} {
-				for j, r := range run(x, y, weights, given...) {
+				for j, r := range screen(x, y, weights, given...) {
 					zeros := given != nil && j%len(kinds) == 9 // these sums cannot tell them from underflow
 					if r.Refitted && !zeros {
 						t.Errorf("y near %g, weights %v, given %v: column %d was refitted", offset, weights != nil, given, j)
@@ -63,18 +63,18 @@ func TestOrdinaryDataIsReadOnce(t *testing.T) {
 }
 
 func TestManyGivenColumns(t *testing.T) {
-	for _, count := range []int{6, 7, 20, 130} {
+	for _, count := range []int{5, 6, 7, 20, 130} {
 		random := testkit.Random(count)
 		x, y, given := testkit.Matrix(random, 300, count+1), testkit.Normals(random, 300), make([]int, count)
 		for j := range given {
 			given[j] = j
 		}
 		x.Set(7, count, math.NaN())
-		got := run(x, y, nil, given...)[count]
+		got := screen(x, y, nil, given...)[count]
 		for i := range y { // a scale that calls for a fit of its own
 			x.Set(i, count, 0x1p-400*x.At(i, count))
 		}
-		want := run(x, y, nil, given...)[count]
+		want := screen(x, y, nil, given...)[count]
 		testkit.AllClose(t, "figures", []float64{got.R2, 0x1p400 * got.Slope, got.Intercept, got.P}, []float64{want.R2, want.Slope, want.Intercept, want.P}, 1e-11)
 		if got.Refitted || !want.Refitted {
 			t.Errorf("with %d given, refitted are %v and %v", count, got.Refitted, want.Refitted)

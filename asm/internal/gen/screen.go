@@ -9,7 +9,9 @@ func init() {
 		{"sumDown", "rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64", "", sumDown},
 		{"sumAcross", "rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int", "", sumAcross},
 		{"fillGaps", "x, present, weights []float64", "count, squares float64", fillGaps},
-		{"weighPresent", "x, factors []float64, marks *[Lanes]float64", "squares float64", weighPresent},
+		{"weighPresent", "x, factors, powers, marks []float64", "squares float64", weighPresent},
+		{"projectDown", "x []float64, ahead int, terms []float64, shift float64, sums, marks []float64", "", projectDown},
+		{"projectAcross", "rows, cols int, x []float64, ldx, ahead int, terms, shift, sums, marks []float64, lds int", "", projectAcross},
 		{"addPowers", "starts []int, table, sums, squares []float64", "", addPowers},
 		{"addOuter", "starts []int, left, right, g []float64, ldg int", "", addOuter},
 	})
@@ -107,29 +109,40 @@ func sumDown(b *builder) {
 	})
 }
 
-// sumAcross has a column in each lane, and prefetches x[ahead:].
-func sumAcross(b *builder) {
-	top, ldx, ldt, distance := b.arg("x"), b.strideArg("ldx"), b.strideArg("ldt"), b.strideArg("ahead")
-	shifts, out, one := b.arg("shift"), b.arg("sums"), b.constant(1)
-	b.loop(b.arg("cols"), b.lanes, func() {
-		shift, sums := b.loaded(at(shifts, 0)), b.zeros(sumCount)
-		b.scope(func() {
-			x, ahead, terms := b.clone(top), b.clone(top), b.cursor(b.arg("terms"), ldt, termCount)
-			b.addReg(ahead, distance)
-			b.loop(b.arg("rows"), 1, func() {
-				b.prefetch(at(ahead, 0))
-				b.addGappy(sums, at(x, 0), shift, one, func(dst vec, k int) { b.broadcast(dst, terms.at(k, 0)) })
-				b.addReg(x, ldx)
-				b.addReg(ahead, ldx)
-				b.skip(1, terms.pointers...)
-			})
+// across has a column of x in each lane. For each vector of columns, body takes so many
+// sums, and may walk down the rows once. Row k of the result gets sum k.
+func (b *builder) across(count int, body func(sums []vec, shift vec, down func(terms []reg, row func(src mem)))) {
+	top, ldx, shifts, out := b.arg("x"), b.strideArg("ldx"), b.arg("shift"), b.arg("sums")
+	down := func(terms []reg, row func(src mem)) {
+		x, ahead := b.clone(top), b.strideArg("ahead")
+		b.addReg(ahead, x)
+		b.loop(b.arg("rows"), 1, func() {
+			b.prefetch(at(ahead, 0))
+			row(at(x, 0))
+			b.addReg(x, ldx)
+			b.addReg(ahead, ldx)
+			b.skip(1, terms...)
 		})
+	}
+	b.loop(b.arg("cols"), b.lanes, func() {
+		shift, sums := b.loaded(at(shifts, 0)), b.zeros(count)
+		b.scope(func() { body(sums, shift, down) })
 		to, lds := b.clone(out), b.strideArg("lds")
 		for _, sum := range sums {
 			b.addTo(at(to, 0), sum)
 			b.addReg(to, lds)
 		}
 		b.skip(b.lanes, top, shifts, out)
+	})
+}
+
+func sumAcross(b *builder) {
+	ldt, one := b.strideArg("ldt"), b.constant(1)
+	b.across(sumCount, func(sums []vec, shift vec, down func([]reg, func(mem))) {
+		terms := b.cursor(b.arg("terms"), ldt, termCount)
+		down(terms.pointers, func(src mem) {
+			b.addGappy(sums, src, shift, one, func(dst vec, k int) { b.broadcast(dst, terms.at(k, 0)) })
+		})
 	})
 }
 
@@ -149,33 +162,89 @@ func fillGaps(b *builder) {
 	b.storeFirst(1, b.args["squares"], b.total(squares...))
 }
 
-// weighPresent marks the rows of a cache line by adding a power of two in their lanes.
-func weighPresent(b *builder) {
-	x, factors, power := b.arg("x"), b.arg("factors"), b.constant(1)
-	marks, squares := b.zeros(lineLanes/b.lanes), b.zeros(4)
-	b.blocks(b.arg("x_len"), lineLanes, 4, func(lines int) {
-		for k := range lines * len(marks) {
-			b.scope(func() {
-				v, factor, mask := b.loaded(at(x, k*b.lanes)), b.loaded(at(factors, k*b.lanes)), b.vec()
-				b.compare(mask, v, equal, v)
-				b.mul(v, v, factor)
-				b.keep(v, mask, v)
-				b.store(at(x, k*b.lanes), v)
-				b.fma(squares[k%len(squares)], v, v)
-				b.keep(factor, mask, power)
-				b.accumulate(marks[k%len(marks)], factor)
-			})
-			if (k+1)%len(marks) == 0 {
-				b.accumulate(power, power)
-			}
-		}
-		b.skip(lines*lineLanes, x, factors)
+// These are as in asm.Projector.
+const (
+	markLines     = 32 / lineLanes
+	projectedSums = 8
+	bitsTerm      = projectedSums
+	termStride    = 256 + lineLanes
+)
+
+// weighed returns factor·x, with 0 where x is NaN, in x. Elsewhere it adds the power to mark.
+func (b *builder) weighed(x, mark vec, factor, power func(dst vec)) vec {
+	b.scope(func() {
+		mask, term := b.vec(), b.vec()
+		b.compare(mask, x, equal, x)
+		factor(term)
+		b.mul(x, x, term)
+		b.keep(x, mask, x)
+		power(term)
+		b.keep(term, mask, term)
+		b.accumulate(mark, term)
 	})
-	out := b.arg("marks")
-	for k, v := range marks {
-		b.store(at(out, k*b.lanes), v)
-	}
+	return x
+}
+
+// marking calls body for each vector of x, and stores a mark for every few cache lines.
+func (b *builder) marking(pointers []reg, body func(offset int, mark vec)) {
+	marks := b.arg("marks")
+	b.blocks(b.arg("x_len"), lineLanes, markLines, func(lines int) {
+		mark := b.zeros(1)[0]
+		for i := 0; i < lines*lineLanes; i += b.lanes {
+			b.scope(func() { body(i, mark) })
+		}
+		b.storeFirst(1, at(marks, 0), b.total(mark))
+		b.skip(1, marks)
+		b.skip(lines*lineLanes, pointers...)
+	})
+}
+
+func weighPresent(b *builder) {
+	x, factors, powers, squares := b.arg("x"), b.arg("factors"), b.arg("powers"), b.zeros(4)
+	b.marking([]reg{x, factors, powers}, func(i int, mark vec) {
+		v := b.weighed(b.loaded(at(x, i)), mark, func(dst vec) { b.load(dst, at(factors, i)) }, func(dst vec) { b.load(dst, at(powers, i)) })
+		b.store(at(x, i), v)
+		b.fma(squares[i/b.lanes%len(squares)], v, v)
+	})
 	b.storeFirst(1, b.args["squares"], b.total(squares...))
+}
+
+// addProjected adds the vector at src to the sums and the mark. Fetch loads a term of its rows.
+func (b *builder) addProjected(sums []vec, mark vec, src mem, shift vec, fetch func(dst vec, term int)) {
+	x := b.loaded(src)
+	b.sub(x, x, shift)
+	e, term := b.weighed(x, mark, func(dst vec) { fetch(dst, 0) }, func(dst vec) { fetch(dst, bitsTerm) }), b.vec()
+	b.fma(sums[0], e, e)
+	for k := 1; k < len(sums); k++ {
+		fetch(term, k)
+		b.fma(sums[k], e, term)
+	}
+}
+
+// projectDown has a row in each lane, and prefetches x[ahead:].
+func projectDown(b *builder) {
+	x, ahead, terms := b.arg("x"), b.strideArg("ahead"), b.arg("terms")
+	shift, sums := b.floatArg("shift"), b.zeros(projectedSums)
+	b.addReg(ahead, x)
+	b.marking([]reg{x, ahead, terms}, func(i int, mark vec) {
+		if i%lineLanes == 0 {
+			b.prefetch(at(ahead, i))
+		}
+		b.addProjected(sums, mark, at(x, i), shift, func(dst vec, k int) { b.load(dst, at(terms, k*termStride+i)) })
+	})
+	b.storeSums(b.arg("sums"), sums)
+}
+
+func projectAcross(b *builder) {
+	marks := b.arg("marks")
+	b.across(projectedSums, func(sums []vec, shift vec, down func([]reg, func(mem))) {
+		mark, terms := b.zeros(1)[0], b.arg("terms")
+		down([]reg{terms}, func(src mem) {
+			b.addProjected(sums, mark, src, shift, func(dst vec, k int) { b.broadcast(dst, at(terms, k*termStride)) })
+		})
+		b.addTo(at(marks, 0), mark)
+		b.skip(b.lanes, marks)
+	})
 }
 
 // eachListed calls body with the offset in bytes of each row in starts.
