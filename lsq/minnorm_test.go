@@ -227,3 +227,34 @@ func TestMinNormOfLargeProblems(t *testing.T) {
 		checkBothUnits(t, fmt.Sprint("spread ", spread), x, got.Coef, want, 1e-12)
 	}
 }
+
+// A large column is a multiple of another only to some 14 digits, by its data or by the
+// rounding of a long stream. What it leaves must not stand in for a tiny column.
+func TestMinNormIgnoresWhatIsLeftOfAnAliasedColumn(t *testing.T) {
+	for seed := range testkit.Trials(96) {
+		random := testkit.Random(seed)
+		rows, slip := []int{12, 100, 3000, 30_000}[seed%4], []float64{0, 3e-15, 3e-14}[seed%3]
+		closeness := []float64{1, 1e-4}[seed/12%2]
+		independent := testkit.Matrix(random, rows, 3)
+		y := mat.MulVec(independent, []float64{1, 2, 3})
+		for i := range y {
+			y[i] += 0.01 * random.NormFloat64()
+			independent.Set(i, 1, independent.At(i, 0)+closeness*independent.At(i, 1))
+			independent.Set(i, 2, 1e-20*independent.At(i, 2))
+		}
+		order, plain := random.Perm(4), testkit.Must(lsq.Solve(independent, y)).Coef
+		x := testkit.Build(rows, 4, func(i, j int) float64 {
+			if order[j] == 3 {
+				return 3 * independent.At(i, 0) * (1 + slip*random.NormFloat64())
+			}
+			return independent.At(i, order[j])
+		})
+		var want []float64
+		for _, j := range order {
+			want = append(want, []float64{plain[0] / 10, plain[1], plain[2], plain[0] * 3 / 10}[j])
+		}
+		p := testkit.Problem{Name: fmt.Sprint("seed ", seed), X: x, Y: y}
+		checkBothUnits(t, p.Name, x, testkit.Must(lsq.Solve(x, y, lsq.MinNorm())).Coef, want, 1e-8)
+		checkBothUnits(t, p.Name+", accumulator", x, testkit.Must(scattered(t, random, p).Solve(lsq.MinNorm())).Coef, want, 1e-8)
+	}
+}

@@ -13,7 +13,7 @@ import (
 // Constraints are the equations G·b = c that every least-squares solution meets: the
 // kept rows of the triangle, in the caller's units. The shortest solution is
 // Gᵀ·(G·Gᵀ)⁻¹·c, by the seminormal equations with the triangle of Gᵀ. That is accurate
-// if G is well conditioned, which [constraints.pivot] brings about where it is not so already.
+// if G is well conditioned. If it is not, [constraints.pivot] makes it so.
 type constraints struct {
 	model      *Model
 	shifted    [][]float64 // the scaled rows, for the columns less their origin
@@ -24,7 +24,7 @@ type constraints struct {
 	free   []int       // the other columns
 	factor fold.Triangle
 
-	// What pivoting did to the rows: it rotated them, and then divided them by a triangle.
+	// What pivoting did to the rows: it rotated them, and then solved with the pivots' triangle.
 	rotations []rotation
 	divisor   *mat.Dense
 }
@@ -49,7 +49,7 @@ func (c *constraints) unshift() {
 	m := c.model
 	c.rows = slices.Clone(c.shifted)
 	c.rows[0] = slices.Clone(c.rows[0])
-	asm.Axpy(c.rows[0][0], m.origin[m.first:m.response], c.rows[0])
+	asm.Axpy(c.rows[0][0], m.origin[m.first:m.response], c.rows[0]) // any anchor is coefficient 0
 }
 
 // triangulate finds the triangle of Gᵀ. With the rows of G in reverse, the pivots'
@@ -87,8 +87,8 @@ func (f freeColumns) Load(tile *fold.Tile, first int) int {
 	return 0
 }
 
-// wellConditioned reports whether a probe of G's condition finds it no more than the
-// factor that error bounds of this size carry anyway.
+// wellConditioned estimates G's condition from one random right side. It allows a small
+// multiple of the rank, a factor that the bound on the rounding errors has anyway.
 func (c *constraints) wellConditioned() bool {
 	probe, largest := make([]float64, len(c.rows)), 0.0
 	for j := range c.model.Width() {

@@ -19,18 +19,19 @@ type rotation struct {
 // small in the caller's units whatever their scales.
 func (c *constraints) pivot() error {
 	m := c.model
-	bulk, err := c.eliminate()
-	if err != nil {
+	errors := m.columnErrors()
+	if err := c.eliminate(errors); err != nil {
 		return err
 	}
 	for i := range c.rows {
 		c.rows[i] = slices.Clone(c.rows[i])
 	}
-	c.choosePivots(bulk)
-	var k *mat.Dense
-	if c.divisor, k, err = c.relate(c.rows); err != nil {
+	c.choosePivots(errors)
+	divisor, k, err := c.relate(c.rows)
+	if err != nil {
 		return err
 	}
+	c.divisor = divisor
 	for i, p := range c.pivots {
 		row := c.rows[i]
 		clear(row)
@@ -40,6 +41,19 @@ func (c *constraints) pivot() error {
 		}
 	}
 	return nil
+}
+
+// columnErrors returns the scaled size of the errors in each column of the kept rows. What the
+// kept columns leave of an aliased one has been dropped as an error, and is a sample of them.
+func (m *Model) columnErrors() []float64 {
+	const margin = 4
+	errors := make([]float64, m.Width())
+	for j := range errors {
+		n := m.Norms(j)
+		dropped := min(margin*m.echelon.Remainder(m.first+j), verdict.RankTolerance*n.Size())
+		errors[j] = max(verdict.ArithmeticError*n.Shifted, dropped)
+	}
+	return errors
 }
 
 // relate returns the triangle of the pivots, and the coefficients of the free columns on them.
@@ -60,49 +74,51 @@ func (c *constraints) relate(rows [][]float64) (triangle, coefficients *mat.Dens
 
 // eliminate makes the kept columns diagonal, if they are well enough conditioned. Each
 // aliased column then shows its relation, less the terms that are only rounding, and no
-// rotation mixes it with a column outside that, such as a timestamp. It returns what the
-// errors that this adds to each column scale with.
-func (c *constraints) eliminate() (bulk []float64, err error) {
+// rotation mixes it with a column outside that, such as a timestamp. It adds to the errors.
+func (c *constraints) eliminate(errors []float64) error {
 	const harmless = 1000
 	m, sizes := c.model, c.model.sizes[c.model.first:]
-	if bulk = make([]float64, m.Width()); m.condition > harmless {
-		return bulk, nil
+	if m.condition > harmless {
+		return nil
 	}
 	_, k, err := c.relate(c.shifted)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for i, p := range c.pivots {
 		row := make([]float64, m.Width())
 		row[p] = sizes[p]
 		for l, j := range c.free {
 			row[j] = k.At(i, l) * sizes[p]
-			bulk[j] = max(bulk[j], m.condition*max(sizes[j], math.Abs(row[j])))
+			errors[j] = max(errors[j], verdict.ArithmeticError*max(sizes[j], math.Abs(row[j])))
 		}
 		c.shifted[i] = row
 	}
+	for _, j := range c.free {
+		errors[j] *= m.condition
+	}
 	for _, row := range c.shifted {
 		for _, j := range c.free {
-			if math.Abs(row[j]) <= verdict.ArithmeticError*bulk[j] {
+			if math.Abs(row[j]) <= errors[j] {
 				row[j] = 0
 			}
 		}
 	}
 	c.eliminated = true
 	c.unshift()
-	return bulk, nil
+	return nil
 }
 
 // choosePivots is QR with column pivoting in the caller's units. As in Hough and Vavasis's
 // complete orthogonal decomposition, a column ends as soon as what is left of it is only its
 // rounding, which might else outweigh a whole smaller column. Rotations keep the zeros that
 // there are, so a column that is in its place costs nothing.
-func (c *constraints) choosePivots(bulk []float64) {
+func (c *constraints) choosePivots(errors []float64) {
 	m, discount := c.model, c.model.Discount()
 	columns := make([]candidate, m.Width())
 	for j := range columns {
 		n := m.Norms(j)
-		columns[j] = newCandidate(j, m.Unit(j), max(bulk[j], n.Shifted, math.Hypot(discount*n.Raw, n.Centred)))
+		columns[j] = newCandidate(j, m.Unit(j), max(errors[j], verdict.ArithmeticError*math.Hypot(discount*n.Raw, n.Centred)))
 	}
 	c.free = slices.Concat(c.pivots, c.free)
 	for i, row := range c.rows {
@@ -152,13 +168,13 @@ type candidate struct {
 
 	// Errors of random sign, its own less those of the pivots taken from it. A bound
 	// in their place would grow exponentially.
-	errors [4]float64
+	samples [4]float64
 }
 
 func newCandidate(j, unit int, size float64) candidate {
-	c, bound := candidate{unit: unit, measured: math.Inf(1)}, verdict.ArithmeticError*size/2
-	for k := range c.errors {
-		c.errors[k] = bound * fold.Noise(len(c.errors)*j+k)
+	c, bound := candidate{unit: unit, measured: math.Inf(1)}, size/2
+	for k := range c.samples {
+		c.samples[k] = bound * fold.Noise(len(c.samples)*j+k)
 	}
 	c.rounding = bound * bound
 	return c
@@ -167,11 +183,11 @@ func newCandidate(j, unit int, size float64) candidate {
 // subtract accounts for the errors that come with a multiple of a pivot.
 func (c *candidate) subtract(ratio float64, pivot *candidate) {
 	squares := 0.0
-	for k := range c.errors {
-		c.errors[k] -= ratio * pivot.errors[k]
-		squares += c.errors[k] * c.errors[k]
+	for k := range c.samples {
+		c.samples[k] -= ratio * pivot.samples[k]
+		squares += c.samples[k] * c.samples[k]
 	}
-	c.rounding = max(c.rounding, squares/float64(len(c.errors)))
+	c.rounding = max(c.rounding, squares/float64(len(c.samples)))
 }
 
 // update sums what is left of column j, if subtraction has cost that its digits.
