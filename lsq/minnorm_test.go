@@ -1,6 +1,7 @@
 package lsq_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/big"
@@ -110,6 +111,14 @@ func TestMinNormWithTinyColumnsFirst(t *testing.T) {
 	testkit.AllClose(t, "shortest", testkit.Must(lsq.Solve(p.X, p.Y, lsq.MinNorm())).Coef, want, 1e-14)
 }
 
+func TestMinNormAtTheEdgeOfTheRange(t *testing.T) {
+	x := mat.NewDense(1, 3, []float64{1e-200, 0.3, 0.4})
+	testkit.AllClose(t, "shortest", testkit.Must(lsq.Solve(x, []float64{1e307}, lsq.MinNorm())).Coef, []float64{4e107, 1.2e307, 1.6e307}, 1e-14)
+	if _, err := lsq.Solve(x, []float64{1.7e308}, lsq.MinNorm()); !errors.Is(err, mat.ErrNotFinite) {
+		t.Errorf("an overflow gives %v", err)
+	}
+}
+
 // shuffled returns the problem of some columns in a random order, with a random
 // response and perhaps weights.
 func shuffled(seed int, random *rand.Rand, columns [][]float64) testkit.Problem {
@@ -186,7 +195,7 @@ func TestMinNormOfHardProblems(t *testing.T) {
 		if want := testkit.Exact(p.X, p.Y, p.Weights); len(want.Aliased) > 0 {
 			want.Aliased = []int{0, 1, 2}
 			got := testkit.Must(lsq.Solve(p.X, p.Y, lsq.Weights(p.Weights), lsq.MinNorm()))
-			testkit.CheckCoef(t, p.Name, got.Coef, want, 1e-11)
+			testkit.CheckCoef(t, p.Name, got.Coef, want, 1e-12)
 		}
 	}
 }

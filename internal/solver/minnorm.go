@@ -139,7 +139,7 @@ func (c *constraints) solve(b, v []float64, unit int) error {
 // Shorten replaces the estimate's coefficients in coef by the shortest that fit as
 // well. It refines them until the fit holds to the rounding of each column's term.
 func (e *Estimate) Shorten(coef []float64) (err error) {
-	const rounds, settled = 8, 0x1p-44
+	const rounds, settled = 12, 0x1p-44
 	m := e.model
 	if m.Rank() == 0 || m.Rank() == len(coef) {
 		return nil
@@ -152,23 +152,30 @@ func (e *Estimate) Shorten(coef []float64) (err error) {
 	c, step, v := m.shortest, make([]float64, len(coef)), make([]float64, m.Rank())
 	// Only the rows give back the digits that a residual costs an ill-conditioned triangle.
 	reread := e.refined && !c.eliminated && m.r.N > int64(m.Rank())
+	low := make([]float64, len(coef)) // what rounding takes from coef
 	clear(coef)
-	for round, previous, bulk := 0, math.Inf(1), 0.0; round < rounds && previous > settled*bulk; round++ {
+	// One step's rounding can hide its gain, so progress is judged over two.
+	earlier, bulk := [2]float64{math.Inf(1), math.Inf(1)}, 0.0
+	for round := range rounds {
 		if reread && round > 0 {
-			e.project(v, coef)
+			e.project(v, coef, low)
 		} else {
-			c.shortfall(v, e, coef)
+			c.shortfall(v, e, coef, low)
 		}
-		fits := fold.Largest(v) <= settled*bulk
+		left := fold.Largest(v)
+		if left <= settled*bulk && !(left < earlier[round%2]/4) {
+			break
+		}
 		if err := c.solve(step, v, e.Unit()); err != nil {
 			return err
 		}
-		change := e.bulkOf(step)
-		if fits && !(change < previous/2) {
+		for j, change := range step {
+			sum := wide.Sum(coef[j], low[j]+change)
+			coef[j], low[j] = sum.Hi, sum.Lo
+		}
+		if earlier[round%2], bulk = left, e.bulkOf(coef); !(e.bulkOf(step) > settled*bulk) {
 			break
 		}
-		asm.Axpy(1, step, coef)
-		previous, bulk = change, e.bulkOf(coef)
 	}
 	return nil
 }
@@ -190,12 +197,12 @@ func (e *Estimate) bulkOf(coef []float64) (sum float64) {
 	return sum
 }
 
-// shortfall sets v to what coef leaves of the estimate's right side, from doubled precision.
-func (c *constraints) shortfall(v []float64, e *Estimate, coef []float64) {
+// shortfall sets v to what coef + low leaves of the estimate's right side, from doubled precision.
+func (c *constraints) shortfall(v []float64, e *Estimate, coef, low []float64) {
 	m := c.model
-	hi, lo := slices.Clone(coef), make([]float64, len(coef))
+	hi, lo := slices.Clone(coef), slices.Clone(low)
 	for j := 0; m.r.Exp != nil && j < len(hi); j++ {
-		hi[j] = e.scale(hi[j], j)
+		hi[j], lo[j] = e.scale(hi[j], j), e.scale(lo[j], j)
 	}
 	dot := func(row []float64, less float64) wide.Float {
 		var sum asm.WideSum
@@ -204,7 +211,7 @@ func (c *constraints) shortfall(v []float64, e *Estimate, coef []float64) {
 		return wide.Float{Hi: high, Lo: low}.Add(wide.Float{Hi: -less})
 	}
 	if m.anchor >= 0 { // its coefficient beside the shifted columns
-		anchor := dot(m.origin[m.first:m.response], m.origin[e.column]).Add(wide.Float{Hi: hi[0]})
+		anchor := dot(m.origin[m.first:m.response], m.origin[e.column]).Add(wide.Float{Hi: hi[0], Lo: lo[0]})
 		hi[0], lo[0] = anchor.Hi, anchor.Lo
 	}
 	for i, j := range m.echelon.Kept {
@@ -216,11 +223,11 @@ func (c *constraints) shortfall(v []float64, e *Estimate, coef []float64) {
 	}
 }
 
-// project sets v to the kept rows of Qᵀ·(y − X·coef), by a pass over the data.
-func (e *Estimate) project(v, coef []float64) {
+// project sets v to the kept rows of Qᵀ·(y − X·(coef + low)), by a pass over the data.
+func (e *Estimate) project(v, coef, low []float64) {
 	m, scaled := e.model, make([]wide.Float, e.model.r.Cols)
 	for j, c := range coef {
-		scaled[m.first+j].Hi = e.scale(c, j)
+		scaled[m.first+j] = wide.Float{Hi: e.scale(c, j), Lo: e.scale(low[j], j)}
 	}
 	scaled[e.column].Hi = -1
 	g := m.gradient(scaled, e.column)
