@@ -11,7 +11,7 @@ import (
 
 // chart draws the time of each peer as a multiple of lsq.Solve's, on one thread.
 func chart(rows []row, path string) {
-	rows = slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.name != "solve" || r.threads != 1 })
+	rows = slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.name != "solve" || r.correlation != 0 || r.threads != 1 })
 	p := plot.New()
 	p.Title.Text = "How many times as fast lsq.Solve is, on one thread (rows × columns)"
 	p.Legend.Top = true

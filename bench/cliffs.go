@@ -42,7 +42,7 @@ func (d *dataset) time(run func(x *mat.Dense)) (seconds [2]float64) {
 }
 
 func timeSolve(s shape) [2]float64 {
-	d := generate(s.rows, s.cols, 0)
+	d := generate(s, 0, 0)
 	return d.time(func(x *mat.Dense) { must(lsq.Solve(x, d.y)) })
 }
 
@@ -64,7 +64,7 @@ func steepest(step string, shapes []shape) {
 
 func hardships(title string, s shape, gaps bool, fit func(x *mat.Dense, y, w []float64)) {
 	random := rand.New(rand.NewPCG(3, 4))
-	plain := generate(s.rows, s.cols, 0)
+	plain := generate(s, 0, 0)
 	base := plain.time(func(x *mat.Dense) { fit(x, plain.y, nil) })
 	cost := func(w []float64, change func(x *mat.Dense, i int)) string {
 		changed := plain.orders[0].Clone()

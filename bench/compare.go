@@ -29,14 +29,14 @@ func compare(only *regexp.Regexp, threadCounts []int) (rows []row) {
 		fmt.Printf("Kernels %s on %d thread(s): FMA peak %.0f GFLOP/s, memory %.0f GB/s.\n",
 			asm.Kernels(), threads, machine[threads].flops/1e9, machine[threads].bytes/1e9)
 	}
-	fmt.Println("\n| call | shape | threads | ms, by rows | ms, by columns | fastest peer | its ms | ratio | target | vs normal equations | vs gonum | FMA peak | memory |")
-	fmt.Println("|---|---|--:|--:|--:|---|--:|--:|--:|--:|--:|--:|--:|")
+	fmt.Println("\n| call | shape | threads | ms, by rows | ms, by columns | fastest peer | its ms | ratio | vs normal equations | vs gonum | FMA peak | memory |")
+	fmt.Println("|---|---|--:|--:|--:|---|--:|--:|--:|--:|--:|--:|")
 	for _, j := range jobs {
 		for _, s := range j.shapes {
 			if !only.MatchString(fmt.Sprintf("%s %dx%d", j.name, s.rows, s.cols)) {
 				continue
 			}
-			d := generate(s.rows, s.cols, j.missing)
+			d := generate(s, j.correlation, j.missing)
 			d.save()
 			for _, threads := range threadCounts {
 				if j.threads != 0 && j.threads != threads {
@@ -98,17 +98,13 @@ func (r row) format(machine limits) string {
 		return ""
 	}
 	name, seconds := r.fastest(others)
-	target, peak := fmt.Sprint(r.target), ""
-	if seconds/r.slower() < r.target {
-		target += " **missed**"
-	}
-	n, p := float64(r.rows), float64(r.cols)
+	n, p, peak := float64(r.rows), float64(r.cols), ""
 	if r.flops != nil && machine.flops > 0 {
 		peak = fmt.Sprintf("%.0f%%", 100*r.flops(n, p)/r.slower()/machine.flops)
 	}
 	return "| " + strings.Join([]string{
 		r.title, r.shape.String(), fmt.Sprint(r.threads), digits(1e3 * r.ours[0]), digits(1e3 * r.ours[1]), name, digits(1e3 * seconds),
-		ratio(others), target, ratio(normal), ratio("gonum"), peak, fmt.Sprintf("%.0f%%", 100*8*n*(p+1)/r.slower()/machine.bytes),
+		ratio(others), ratio(normal), ratio("gonum"), peak, fmt.Sprintf("%.0f%%", 100*8*n*(p+1)/r.slower()/machine.bytes),
 	}, " | ") + " |"
 }
 

@@ -22,15 +22,19 @@ func newDataset(x *mat.Dense, y []float64) *dataset {
 	return &dataset{rows, cols, [2]*mat.Dense{x.Clone(), x.T().Clone().T()}, y}
 }
 
-// generate returns standard normal columns, y = Σ xⱼ/j + standard normal noise,
-// and then NaN in a share of the cells.
-func generate(rows, cols int, missing float64) *dataset {
-	random := rand.New(rand.NewPCG(1, 2))
+// generate returns standard normal columns, each so correlated with the one before,
+// y = Σ xⱼ/j + standard normal noise, and then NaN in a share of the cells.
+func generate(s shape, correlation, missing float64) *dataset {
+	rows, cols, random := s.rows, s.cols, rand.New(rand.NewPCG(1, 2))
 	x, y := mat.NewDense(rows, cols, nil), make([]float64, rows)
 	for i := range rows {
 		y[i] = random.NormFloat64()
-		for j := range cols {
+		for j, previous := 0, 0.0; j < cols; j++ {
 			v := random.NormFloat64()
+			if j > 0 {
+				v = correlation*previous + math.Sqrt(1-correlation*correlation)*v
+			}
+			previous = v
 			if y[i] += v / float64(j+1); missing > 0 && random.Float64() < missing {
 				v = math.NaN()
 			}

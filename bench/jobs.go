@@ -16,41 +16,48 @@ type job struct {
 	peers       []peer
 	shapes      []shape
 	flops       func(n, p float64) float64 // if there is a usual count
+	correlation float64                    // of neighbouring columns
 	missing     float64                    // the share of cells
 	threads     int                        // the only count that it is timed on, if not 0
 }
 
-// A shape has the ratio to the fastest peer that we aim for.
-type shape struct {
-	rows, cols int
-	target     float64
-}
+type shape struct{ rows, cols int }
 
 func qrFlops(n, p float64) float64 { return 2*n*p*p - 2*p*p*p/3 }
 
+// solveFlops counts the Gram route for a tall X.
+func solveFlops(n, p float64) float64 {
+	if n < 8*p {
+		return qrFlops(n, p)
+	}
+	return n*p*p + p*p*p/3
+}
+
 var jobs = []job{
-	{name: "solve", title: "lsq.Solve", ours: solve, peers: []peer{openBLAS, mkl, gonum}, flops: qrFlops, shapes: []shape{
-		{300, 3, 1.2}, {1000, 10, 2}, {10_000, 20, 2}, {1_000_000, 10, 2}, {100_000, 50, 2}, {100_000, 200, 2}, {10_000, 500, 1.5}, {2000, 2000, 1.2}}},
+	{name: "solve", title: "lsq.Solve", ours: solve, peers: []peer{openBLAS, mkl, gonum}, flops: solveFlops, shapes: []shape{
+		{300, 3}, {1000, 10}, {10_000, 20}, {1_000_000, 10}, {100_000, 50}, {100_000, 200}, {10_000, 500}, {2000, 2000}}},
+	{name: "solve", title: "lsq.Solve, correlation 0.97", ours: solve, peers: []peer{openBLAS, mkl}, flops: solveFlops, correlation: 0.97, shapes: []shape{
+		{10_000, 20}, {100_000, 50}, {100_000, 200}, {10_000, 500}}},
 	{name: "factor", title: "householder.Factor", ours: factor, peers: []peer{openBLAS, mkl}, flops: qrFlops, shapes: []shape{
-		{10_000, 20, 1.2}, {100_000, 200, 1.2}, {10_000, 500, 1.2}, {2000, 2000, 1.2}}},
+		{10_000, 20}, {100_000, 200}, {10_000, 500}, {2000, 2000}}},
 	{name: "product", title: "Dense.AddMul", ours: product, peers: []peer{openBLAS}, flops: func(n, _ float64) float64 { return 2 * n * n * n },
-		shapes: []shape{{64, 64, 0.9}, {1000, 1000, 0.9}}},
+		shapes: []shape{{64, 64}, {1000, 1000}}},
 	{name: "gram", title: "mat.Mul for XᵀX", ours: gram, peers: []peer{openBLAS}, flops: func(n, p float64) float64 { return n * p * (p + 1) },
-		shapes: []shape{{100_000, 50, 0.9}}},
-	{name: "ols", title: "stats.OLS and Summary", ours: ols, peers: []peer{python, rscript}, flops: qrFlops, shapes: []shape{
-		{300, 2, 10}, {10_000, 20, 10}, {100_000, 200, 10}, {1_000_000, 10, 40}}},
-	{name: "robust", title: "stats.OLS with HC1", ours: robust, peers: []peer{python}, shapes: []shape{{1_000_000, 10, 10}}},
+		shapes: []shape{{100_000, 50}}},
+	{name: "ols", title: "stats.OLS and Summary", ours: ols, peers: []peer{python, rscript}, flops: solveFlops, shapes: []shape{
+		{300, 2}, {10_000, 20}, {100_000, 200}, {1_000_000, 10}}},
+	{name: "robust", title: "stats.OLS with HC1", ours: robust, peers: []peer{python}, shapes: []shape{{1_000_000, 10}}},
 	{name: "screen", title: "stats.Screen, 5% missing", ours: screen, peers: []peer{python, rscript}, missing: 0.05, threads: 2,
-		shapes: []shape{{1000, 300, 10}, {100_000, 500, 10}}},
+		shapes: []shape{{1000, 300}, {100_000, 500}}},
 	{name: "forward", title: "stats.Forward, 20 steps", ours: forward, peers: []peer{rscript}, threads: 2,
-		shapes: []shape{{1000, 300, 10}, {10_000, 500, 20}, {100_000, 100, 20}}},
-	{name: "subsets", title: "stats.BestSubsets", ours: subsets, peers: []peer{rscript}, threads: 2, shapes: []shape{{1000, 40, 5}}},
-	{name: "rolling", title: "stats.Rolling, window 250", ours: rolling, peers: []peer{python}, shapes: []shape{{100_000, 5, 20}}},
+		shapes: []shape{{1000, 300}, {10_000, 500}, {100_000, 100}}},
+	{name: "subsets", title: "stats.BestSubsets", ours: subsets, peers: []peer{rscript}, threads: 2, shapes: []shape{{1000, 40}}},
+	{name: "rolling", title: "stats.Rolling, window 250", ours: rolling, peers: []peer{python}, shapes: []shape{{100_000, 5}}},
 	{name: "batches", title: "Accumulator.Add, 1,000 rows", ours: batches, peers: []peer{wholeSolve}, threads: 1,
-		shapes: []shape{{1_000_000, 10, 0.8}, {100_000, 50, 0.8}}},
+		shapes: []shape{{1_000_000, 10}, {100_000, 50}}},
 	{name: "rows", title: "Accumulator.AddRow", ours: singleRows, peers: []peer{wholeSolve}, threads: 1,
-		shapes: []shape{{1_000_000, 10, 0.5}, {100_000, 50, 0.5}}},
-	{name: "csv", title: "lsqdemo fit, whole process", ours: tool, peers: []peer{freadAndLM}, threads: 2, shapes: []shape{{1_000_000, 10, 3}}},
+		shapes: []shape{{1_000_000, 10}, {100_000, 50}}},
+	{name: "csv", title: "lsqdemo fit, whole process", ours: tool, peers: []peer{freadAndLM}, threads: 2, shapes: []shape{{1_000_000, 10}}},
 }
 
 func solve(x *mat.Dense, y []float64) call {

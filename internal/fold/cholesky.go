@@ -63,16 +63,20 @@ func (t *Triangle) Cancellation(j int) float64 {
 	return t.sizes[j] / t.Data[j*t.Stride+j]
 }
 
-// Magnification follows [Triangle.Cholesky], and estimates ‖S·R⁻¹‖ for columns 1 to
-// end−1 of the triangle, whose norms are S. Columns of zeros are left out.
+// SafeMagnification leaves 13 digits in a standard error. The rounding of a Gram
+// matrix has been seen to move one by up to 4·ε times the square of the magnification.
+const SafeMagnification = 14
+
+// Magnification follows [Triangle.Cholesky], and estimates ‖S·R⁻¹‖ for columns first
+// to end−1 of the triangle, whose norms are S. Columns of zeros are left out.
 //
 // It is the power method, from the start that LINPACK's dtrco chooses to make R⁻ᵀ·S
 // grow. So it errs on the low side. It stops early if it is small or has settled.
-func (t *Triangle) Magnification(end, rounds int) (estimate float64) {
+func (t *Triangle) Magnification(first, end, rounds int) (estimate float64) {
 	t.room = scratch.Zeros(t.room, 2*t.Stride)
 	v, w := t.room[:end], t.room[t.Stride:][:end]
 	for round := range rounds {
-		for j := 1; j < end; j++ { // w = R⁻ᵀ·S²·v, where w holds what is still to be taken
+		for j := first; j < end; j++ { // w = R⁻ᵀ·S²·v, where w holds what is still to be taken
 			if size, row := t.sizes[j], t.Data[j*t.Stride:][:end]; size != 0 {
 				side := size * size * v[j]
 				if round == 0 {
@@ -83,7 +87,7 @@ func (t *Triangle) Magnification(end, rounds int) (estimate float64) {
 			}
 		}
 		var before, after float64
-		for j := end - 1; j > 0; j-- { // v = R⁻¹·w
+		for j := end - 1; j >= first; j-- { // v = R⁻¹·w
 			if size, row := t.sizes[j], t.Data[j*t.Stride:][:end]; size != 0 {
 				v[j] = (w[j] - asm.Dot(row[j+1:], v[j+1:])) * (1 / row[j])
 				before, after = before+w[j]*w[j], after+size*v[j]*size*v[j]

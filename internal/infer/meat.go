@@ -11,7 +11,7 @@ import (
 )
 
 // The meat of a sandwich is SᵀS, for rows S made of the scores eᵢ·zᵢ of the weighted
-// residuals. The functions here fold those rows, and so return a square root of the
+// residuals. The functions here reduce those rows, and so return a square root of the
 // meat, or nil if a residual is infinite.
 
 // scores is the fold.Source of |eᵢ|·zᵢ. The sign of a row changes no triangle.
@@ -22,6 +22,24 @@ type scores struct {
 
 func (s scores) Load(tile *fold.Tile, first int) int {
 	return s.LoadTimes(tile, first, s.e[first:][:tile.Rows])
+}
+
+// scoreMeat returns the triangle of the scores. Z is orthonormal, so their Gram matrix
+// is nearly always safe, unless some direction is known to rest on a lone row.
+func scoreMeat(s scores, lone bool, threads parallel.Limit) *mat.Dense {
+	if rows, cols := s.Dims(); !lone && rows >= 8*cols {
+		g, t := fold.Gram(s, threads), fold.NewTriangle(cols)
+		defer g.Release()
+		defer t.Release()
+		safe := t.Cholesky(g, cols, threads) && t.Magnification(0, cols, 5) <= fold.SafeMagnification
+		for j := range cols {
+			safe = safe && g.At(j, j) > 0 // or its squares may have underflowed
+		}
+		if safe {
+			return t.R()
+		}
+	}
+	return triangle(s, threads)
 }
 
 // clusterMeat folds the sums of the scores in each cluster.

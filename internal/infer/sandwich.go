@@ -73,7 +73,7 @@ func (r *Regression) UseSandwich(s Sandwich) (lone []int, err error) {
 		factor = n / dfResid
 		fallthrough
 	default:
-		meat = triangle(scores{z, e}, r.model.Data().Threads)
+		meat = scoreMeat(scores{z, e}, c.lone != nil, r.model.Data().Threads)
 	}
 	if meat == nil {
 		return nil, ErrOverflow

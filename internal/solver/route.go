@@ -25,9 +25,9 @@ type tolerable struct {
 
 var (
 	foldOnly        = tolerable{}
-	forSubmodels    = tolerable{10, true}   // every remainder stays within verdict.ArithmeticError
-	forInference    = tolerable{14, false}  // standard errors keep 13 digits
-	forCoefficients = tolerable{1e4, false} // one round of refinement is as good as the fold
+	forSubmodels    = tolerable{10, true}                      // every remainder stays within verdict.ArithmeticError
+	forInference    = tolerable{fold.SafeMagnification, false} // standard errors keep 13 digits
+	forCoefficients = tolerable{1e4, false}                    // one round of refinement is as good as the fold
 )
 
 // A trial is a rough fit of each response. The Gram matrix is that of its residuals, so
@@ -63,7 +63,7 @@ func (r *Reduction) choleskyQR(src *reader, limit tolerable, heaviest float64) b
 	if !r.Cholesky(g, pivots, src.Threads) {
 		return false
 	}
-	if r.magnification = max(1, r.Magnification(pivots, 5)); !(r.magnification <= limit.magnification) {
+	if r.magnification = max(1, r.Magnification(1, pivots, 5)); !(r.magnification <= limit.magnification) {
 		return false
 	}
 	for j := 1; j < pivots; j++ {
@@ -117,7 +117,7 @@ func (r *Reduction) guessMagnification() float64 {
 	if squared < 9 {
 		return math.Sqrt(squared)
 	}
-	return max(math.Sqrt(2*squared), r.Magnification(r.trial.pivots, 1)*(1-math.Sqrt(float64(r.trial.pivots)/n)))
+	return max(math.Sqrt(2*squared), r.Magnification(1, r.trial.pivots, 1)*(1-math.Sqrt(float64(r.trial.pivots)/n)))
 }
 
 // fitTrial solves the triangle of a sample.
@@ -136,7 +136,8 @@ func (r *Reduction) fitTrial() {
 // restoreResponses adds the trial back. It reports whether their norms about the mean
 // are in range and have kept their digits.
 func (r *Reduction) restoreResponses(g *gram.Matrix, p *Problem) bool {
-	n, most := r.trial.pivots, forInference.magnification
+	const most = fold.SafeMagnification
+	n := r.trial.pivots
 	for j := n; j < r.Cols; j++ {
 		coef, centred := r.trial.coef[(j-n)*n:][:n], r.Row(j)[j]*r.Row(j)[j]
 		for i, tried := 0, fold.Largest(coef) > 0; i < n; i++ {
