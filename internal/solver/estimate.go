@@ -48,10 +48,7 @@ func (m *Model) Estimate(k int, goal Goal) *Estimate {
 	}
 	e.advance()
 	switch {
-	case !m.HasRows():
-	case !(verdict.Roundoff*m.condition < 0x1p-6):
-		// Only a very heavy row leaves a condition at which refinement diverges, and then
-		// the triangle is far better than its condition says.
+	case !m.HasRows() || !m.refinable():
 	case m.data.Low == nil && !e.losesDigits(goal):
 		if e.magnified() {
 			e.correct(e.plainGradient())
@@ -91,35 +88,42 @@ func (e *Estimate) losesDigits(goal Goal) bool {
 	return !e.harmless((e.bulk + m.condition*e.residual) / m.tolerance())
 }
 
+// shiftedBulk is the bulk of the columns less their shifts, and the same for what went
+// into their Gram matrix, from which the trial was taken too.
+func (e *Estimate) shiftedBulk() (whole, summed float64) {
+	m, k, t := e.model, e.column-e.model.response, &e.model.r.trial
+	whole, summed = m.norms[e.column].Shifted*m.norms[e.column].Shifted, t.norms[k]*t.norms[k]
+	for j, tried := range t.coef[k*t.pivots:][1:t.pivots] {
+		c, size := e.coef[1+j].Hi, m.norms[1+j].Shifted
+		whole, summed = whole+c*size*c*size, summed+(c-tried)*size*(c-tried)*size
+	}
+	return math.Sqrt(whole), math.Sqrt(summed)
+}
+
 // magnified reports whether a Cholesky factor loses digits that a fold would keep. It
-// moves the fitted values by ε·magnification·bulk, and RSS by ε·bulk².
+// moves the fitted values by ε·magnification·bulk and RSS by ε·bulk², where a fold moves
+// RSS by ε·bulk·residual.
 func (e *Estimate) magnified() bool {
-	m := e.model
-	if m.r.magnification == 0 {
+	magnification := e.model.r.magnification
+	if magnification == 0 {
 		return false
 	}
-	k, t := e.column-m.response, &m.r.trial
-	squares := t.norms[k] * t.norms[k] // as in the bulk, but of what was summed: no shifts, and no trial
-	for j := 1; j < m.response; j++ {
-		term := (e.coef[j].Hi - t.coef[k*t.pivots+j]) * m.norms[j].Shifted
-		squares += term * term
-	}
-	return squares > max(gramTolerance*e.residual, e.bulk)*e.residual || !e.harmless(m.r.magnification*math.Sqrt(squares)/gramTolerance)
+	whole, summed := e.shiftedBulk()
+	return summed*summed > max(gramTolerance*e.residual, whole)*e.residual || !e.harmless(magnification*summed/gramTolerance)
 }
 
 // lostToShifts reports whether digits are lost only in putting the shifts back, as a
 // model without an anchor must. The triangle from before that can then mend them.
 func (e *Estimate) lostToShifts() bool {
-	m := e.model
+	m, condition := e.model, 1.0
 	if m.shifted.Height == 0 || e.magnified() {
 		return false
 	}
-	squares, condition := m.norms[e.column].Shifted*m.norms[e.column].Shifted, 1.0
 	for _, j := range m.echelon.Kept {
-		term := e.coef[j].Hi * m.norms[j].Shifted
-		squares, condition = squares+term*term, max(condition, m.spread[j]*m.norms[j].Shifted)
+		condition = max(condition, m.spread[j]*m.norms[j].Shifted)
 	}
-	return e.harmless((math.Sqrt(squares) + condition*e.residual) / m.tolerance())
+	bulk, _ := e.shiftedBulk()
+	return e.harmless((bulk + condition*e.residual) / m.tolerance())
 }
 
 // harmless reports whether moving the fitted values by ε·size would leave each

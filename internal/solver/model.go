@@ -42,12 +42,15 @@ var ErrNoObservations = fmt.Errorf("%w: every weight is 0", mat.ErrTooFewRows)
 
 // New reads a problem and decides its rank.
 func New(p *Problem) (*Model, error) {
+	if p.CoefficientsOnly {
+		return newModel(p, forCoefficients)
+	}
+	return newModel(p, forInference)
+}
+
+func newModel(p *Problem, limit tolerable) (*Model, error) {
 	m := idleModels.Get()
 	m.data = *p
-	limit := forInference
-	if p.CoefficientsOnly {
-		limit = forCoefficients
-	}
 	err := m.r.triangulate(&m.data, limit)
 	if err == nil && m.r.N == 0 {
 		err = ErrNoObservations
@@ -57,7 +60,10 @@ func New(p *Problem) (*Model, error) {
 		return nil, err
 	}
 	_, responses := p.Y.Dims()
-	m.decide(responses, 1)
+	if m.decide(responses, 1); m.r.magnification > 0 && !m.refinable() {
+		m.Release()
+		return newModel(p, foldOnly)
+	}
 	return m, nil
 }
 

@@ -79,10 +79,11 @@ func (r *Reduction) sumIfPromising(src *reader, limit tolerable, heaviest float6
 	part := idleRuns.Get()
 	defer part.release()
 	rows, _ := src.Dims()
-	sample, most := fold.Gram(part.sample(src), src.Threads), limit.magnification
+	sample := fold.Gram(part.sample(src), src.Threads)
 	defer sample.Release()
-	weight := sample.At(0, 0) * float64(rows) / float64(part.rows) // a row that outweighs the rest makes all columns alike
-	if sample.N <= int64(r.Cols) || 4*heaviest > most*most*weight || !r.Cholesky(sample, r.trial.pivots, src.Threads) {
+	// A row that outweighs all the rest makes the columns alike. It may be in the sample.
+	weight := (sample.At(0, 0) - heaviest) * float64(rows) / float64(part.rows)
+	if sample.N <= int64(r.Cols) || heaviest > 16*weight || !r.Cholesky(sample, r.trial.pivots, src.Threads) {
 		return nil
 	}
 	guess, pivots, spare := r.guessMagnification(), float64(r.trial.pivots), float64(r.N)-float64(r.trial.pivots)
@@ -93,7 +94,7 @@ func (r *Reduction) sumIfPromising(src *reader, limit tolerable, heaviest float6
 		}
 	}
 	switch trialMisses := guess * math.Sqrt(pivots/spare); {
-	case guess > most:
+	case guess > limit.magnification:
 		return nil
 	case closeFits > 0 && guess*trialMisses < gramTolerance/2:
 		r.fitTrial()

@@ -138,9 +138,24 @@ func TestTinyColumnIsNoColumnOfZeros(t *testing.T) {
 }
 
 func TestHeavyRowGoesToTheFold(t *testing.T) {
-	x, weights := testkit.Matrix(testkit.Random(1), 900, 4), slices.Repeat([]float64{1}, 900)
-	weights[333] = 1e12
-	expect(t, "heavy row", x, response(x, 1), weights, neither)
+	for _, row := range []int{3, 333} { // in the sample, and not
+		x, weights := testkit.Matrix(testkit.Random(1), 900, 4), slices.Repeat([]float64{1}, 900)
+		weights[row] = 1e12
+		expect(t, "heavy row", x, response(x, 1), weights, neither)
+	}
+}
+
+// Without ones, the mean of y takes coefficients whose terms nearly cancel.
+func TestLargeMeansDoNotHideACloseFit(t *testing.T) {
+	for seed := range testkit.Trials(16) {
+		random := testkit.Random(seed)
+		common := testkit.Normals(random, 900)
+		x := testkit.Build(900, 15, func(i, j int) float64 { return 1e6*float64(1+j%2) + common[i] + 0.1*random.NormFloat64() })
+		y := testkit.Build(900, 1, func(i, _ int) float64 { return 1e3*(2*x.At(i, 0)-x.At(i, 1)) + random.NormFloat64() }).Col(0)
+		got, want := testkit.Must(lsq.Solve(x, y)), testkit.Exact(x, y, nil)
+		testkit.CheckCoef(t, "large means", got.Coef, want, 1e-13)
+		testkit.Close(t, "residual norm", got.ResidualNorm, want.ResidualNorm, 1e-13)
+	}
 }
 
 func TestWideAndWithoutOnes(t *testing.T) {

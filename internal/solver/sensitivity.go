@@ -6,6 +6,7 @@ import (
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/scratch"
+	"github.com/qrfit/qrfit/internal/verdict"
 )
 
 // A sensitivity says how far the rounding errors in a triangle move what is solved from it.
@@ -60,6 +61,10 @@ func (m *Model) dotProbes(row []float64, first int) (a, b, c, d float64) {
 }
 
 func rootMeanSquare(a, b, c, d float64) float64 { return math.Sqrt(a*a+b*b+c*c+d*d) / 2 }
+
+// refinable reports whether refinement converges. Only a very heavy row leaves a condition
+// at which it does not, and then a fold is far better than its condition says.
+func (m *Model) refinable() bool { return verdict.Roundoff*m.condition < 0x1p-6 }
 
 // tolerance is how many roundoffs a pessimistic error bound may come to before
 // it is worth another pass. Errors average out over more rows, and the result
