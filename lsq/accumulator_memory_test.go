@@ -11,7 +11,7 @@ import (
 )
 
 func TestNarrowAccumulatorsStaySmall(t *testing.T) {
-	const rows, series = 2000, 50
+	const rows, series = 2000, 120
 	random := testkit.Random(1)
 	x, y := testkit.Matrix(random, rows, 2), testkit.Normals(random, rows)
 	wide := testkit.Matrix(random, 300, 60)

@@ -39,20 +39,20 @@ var order = binary.LittleEndian
 
 // Encode returns the binary form.
 func (s *Stream) Encode() []byte {
-	parts := s.parts(0)
-	fields := []any{header{[len(magic)]byte([]byte(magic)), version, uint32(s.cols + 2), uint32(len(parts))}}
-	for _, t := range parts {
-		h, exp := levelHeader{0, uint32(t.Height), t.N, t.LogWeights}, make([]int32, t.Cols)
-		if t.Weighted {
+	settled := Stream{cols: s.cols} // with no rows left waiting
+	settled.Merge(s, 0)
+	levels := slices.DeleteFunc(settled.levels[:], (*level).empty)
+	cols := s.cols + 2
+	fields := []any{header{[len(magic)]byte([]byte(magic)), version, uint32(cols), uint32(len(levels))}}
+	for _, l := range levels {
+		h, exp := levelHeader{0, uint32(l.height), l.n, l.logWeights}, make([]int32, cols)
+		if l.weighted {
 			h.Weighted = 1
 		}
-		for j := range exp {
-			exp[j] = int32(t.Exponent(j))
+		for j, e := range l.exp {
+			exp[j] = int32(e)
 		}
-		fields = append(fields, h, t.Shift, exp)
-		for i := range t.Height {
-			fields = append(fields, t.Row(i)[i:])
-		}
+		fields = append(fields, h, l.numbers[:cols], exp, l.numbers[cols:])
 	}
 	var data []byte
 	for _, field := range fields {

@@ -18,8 +18,8 @@ type queue struct {
 // longestQueue returns how many rows may wait. More would spread the fixed cost of a fold
 // further, but the narrowest streams are those that programs keep by the thousand.
 func longestQueue(cols int) int {
-	if narrow := max(cols, 2); narrow <= 5 {
-		return 16 * narrow * narrow * narrow
+	if narrow := max(cols, 2); narrow <= 4 {
+		return 24 * narrow * narrow * narrow
 	}
 	return max(min(1<<15/(cols+2), 2048), 512)
 }

@@ -5,7 +5,6 @@ package stream
 import (
 	"fmt"
 	"math/bits"
-	"slices"
 
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/parallel"
@@ -24,8 +23,8 @@ import (
 type Stream struct {
 	cols int // of X
 
-	levels [7]*solver.Reduction // level k is empty or has from 32^k observations on
-	folded int64                // their observations
+	levels [7]*level // level k is empty or has from 32^k observations on; the last has no bound
+	folded int64     // their observations
 
 	queue // rows too few to be worth a fold
 }
@@ -41,7 +40,7 @@ func New(cols int) *Stream { return &Stream{cols: cols} }
 func (s *Stream) Reset() {
 	for _, level := range s.levels {
 		if level != nil {
-			level.N = 0
+			level.n = 0
 		}
 	}
 	s.folded, s.waiting = 0, 0
@@ -163,63 +162,61 @@ func (s *Stream) fold(p *solver.Problem) error {
 // continueLatest moves the latest rows to work with a small batch folded straight into
 // them, if it can. A merge would add a fifth to its cost.
 func (s *Stream) continueLatest(p *solver.Problem, work *solver.Reduction) bool {
-	const smallBatch, level = 1 << 15, 2 // in elements; and that of 1,024 to 32,767 rows
+	const smallBatch, k = 1 << 15, 2 // in elements; and that of 1,024 to 32,767 rows
 	rows, cols := p.Dims()
-	latest := s.levels[level]
-	if empty(latest) || rows > smallBatch/cols {
+	latest := s.levels[k]
+	if latest.empty() || rows > smallBatch/cols || p.Weights != nil {
 		return false
 	}
-	if work.Copy(latest); !work.Continue(p) {
+	if latest.unpack(work, cols); !work.Continue(p) {
 		return false
 	}
-	s.folded, latest.N = s.folded-latest.N, 0
+	s.folded, latest.n = s.folded-latest.n, 0
 	return true
 }
 
-// push moves the rows of a part into the levels.
+// push adds the rows of a part to the levels, and spoils it.
 func (s *Stream) push(part *solver.Reduction, threads parallel.Limit) {
 	s.folded += part.N
 	for part.N > 0 {
 		k := min((bits.Len64(uint64(part.N))-1)/levelBits, len(s.levels)-1)
 		if s.levels[k] == nil {
-			s.levels[k] = new(solver.Reduction)
+			s.levels[k] = new(level)
 		}
-		if s.levels[k] == part {
+		if s.levels[k].empty() {
+			s.levels[k].pack(part)
 			return
 		}
-		s.levels[k].Merge(part, threads)
-		part.N, part = 0, s.levels[k] // which may have outgrown its level
+		sum := idleReductions.Get()
+		s.levels[k].unpack(sum, part.Cols)
+		sum.Merge(part, threads)
+		*part, *sum, s.levels[k].n = *sum, *part, 0 // it may have outgrown its level
+		idleReductions.Put(sum)
 	}
 }
 
 // Merge adds the rows of other, level by level, and only reads it.
 func (s *Stream) Merge(other *Stream, threads parallel.Limit) {
-	var parts []*solver.Reduction // all of them first, in case other is s
-	if other.waiting > 0 {
-		p := other.problem(other.cols, threads)
-		parts = append(parts, idleReductions.Get())
-		mustBeValid(parts[0].Reduce(&p))
-	}
-	for _, level := range other.levels {
-		if !empty(level) {
-			part := idleReductions.Get()
-			part.Copy(level)
-			parts = append(parts, part)
-		}
-	}
-	for _, part := range parts {
+	for _, part := range other.parts(threads) { // all of them first, in case other is s
 		s.push(part, threads)
 		idleReductions.Put(part)
 	}
 }
 
-func empty(level *solver.Reduction) bool { return level == nil || level.N == 0 }
-
-// parts returns copies of the levels, smallest first, with no rows left waiting.
-func (s *Stream) parts(threads parallel.Limit) []*solver.Reduction {
-	settled := Stream{cols: s.cols}
-	settled.Merge(s, threads)
-	return slices.DeleteFunc(settled.levels[:], empty)
+// parts returns reductions of the rows that wait and of the levels, smallest first.
+func (s *Stream) parts(threads parallel.Limit) (parts []*solver.Reduction) {
+	if s.waiting > 0 {
+		p := s.problem(s.cols, threads)
+		parts = append(parts, idleReductions.Get())
+		mustBeValid(parts[0].Reduce(&p))
+	}
+	for _, level := range s.levels {
+		if !level.empty() {
+			parts = append(parts, idleReductions.Get())
+			level.unpack(parts[len(parts)-1], s.cols+2)
+		}
+	}
+	return parts
 }
 
 // ErrEmpty is the failure to fit a stream that has no observations.
@@ -234,5 +231,10 @@ func (s *Stream) Reduction(threads parallel.Limit) *solver.Reduction {
 	for _, part := range parts[1:] {
 		parts[0].Merge(part, threads)
 	}
-	return parts[0]
+	all := new(solver.Reduction) // the caller may keep it
+	all.Copy(parts[0])
+	for _, part := range parts {
+		idleReductions.Put(part)
+	}
+	return all
 }
