@@ -27,7 +27,7 @@ func qrFlops(n, p float64) float64 { return 2*n*p*p - 2*p*p*p/3 }
 
 // solveFlops counts the Gram route for a tall X.
 func solveFlops(n, p float64) float64 {
-	if n < 8*p {
+	if n < 750+9*p {
 		return qrFlops(n, p)
 	}
 	return n*p*p + p*p*p/3

@@ -6,7 +6,6 @@ import (
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/gram"
 	"github.com/qrfit/qrfit/internal/parallel"
-	"github.com/qrfit/qrfit/internal/scratch"
 	"github.com/qrfit/qrfit/mat"
 )
 
@@ -73,8 +72,8 @@ const SafeMagnification = 14
 // It is the power method, from the start that LINPACK's dtrco chooses to make R⁻ᵀ·S
 // grow. So it errs on the low side. It stops early if it is small or has settled.
 func (t *Triangle) Magnification(first, end, rounds int) (estimate float64) {
-	t.room = scratch.Zeros(t.room, 2*t.Stride)
-	v, w := t.room[:end], t.room[t.Stride:][:end]
+	t.sizes = append(t.sizes[:t.Cols], make([]float64, 2*end)...)
+	v, w := t.sizes[t.Cols:][:end], t.sizes[t.Cols+end:]
 	for round := range rounds {
 		for j := first; j < end; j++ { // w = R⁻ᵀ·S²·v, where w holds what is still to be taken
 			if size, row := t.sizes[j], t.Data[j*t.Stride:][:end]; size != 0 {

@@ -17,7 +17,7 @@ type Triangle struct {
 	Exp                  []int // column j of R is that of Data times 2^Exp[j]; nil is all 0
 	N                    int64 // observations
 
-	sizes, room []float64
+	sizes []float64
 }
 
 var idleTriangles scratch.Pool[Triangle]
@@ -38,7 +38,7 @@ func (t *Triangle) Reset(cols int) {
 	if stride%64 == 0 { // keep the rows of a panel in different cache sets
 		stride += asm.Lanes
 	}
-	*t = Triangle{Data: t.Data[:0], Cols: cols, Stride: stride, sizes: t.sizes, room: t.room}
+	*t = Triangle{Data: t.Data[:0], Cols: cols, Stride: stride, sizes: t.sizes}
 }
 
 // Grow adds rows of zeros, up to the given height or a square.
@@ -56,9 +56,9 @@ func (t *Triangle) rows() rows { return rows{t.Data, t.Stride} }
 
 // Copy makes t equal to src.
 func (t *Triangle) Copy(src *Triangle) {
-	data, sizes, room := append(t.Data[:0], src.Data...), t.sizes, t.room
+	data, sizes := append(t.Data[:0], src.Data...), t.sizes
 	*t = *src
-	t.Data, t.Exp, t.sizes, t.room = data, slices.Clone(src.Exp), sizes, room
+	t.Data, t.Exp, t.sizes = data, slices.Clone(src.Exp), sizes
 }
 
 // R returns a copy of the triangle in the units of the data.

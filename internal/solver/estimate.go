@@ -91,7 +91,7 @@ func (e *Estimate) losesDigits(goal Goal) bool {
 // shiftedBulk is the bulk of the columns less their shifts, and the same for what went
 // into their Gram matrix, from which the trial was taken too.
 func (e *Estimate) shiftedBulk() (whole, summed float64) {
-	m, k, t := e.model, e.column-e.model.response, &e.model.r.trial
+	m, k, t := e.model, e.column-e.model.response, e.model.r.trial
 	whole, summed = m.norms[e.column].Shifted*m.norms[e.column].Shifted, t.norms[k]*t.norms[k]
 	for j, tried := range t.coef[k*t.pivots:][1:t.pivots] {
 		c, size := e.coef[1+j].Hi, m.norms[1+j].Shifted

@@ -40,9 +40,9 @@ type trial struct {
 
 // choleskyQR makes r the triangle of src, or reports false if the fold should.
 func (r *Reduction) choleskyQR(src *reader, limit tolerable, heaviest float64) bool {
-	const fewestRows, rowsPerColumn = 400, 8 // or the sample would cost hard data a tenth more
+	const fewestRows, rowsPerColumn = 750, 9 // or the sample would cost hard data a tenth more
 	rows, cols := src.Dims()
-	if limit == foldOnly || rows < max(fewestRows, rowsPerColumn*cols) || src.Low != nil || src.unweighted {
+	if limit == foldOnly || rows < fewestRows+rowsPerColumn*cols || src.Low != nil || src.unweighted {
 		return false
 	}
 	for _, shift := range r.Shift { // or the model would need units
@@ -54,7 +54,10 @@ func (r *Reduction) choleskyQR(src *reader, limit tolerable, heaviest float64) b
 	if pivots++; limit.responses {
 		pivots = cols
 	}
-	r.trial = trial{pivots, scratch.Zeros(r.trial.coef, pivots*(cols-pivots)), r.trial.norms[:0]}
+	if r.trial == nil {
+		r.trial = new(trial)
+	}
+	*r.trial = trial{pivots, scratch.Zeros(r.trial.coef, pivots*(cols-pivots)), r.trial.norms[:0]}
 	g := r.sumIfPromising(src, limit, heaviest)
 	if g == nil {
 		return false
@@ -98,7 +101,7 @@ func (r *Reduction) sumIfPromising(src *reader, limit tolerable, heaviest float6
 		return nil
 	case closeFits > 0 && guess*trialMisses < gramTolerance/2:
 		r.fitTrial()
-		return fold.Gram(part.lessTrial(&r.trial), src.Threads)
+		return fold.Gram(part.lessTrial(r.trial), src.Threads)
 	case closeFits > min(r.Cols/16, 1+r.Cols/40): // more passes than the route saves
 		return nil
 	}

@@ -87,7 +87,7 @@ func TestDigitsAcrossTheSwitch(t *testing.T) {
 				continue
 			}
 			random := testkit.Random(100*seed + k)
-			n, p := 500+random.IntN(500), 14+random.IntN(4)
+			n, p := 950+random.IntN(300), 14+random.IntN(4)
 			common := testkit.Normals(random, n)
 			x := testkit.Guarded(testkit.Build(n, p, func(i, _ int) float64 { return common[i] + random.NormFloat64()/c.condition }), k%2 == 0)
 			var weights []float64
@@ -149,9 +149,9 @@ func TestHeavyRowGoesToTheFold(t *testing.T) {
 func TestLargeMeansDoNotHideACloseFit(t *testing.T) {
 	for seed := range testkit.Trials(16) {
 		random := testkit.Random(seed)
-		common := testkit.Normals(random, 900)
-		x := testkit.Build(900, 15, func(i, j int) float64 { return 1e6*float64(1+j%2) + common[i] + 0.1*random.NormFloat64() })
-		y := testkit.Build(900, 1, func(i, _ int) float64 { return 1e3*(2*x.At(i, 0)-x.At(i, 1)) + random.NormFloat64() }).Col(0)
+		common := testkit.Normals(random, 950)
+		x := testkit.Build(950, 15, func(i, j int) float64 { return 1e6*float64(1+j%2) + common[i] + 0.1*random.NormFloat64() })
+		y := testkit.Build(950, 1, func(i, _ int) float64 { return 1e3*(2*x.At(i, 0)-x.At(i, 1)) + random.NormFloat64() }).Col(0)
 		got, want := testkit.Must(lsq.Solve(x, y)), testkit.Exact(x, y, nil)
 		testkit.CheckCoef(t, "large means", got.Coef, want, 1e-13)
 		testkit.Close(t, "residual norm", got.ResidualNorm, want.ResidualNorm, 1e-13)
@@ -161,7 +161,7 @@ func TestLargeMeansDoNotHideACloseFit(t *testing.T) {
 func TestWideAndWithoutOnes(t *testing.T) {
 	for seed, mean := range []float64{0, 3, 1e3, 1e7, 1e2, 1e4, 1e10, 1e5} {
 		random := testkit.Random(seed)
-		n, p := 700, []int{9, 27, 60, 5}[seed%4]
+		n, p := 1400, []int{9, 27, 60, 5}[seed%4]
 		x := testkit.Build(n, p, func(_, j int) float64 { return mean*float64((j+seed)%3) + random.NormFloat64() })
 		y := response(x, 1/float64(1+10*(seed%3)))
 		got, want := testkit.Must(lsq.Solve(x, y)), testkit.Exact(x, y, nil)
@@ -198,14 +198,14 @@ func TestGapsAndBadValues(t *testing.T) {
 
 func TestResponsesShareAGramMatrix(t *testing.T) {
 	random := testkit.Random(1)
-	x := testkit.Matrix(random, 800, 6)
+	x := testkit.Matrix(random, 900, 6)
 	loose, close := response(x, 3), response(x, 1e-2)
 	for _, c := range []struct {
 		responses [][]float64
 		gram      bool
 	}{
-		{[][]float64{loose, loose, make([]float64, 800)}, true},
-		{[][]float64{close, loose, close, make([]float64, 800)}, true},
+		{[][]float64{loose, loose, make([]float64, 900)}, true},
+		{[][]float64{close, loose, close, make([]float64, 900)}, true},
 	} {
 		y := testkit.Must(mat.FromColumns(c.responses...))
 		for k, got := range testkit.Must(lsq.SolveMany(x, y)) {
@@ -221,10 +221,10 @@ func TestResponsesShareAGramMatrix(t *testing.T) {
 }
 
 func TestSearchesJudgeTheResponseTooAndStreamsFold(t *testing.T) {
-	x := testkit.Matrix(testkit.Random(1), 800, 6)
+	x := testkit.Matrix(testkit.Random(1), 900, 6)
 	for noise, gram := range map[float64]bool{1: true, 1e-2: false} {
 		var search, stream solver.Reduction
-		p := solver.Problem{X: *x, Y: *mat.NewDense(800, 1, response(x, noise))}
+		p := solver.Problem{X: *x, Y: *mat.NewDense(900, 1, response(x, noise))}
 		if err := errors.Join(search.ReduceForSearch(&p), stream.Reduce(&p)); err != nil {
 			t.Fatal(err)
 		}
@@ -237,7 +237,7 @@ func TestSearchesJudgeTheResponseTooAndStreamsFold(t *testing.T) {
 }
 
 func TestGramRouteIgnoresThreads(t *testing.T) {
-	for _, shape := range [][2]int{{60001, 11}, {2500, 270}} {
+	for _, shape := range [][2]int{{60001, 11}, {3300, 270}} {
 		x := testkit.Matrix(testkit.Random(1), shape[0], shape[1])
 		y := response(x, 0.2)
 		if !takesGram(solver.Problem{Intercept: true}, x, y) {
