@@ -64,13 +64,15 @@ func (f LineFit) PredictInterval(x, level float64) (Prediction, error) {
 		err = &mat.ValueError{Input: "x", Column: -1, Value: x}
 	}
 	if err != nil || math.IsNaN(value) {
-		return Prediction(infer.NoPrediction()), err
+		return noPrediction(), err
 	}
 	se, df := f.Sigma/math.Sqrt(float64(f.N)), f.N-1
 	if !math.IsNaN(f.Slope) {
 		se, df = math.Hypot(se, f.SlopeStdErr*f.fromMean(x)), f.N-2
 	}
-	return Prediction(infer.NewPrediction(value, se, f.Sigma, infer.Critical(level, df))), nil
+	var p Prediction
+	p.set(value, se, math.Hypot(se, f.Sigma), infer.Critical(level, df))
+	return p, nil
 }
 
 // String gives the equation, with each standard error in brackets.

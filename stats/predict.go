@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/qrfit/qrfit/internal/infer"
 	"github.com/qrfit/qrfit/internal/option"
 	"github.com/qrfit/qrfit/mat"
 )
@@ -15,6 +14,18 @@ type Prediction struct {
 	Value, StdErr        float64
 	MeanLower, MeanUpper float64 // the confidence interval, for the mean response
 	Lower, Upper         float64 // the prediction interval, for one new observation
+}
+
+// set takes the standard errors of the value and of a new observation, and how many of
+// those the intervals reach to each side.
+func (p *Prediction) set(value, stdErr, spread, t float64) {
+	p.Value, p.StdErr = value, stdErr
+	p.MeanLower, p.MeanUpper, p.Lower, p.Upper = value-t*stdErr, value+t*stdErr, value-t*spread, value+t*spread
+}
+
+func noPrediction() Prediction {
+	nan := math.NaN()
+	return Prediction{nan, nan, nan, nan, nan, nan}
 }
 
 // Predict returns the expected response for a row that is laid out like those of
@@ -36,10 +47,11 @@ func (f *Fit) Predict(row []float64) (float64, error) {
 func (f *Fit) PredictInterval(row []float64, level, weight float64) (Prediction, error) {
 	t, err := f.critical(level)
 	if err = cmp.Or(err, f.checkWidth(len(row)), checkNewWeight(weight, 0)); err != nil {
-		return Prediction(infer.NoPrediction()), err
+		return noPrediction(), err
 	}
-	p := Prediction(f.solution.PredictInterval(row, t, weight))
-	if math.IsNaN(p.Value) {
+	var p Prediction
+	value, stdErr, spread := f.solution.Forecast(row, weight)
+	if p.set(value, stdErr, spread, t); math.IsNaN(value) {
 		return p, f.infinity(mat.NewDense(1, len(row), row), 0)
 	}
 	return p, nil
@@ -77,7 +89,13 @@ func (f *Fit) PredictIntervals(x *mat.Dense, level float64, opts ...Option) ([]P
 	if err = cmp.Or(err, f.checkWidth(cols)); err != nil || rows == 0 {
 		return nil, err
 	}
-	predictions, suspect := infer.PredictIntervals[Prediction](&f.solution, x, t, c.Weights, c.Threads)
+	predictions := make([]Prediction, rows)
+	suspect := f.solution.ForecastRows(x, c.Weights, c.Threads, func(first int, values, stdErrs, spreads []float64) {
+		part := predictions[first:][:len(values)]
+		for i, value := range values {
+			part[i].set(value, stdErrs[i], spreads[i], t)
+		}
+	})
 	if err := f.firstInfinity(x, suspect, func(i int) float64 { return predictions[i].Value }); err != nil {
 		return nil, err
 	}
@@ -98,7 +116,7 @@ func checkNewWeight(weight float64, row int) error {
 	return nil
 }
 
-// firstInfinity looks for one in the rows of x that got no value.
+// firstInfinity looks for one in the rows of x that got no value, if x is suspect.
 func (f *Fit) firstInfinity(x *mat.Dense, suspect bool, value func(row int) float64) (err error) {
 	rows, _ := x.Dims()
 	for i := 0; suspect && i < rows && err == nil; i++ {

@@ -11,7 +11,7 @@ import (
 )
 
 // designsToPredict are the kinds of columns that take different routes through a batch.
-var designsToPredict = []string{"plain", "precise", "robust", "timestamps", "correlated", "collinear", "trap", "gaps"}
+var designsToPredict = []string{"plain", "precise", "robust", "timestamps", "correlated", "collinear", "pair", "trap", "gaps"}
 
 // designToPredict returns such columns, row-major, and a fit to the first of their rows.
 func designToPredict(kind string, rows, cols int) (*mat.Dense, *stats.Fit) {
@@ -23,7 +23,7 @@ func designToPredict(kind string, rows, cols int) (*mat.Dense, *stats.Fit) {
 			return 1.8e12 + float64(i)
 		case kind == "correlated":
 			return 3 + common[i] + v/10
-		case kind == "collinear":
+		case kind == "collinear", kind == "pair" && j < 2:
 			return common[i] + v/1e6
 		case kind == "trap":
 			return indicatorOf(i%cols == j)

@@ -32,13 +32,7 @@ type batch struct {
 	coordinates  func() *coordinateMap // made on demand, since values need none
 }
 
-// A coordinateMap takes the steps from the origin to their coordinates.
-type coordinateMap struct {
-	inverse, correction, meat, lone factors
-
-	origin []float64 // its coordinates
-	reach  []float64 // the length of those of a unit step in each column
-}
+const tallestBlock = 4096
 
 // worthBlocks reports whether so many rows repay the making of a batch.
 // Located says that they need their coordinates.
@@ -51,8 +45,8 @@ func (s *Solution) eachBlock(x *mat.Dense, located bool, threads parallel.Limit,
 	const unit, blocksInTask = asm.PanelRows, 8
 	rows, _ := x.Dims()
 	width := len(s.place)
-	height, flops := min(4096, 1<<20/width), 16      // flops for each element
-	if located || width > s.rank() || s.polynomial { // a tile must stay in the cache
+	height, flops := min(tallestBlock, 1<<20/width), 16 // flops for each element
+	if located || width > s.rank() || s.polynomial {    // a tile must stay in the cache
 		height, flops = min(max(64, 2048/width), 256, height), 32+width-s.rank()
 	}
 	if located {
@@ -85,10 +79,17 @@ func (s *Solution) newBatch(x *mat.Dense) *batch {
 		b.origin[j] = offset(x, j)
 		b.originTerms[s.place[first+j]].Hi = fold.Ldexp(b.origin[j], -s.units[first+j])
 	}
+	b.slopes = make([]float64, len(b.origin))
+	for j, i := range s.place[first:] {
+		if unit := s.units[first+j]; i < s.rank() {
+			if b.slopes[j] = fold.Ldexp(s.coef[i].Hi, -unit); fold.Ldexp(b.slopes[j], unit) != s.coef[i].Hi {
+				b.slopes[j] = math.NaN() // out of range, so every row is in doubt
+			}
+		}
+	}
 	b.originValue = wideDot(s.coef, b.originTerms).Hi
-	b.slopes = s.perColumn(func(i int) float64 { return s.coef[i].Hi })
-	ones := math.Exp(s.sample[0] - float64(s.weightUnit)*math.Ln2)
-	if noise := s.covariance.sigma * math.Sqrt(float64(s.covariance.df)) / ones; noise < math.MaxFloat64 {
+	total := math.Exp(s.sample[0] - float64(s.weightUnit)*math.Ln2) // the root of the sum of the weights
+	if noise := s.covariance.sigma * math.Sqrt(float64(s.covariance.df)) / total; noise < math.MaxFloat64 {
 		b.noise = noise
 	}
 	b.combinations = newFactors(s.relations.combinations, s.rank())
@@ -107,88 +108,4 @@ func offset(x *mat.Dense, j int) float64 {
 		return lo
 	}
 	return 0
-}
-
-// perColumn turns a factor for each kept term into one for each column as it lies. A
-// factor that leaves the range of a float64 is NaN, which sends every row to a point.
-func (s *Solution) perColumn(factor func(i int) float64) []float64 {
-	first := s.Coefficient(0)
-	factors := make([]float64, len(s.place)-first)
-	for j, i := range s.place[first:] {
-		if unit := s.units[first+j]; i < s.rank() {
-			if factors[j] = fold.Ldexp(factor(i), -unit); fold.Ldexp(factors[j], unit) != factor(i) {
-				factors[j] = math.NaN()
-			}
-		}
-	}
-	return factors
-}
-
-func (b *batch) newCoordinateMap() *coordinateMap {
-	rank, c := b.rank(), &b.covariance
-	inverse, squares, origin := make([]float64, rank*rank), make([]float64, rank), make([]float64, rank)
-	for k := range rank {
-		origin[k] = wideDot(b.column(k), b.originTerms).Hi
-		for i, v := range b.column(k) {
-			inverse[k*rank+i] = v.Hi
-			squares[i] += v.Hi * v.Hi
-		}
-	}
-	return &coordinateMap{
-		newFactors(inverse, rank), newFactors(b.correction, rank), newFactors(c.meat, rank), newFactors(c.lone, rank),
-		origin, b.perColumn(func(i int) float64 { return math.Sqrt(squares[i]) }),
-	}
-}
-
-// factors are vectors, end to end, that multiply the rows of a tile. They go to the
-// kernel a few at a time, less the zeros at both ends, so a triangle takes half the work.
-type factors struct {
-	data          []float64
-	count, length int
-	spans         [][2]int // of each group
-}
-
-const groupSize = 6
-
-func newFactors(data []float64, length int) factors {
-	f := factors{data: data, count: len(data) / max(length, 1), length: length}
-	for k := range f.count {
-		vector, lo, hi := data[k*length:][:length], 0, length
-		for hi > 0 && vector[hi-1] == 0 {
-			hi--
-		}
-		for lo < hi && vector[lo] == 0 {
-			lo++
-		}
-		if k%groupSize == 0 {
-			f.spans = append(f.spans, [2]int{lo, hi})
-		}
-		span := &f.spans[k/groupSize]
-		span[0], span[1] = min(span[0], lo), max(span[1], hi)
-	}
-	return f
-}
-
-// multiply adds alpha times the products of the rows of src with the vectors to the columns
-// of dst, which has the stride of src.
-func (f *factors) multiply(dst []float64, alpha float64, src *fold.Tile) {
-	for group, span := range f.spans {
-		k, lo, hi := group*groupSize, span[0], span[1]
-		asm.Product(src.Padded(), min(groupSize, f.count-k), hi-lo, alpha, src.Data[lo*src.Stride:], src.Stride,
-			f.data[k*f.length+lo:], f.length, dst[k*src.Stride:], src.Stride)
-	}
-}
-
-// addSquares adds to the element of squares for each row of src, padding included, the sum
-// of squares of its products with the vectors. Each starts at an element of start, or at 0.
-func (f *factors) addSquares(squares []float64, src *fold.Tile, start []float64) {
-	var room [groupSize]float64
-	for group, span := range f.spans {
-		k, lo, hi := group*groupSize, span[0], span[1]
-		starts := room[:min(groupSize, f.count-k)]
-		if start != nil {
-			starts = start[k:][:len(starts)]
-		}
-		asm.ProductSquares(hi-lo, src.Data[lo*src.Stride:], src.Stride, f.data[k*f.length+lo:], f.length, starts, squares)
-	}
 }

@@ -9,34 +9,13 @@ import (
 	"github.com/qrfit/qrfit/mat"
 )
 
-// A Prediction is the response that a fit expects for a row, with its intervals. It
-// is all NaN for a row that is not finite or not estimable.
-type Prediction = struct {
-	Value, StdErr        float64
-	MeanLower, MeanUpper float64 // the confidence interval, for the mean response
-	Lower, Upper         float64 // the prediction interval, for one new observation
-}
-
-// NewPrediction takes the standard deviation of a new observation, and the half-width t
-// of the intervals, in standard errors.
-func NewPrediction(value, se, scatter, t float64) Prediction {
-	mean, single := t*se, t*math.Hypot(se, scatter)
-	return Prediction{value, se, value - mean, value + mean, value - single, value + single}
-}
-
-// NoPrediction returns one that is all NaN.
-func NoPrediction() Prediction {
-	nan := math.NaN()
-	return Prediction{nan, nan, nan, nan, nan, nan}
-}
-
-// Predict returns the value for a row of x.
+// Predict returns the value for a row of x, or NaN if that is not finite or not estimable.
 func (s *Solution) Predict(row []float64) float64 { return s.predict(row, 1) }
 
-// PredictInterval takes the half-width t, in standard errors, and the weight of the
-// new observation.
-func (s *Solution) PredictInterval(row []float64, t, weight float64) Prediction {
-	return s.interval(row, 1, t, s.scatter(weight))
+// Forecast also returns the standard error of the value, and the spread: that of a new
+// observation of the given weight.
+func (s *Solution) Forecast(row []float64, weight float64) (value, stdErr, spread float64) {
+	return s.forecast(row, 1, weight)
 }
 
 // PredictRows is [Solution.Predict] for each row of x. It also reports whether x may
@@ -53,27 +32,24 @@ func (s *Solution) PredictRows(x *mat.Dense, threads parallel.Limit) (values []f
 	return values, true
 }
 
-// PredictIntervals is the same for [Solution.PredictInterval]. Weights may be nil.
-func PredictIntervals[P ~Prediction](s *Solution, x *mat.Dense, t float64, weights []float64, threads parallel.Limit) (all []P, suspect bool) {
+// ForecastRows is the same for [Solution.Forecast]. It gives set some rows at a time, from
+// any goroutine. Weights may be nil.
+func (s *Solution) ForecastRows(x *mat.Dense, weights []float64, threads parallel.Limit, set func(first int, values, stdErrs, spreads []float64)) (suspect bool) {
 	rows, _ := x.Dims()
-	all = make([]P, rows)
-	if !s.worthBlocks(rows, true) {
-		for i := range all {
-			row, stride := rowOf(x, i)
-			all[i] = P(s.interval(row, stride, t, s.scatter(weightOf(weights, i))))
-		}
-		return all, true
+	if s.worthBlocks(rows, true) {
+		return s.eachBlock(x, true, threads, func(b *block) {
+			b.values = scratch.Zeros(b.values, b.rows)
+			b.predict(b.values, true)
+			set(b.first, b.values, b.stdErrs, b.spreads(weights))
+		})
 	}
-	return all, s.eachBlock(x, true, threads, func(b *block) {
-		b.values = scratch.Zeros(b.values, b.rows)
-		b.predict(b.values, true)
-		spreads := b.spreads(weights)
-		out, values, stdErrs := all[b.first:][:len(spreads)], b.values[:len(spreads)], b.stdErrs[:len(spreads)]
-		for i, spread := range spreads {
-			p, value, se := &out[i], values[i], stdErrs[i]
-			*p = P{value, se, value - t*se, value + t*se, value - t*spread, value + t*spread}
-		}
-	})
+	one := make([]float64, 3)
+	for i := range rows {
+		row, stride := rowOf(x, i)
+		one[0], one[1], one[2] = s.forecast(row, stride, weightOf(weights, i))
+		set(i, one[:1], one[1:2], one[2:])
+	}
+	return true
 }
 
 func rowOf(x *mat.Dense, i int) (row []float64, stride int) {
@@ -88,7 +64,7 @@ func weightOf(weights []float64, i int) float64 {
 	return weights[i]
 }
 
-// scatter returns the standard deviation of a new observation.
+// scatter returns the standard deviation of a new observation about its mean.
 func (s *Solution) scatter(weight float64) float64 {
 	return fold.Ldexp(s.covariance.sigma/math.Sqrt(weight), s.residualUnit())
 }
@@ -102,11 +78,12 @@ func (s *Solution) predict(row []float64, stride int) float64 {
 	return p.value()
 }
 
-func (s *Solution) interval(row []float64, stride int, t, scatter float64) Prediction {
+func (s *Solution) forecast(row []float64, stride int, weight float64) (value, stdErr, spread float64) {
 	p := s.point()
 	defer p.release()
 	if !p.read(row, stride) {
-		return NoPrediction()
+		return math.NaN(), math.NaN(), math.NaN()
 	}
-	return NewPrediction(p.value(), p.stdErr(), scatter, t)
+	stdErr = p.stdErr()
+	return p.value(), stdErr, math.Hypot(stdErr, s.scatter(weight))
 }
