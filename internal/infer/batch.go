@@ -32,7 +32,7 @@ type batch struct {
 	coordinates  func() *coordinateMap // made on demand, since values need none
 }
 
-const tallestBlock = 4096
+const tallestBlock = 8192
 
 // worthBlocks reports whether so many rows repay the making of a batch.
 // Located says that they need their coordinates.
@@ -45,9 +45,9 @@ func (s *Solution) eachBlock(x *mat.Dense, located bool, threads parallel.Limit,
 	const unit, blocksInTask = asm.PanelRows, 8
 	rows, _ := x.Dims()
 	width := len(s.place)
-	height, flops := min(tallestBlock, 1<<20/width), 16 // flops for each element
+	height, flops := min(tallestBlock, 1<<22/width), 16 // flops for each element
 	if located || width > s.rank() || s.polynomial {    // a tile must stay in the cache
-		height, flops = min(max(64, 2048/width), 256, height), 32+width-s.rank()
+		height, flops = min(max(64, 6144/width), 256, height), 32+width-s.rank()
 	}
 	if located {
 		flops += s.rank()
