@@ -277,70 +277,70 @@ func (s set) powers(degree int, hi, lo []float64, stride int, x []float64, scale
 }
 
 //go:noescape
-func mulVecAcrossAVX512(rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64)
+func mulVecAcrossAVX512(rows, cols int, a []float64, lda int, alpha float64, x, y []float64, lead int)
 
 //go:noescape
-func mulVecAcrossAVX2(rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64)
+func mulVecAcrossAVX2(rows, cols int, a []float64, lda int, alpha float64, x, y []float64, lead int)
 
-func (s set) mulVecAcross(rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64) {
+func (s set) mulVecAcross(rows, cols int, a []float64, lda int, alpha float64, x, y []float64, lead int) {
 	switch s {
 	case setAVX512:
-		mulVecAcrossAVX512(rows, cols, a, lda, lead, alpha, x, y)
+		mulVecAcrossAVX512(rows, cols, a, lda, alpha, x, y, lead)
 	case setAVX2:
-		mulVecAcrossAVX2(rows, cols, a, lda, lead, alpha, x, y)
+		mulVecAcrossAVX2(rows, cols, a, lda, alpha, x, y, lead)
 	default:
-		mulVecAcrossGo(rows, cols, a, lda, lead, alpha, x, y)
+		mulVecAcrossGo(rows, cols, a, lda, alpha, x, y, lead)
 	}
 }
 
 //go:noescape
-func mulVecDownAVX512(rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64)
+func mulVecDownAVX512(rows, cols int, a []float64, lda int, alpha float64, x, y []float64)
 
 //go:noescape
-func mulVecDownAVX2(rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64)
+func mulVecDownAVX2(rows, cols int, a []float64, lda int, alpha float64, x, y []float64)
 
-func (s set) mulVecDown(rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64) {
+func (s set) mulVecDown(rows, cols int, a []float64, lda int, alpha float64, x, y []float64) {
 	switch s {
 	case setAVX512:
-		mulVecDownAVX512(rows, cols, a, lda, lead, alpha, x, y)
+		mulVecDownAVX512(rows, cols, a, lda, alpha, x, y)
 	case setAVX2:
-		mulVecDownAVX2(rows, cols, a, lda, lead, alpha, x, y)
+		mulVecDownAVX2(rows, cols, a, lda, alpha, x, y)
 	default:
-		mulVecDownGo(rows, cols, a, lda, lead, alpha, x, y)
+		mulVecDownGo(rows, cols, a, lda, alpha, x, y)
 	}
 }
 
 //go:noescape
-func affineAcrossAVX512(rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64)
+func affineAcrossAVX512(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int)
 
 //go:noescape
-func affineAcrossAVX2(rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64)
+func affineAcrossAVX2(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int)
 
-func (s set) affineAcross(rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64) {
+func (s set) affineAcross(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int) {
 	switch s {
 	case setAVX512:
-		affineAcrossAVX512(rows, cols, a, lda, lead, constant, shift, coef, sums, squares)
+		affineAcrossAVX512(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
 	case setAVX2:
-		affineAcrossAVX2(rows, cols, a, lda, lead, constant, shift, coef, sums, squares)
+		affineAcrossAVX2(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
 	default:
-		affineAcrossGo(rows, cols, a, lda, lead, constant, shift, coef, sums, squares)
+		affineAcrossGo(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
 	}
 }
 
 //go:noescape
-func affineDownAVX512(rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64)
+func affineDownAVX512(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64)
 
 //go:noescape
-func affineDownAVX2(rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64)
+func affineDownAVX2(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64)
 
-func (s set) affineDown(rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64) {
+func (s set) affineDown(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64) {
 	switch s {
 	case setAVX512:
-		affineDownAVX512(rows, cols, a, lda, lead, constant, shift, coef, sums, squares)
+		affineDownAVX512(rows, cols, a, lda, constant, shift, coef, sums, squares)
 	case setAVX2:
-		affineDownAVX2(rows, cols, a, lda, lead, constant, shift, coef, sums, squares)
+		affineDownAVX2(rows, cols, a, lda, constant, shift, coef, sums, squares)
 	default:
-		affineDownGo(rows, cols, a, lda, lead, constant, shift, coef, sums, squares)
+		affineDownGo(rows, cols, a, lda, constant, shift, coef, sums, squares)
 	}
 }
 

@@ -197,50 +197,50 @@ func (s set) powers(degree int, hi, lo []float64, stride int, x []float64, scale
 }
 
 //go:noescape
-func mulVecAcrossNEON(rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64)
+func mulVecAcrossNEON(rows, cols int, a []float64, lda int, alpha float64, x, y []float64, lead int)
 
-func (s set) mulVecAcross(rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64) {
+func (s set) mulVecAcross(rows, cols int, a []float64, lda int, alpha float64, x, y []float64, lead int) {
 	switch s {
 	case setNEON:
-		mulVecAcrossNEON(rows, cols, a, lda, lead, alpha, x, y)
+		mulVecAcrossNEON(rows, cols, a, lda, alpha, x, y, lead)
 	default:
-		mulVecAcrossGo(rows, cols, a, lda, lead, alpha, x, y)
+		mulVecAcrossGo(rows, cols, a, lda, alpha, x, y, lead)
 	}
 }
 
 //go:noescape
-func mulVecDownNEON(rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64)
+func mulVecDownNEON(rows, cols int, a []float64, lda int, alpha float64, x, y []float64)
 
-func (s set) mulVecDown(rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64) {
+func (s set) mulVecDown(rows, cols int, a []float64, lda int, alpha float64, x, y []float64) {
 	switch s {
 	case setNEON:
-		mulVecDownNEON(rows, cols, a, lda, lead, alpha, x, y)
+		mulVecDownNEON(rows, cols, a, lda, alpha, x, y)
 	default:
-		mulVecDownGo(rows, cols, a, lda, lead, alpha, x, y)
+		mulVecDownGo(rows, cols, a, lda, alpha, x, y)
 	}
 }
 
 //go:noescape
-func affineAcrossNEON(rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64)
+func affineAcrossNEON(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int)
 
-func (s set) affineAcross(rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64) {
+func (s set) affineAcross(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int) {
 	switch s {
 	case setNEON:
-		affineAcrossNEON(rows, cols, a, lda, lead, constant, shift, coef, sums, squares)
+		affineAcrossNEON(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
 	default:
-		affineAcrossGo(rows, cols, a, lda, lead, constant, shift, coef, sums, squares)
+		affineAcrossGo(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
 	}
 }
 
 //go:noescape
-func affineDownNEON(rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64)
+func affineDownNEON(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64)
 
-func (s set) affineDown(rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64) {
+func (s set) affineDown(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64) {
 	switch s {
 	case setNEON:
-		affineDownNEON(rows, cols, a, lda, lead, constant, shift, coef, sums, squares)
+		affineDownNEON(rows, cols, a, lda, constant, shift, coef, sums, squares)
 	default:
-		affineDownGo(rows, cols, a, lda, lead, constant, shift, coef, sums, squares)
+		affineDownGo(rows, cols, a, lda, constant, shift, coef, sums, squares)
 	}
 }
 

@@ -68,20 +68,20 @@ func (s set) powers(degree int, hi, lo []float64, stride int, x []float64, scale
 	powersGo(degree, hi, lo, stride, x, scale, shift)
 }
 
-func (s set) mulVecAcross(rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64) {
-	mulVecAcrossGo(rows, cols, a, lda, lead, alpha, x, y)
+func (s set) mulVecAcross(rows, cols int, a []float64, lda int, alpha float64, x, y []float64, lead int) {
+	mulVecAcrossGo(rows, cols, a, lda, alpha, x, y, lead)
 }
 
-func (s set) mulVecDown(rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64) {
-	mulVecDownGo(rows, cols, a, lda, lead, alpha, x, y)
+func (s set) mulVecDown(rows, cols int, a []float64, lda int, alpha float64, x, y []float64) {
+	mulVecDownGo(rows, cols, a, lda, alpha, x, y)
 }
 
-func (s set) affineAcross(rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64) {
-	affineAcrossGo(rows, cols, a, lda, lead, constant, shift, coef, sums, squares)
+func (s set) affineAcross(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int) {
+	affineAcrossGo(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
 }
 
-func (s set) affineDown(rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64) {
-	affineDownGo(rows, cols, a, lda, lead, constant, shift, coef, sums, squares)
+func (s set) affineDown(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64) {
+	affineDownGo(rows, cols, a, lda, constant, shift, coef, sums, squares)
 }
 
 func (s set) productSquares(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64) {

@@ -2,46 +2,50 @@ package asm
 
 import "math"
 
-// walk checks a matrix whose strides are as in [Pack]. It says whether to read down the
-// columns or across the rows, how far those lie apart, and how far ahead to prefetch.
-func walk(rows, cols int, a []float64, rowStride, colStride int) (down bool, lda, lead int) {
+// byColumns checks a matrix whose strides are as in [Pack], and reports whether it is column-major.
+func byColumns(rows, cols int, a []float64, rowStride, colStride int) bool {
 	switch {
 	case cols == 0 || rowStride != 1 && colStride != 1:
 		panic("asm: the matrix needs a column, and a stride of 1")
 	case rowStride == 1:
 		mustHold(a, rows, cols, colStride)
-		return true, colStride, min(rows, 256)
-	case rowStride < 2*cols: // the rows are close to one run of memory
-		lead = max(Lanes*rowStride, 2048)
+	default:
+		mustHold(a, cols, rows, rowStride)
 	}
-	mustHold(a, cols, rows, rowStride)
-	return false, rowStride, lead
+	return rowStride == 1
+}
+
+// leadAcross returns how far ahead to prefetch a row-major matrix.
+func leadAcross(cols, lda int) int {
+	if lda >= 2*cols { // the rows are far from one run of memory
+		return 0
+	}
+	return max(Lanes*lda, 2048)
 }
 
 // MulVec adds alpha·A·x to y. The strides are as in [Pack], and A has a column.
 func MulVec(alpha float64, a []float64, rowStride, colStride int, x, y []float64) {
 	rows, cols, done := len(y), len(x), whole(len(y))
-	down, lda, lead := walk(rows, cols, a, rowStride, colStride)
-	if down {
-		active.mulVecDown(done, cols, a, lda, lead, alpha, x, y)
+	if byColumns(rows, cols, a, rowStride, colStride) {
+		active.mulVecDown(done, cols, a, colStride, alpha, x, y)
 	} else {
-		active.mulVecAcross(done, cols, a, lda, lead, alpha, x, y)
+		active.mulVecAcross(done, cols, a, rowStride, alpha, x, y, leadAcross(cols, rowStride))
 	}
 	if colStride != 1 && done < rows {
-		mulVecDownGo(rows-done, cols, a[done:], lda, 0, alpha, x, y[done:])
+		mulVecDownGo(rows-done, cols, a[done:], colStride, alpha, x, y[done:])
 	}
 	for i := done; colStride == 1 && i < rows; i++ {
 		y[i] += alpha * Dot(a[i*rowStride:][:cols], x)
 	}
 }
 
-func mulVecDownGo(rows, cols int, a []float64, lda, _ int, alpha float64, x, y []float64) {
+func mulVecDownGo(rows, cols int, a []float64, lda int, alpha float64, x, y []float64) {
 	if rows > 0 {
 		productGo(rows, 1, cols, alpha, a, lda, x, 0, y, 0)
 	}
 }
 
-func mulVecAcrossGo(rows, cols int, a []float64, lda, _ int, alpha float64, x, y []float64) {
+func mulVecAcrossGo(rows, cols int, a []float64, lda int, alpha float64, x, y []float64, _ int) {
 	for i := 0; i < rows; i += 4 {
 		for k, dot := range dotFour(x[:cols], a[i*lda:], lda) {
 			y[i+k] += alpha * dot
@@ -55,10 +59,10 @@ func Affine(a []float64, rowStride, colStride int, constant float64, shift, coef
 	mustMatch(shift, coef)
 	mustMatch(sums, squares)
 	rows, cols, done := len(sums), len(coef), whole(len(sums))
-	if down, lda, lead := walk(rows, cols, a, rowStride, colStride); down {
-		active.affineDown(done, cols, a, lda, lead, constant, shift, coef, sums, squares)
+	if byColumns(rows, cols, a, rowStride, colStride) {
+		active.affineDown(done, cols, a, colStride, constant, shift, coef, sums, squares)
 	} else {
-		active.affineAcross(done, cols, a, lda, lead, constant, shift, coef, sums, squares)
+		active.affineAcross(done, cols, a, rowStride, constant, shift, coef, sums, squares, leadAcross(cols, rowStride))
 	}
 	if done < rows {
 		affineGo(a[done*rowStride:], rowStride, colStride, constant, shift, coef, sums[done:], squares[done:])
@@ -77,11 +81,11 @@ func affineGo(a []float64, rowStride, colStride int, constant float64, shift, co
 	}
 }
 
-func affineAcrossGo(rows, _ int, a []float64, lda, _ int, constant float64, shift, coef, sums, squares []float64) {
+func affineAcrossGo(rows, _ int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, _ int) {
 	affineGo(a, lda, 1, constant, shift, coef, sums[:rows], squares)
 }
 
-func affineDownGo(rows, _ int, a []float64, lda, _ int, constant float64, shift, coef, sums, squares []float64) {
+func affineDownGo(rows, _ int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64) {
 	affineGo(a, 1, lda, constant, shift, coef, sums[:rows], squares)
 }
 

@@ -15,7 +15,7 @@ func (b *bench) strided(n int) (a []float64, rows, cols, rowStride, colStride in
 }
 
 func TestMulVec(t *testing.T) {
-	agree(t, 20*8, func(b *bench, n int) []float64 {
+	agree(t, 23*8, func(b *bench, n int) []float64 {
 		a, rows, cols, rowStride, colStride := b.strided(n)
 		MulVec(3, a, rowStride, colStride, b.slice(cols), b.slice(rows))
 		return nil
@@ -23,7 +23,7 @@ func TestMulVec(t *testing.T) {
 }
 
 func TestAffine(t *testing.T) {
-	agree(t, 20*8, func(b *bench, n int) []float64 {
+	agree(t, 23*8, func(b *bench, n int) []float64 {
 		a, rows, cols, rowStride, colStride := b.strided(n)
 		factors := b.slice(2 * cols)
 		Affine(a, rowStride, colStride, 5, factors[:cols], factors[cols:], b.slice(rows), b.slice(rows))

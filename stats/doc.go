@@ -4,7 +4,7 @@
 // first, drops rows that hold NaN, and names the columns that depend on earlier
 // ones. What is undefined is NaN, with a note that says why.
 //
-//   - Other fits: [Polynomial], [Rolling], and [FromAccumulator] for data
+//   - Other fits: [Line], [Polynomial], [Rolling], and [FromAccumulator] for data
 //     larger than memory.
 //   - After a fit: [Fit.Predict], [Fit.Test], [Compare], [Diagnose], and the
 //     option [Covariance] for robust errors.

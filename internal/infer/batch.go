@@ -32,28 +32,38 @@ type batch struct {
 	coordinates  func() *coordinateMap // made on demand, since values need none
 }
 
-const tallestBlock = 8192
-
 // worthBlocks reports whether so many rows repay the making of a batch.
 // Located says that they need their coordinates.
 func (s *Solution) worthBlocks(rows int, located bool) bool {
 	return len(s.place) > s.Coefficient(0) && (rows >= 32 || located && rows >= asm.Lanes && rows*s.rank() >= 128)
 }
 
+const tallestBlock = 8192
+
+// blockHeight is a multiple of the rows that a matrix kernel takes at a time.
+func (s *Solution) blockHeight(x *mat.Dense, located bool) int {
+	const unit = 32
+	width := len(s.place)
+	height := 1 << 17 / width
+	if _, rowStride, _ := x.Raw(); rowStride == 1 { // columns come faster in long runs
+		height *= 16
+	}
+	if located || width > s.rank() || s.polynomial { // a tile must stay in the cache
+		height = min(max(2*unit, 6144/width), 256, height)
+	}
+	return min(max(height/unit, 1)*unit, tallestBlock)
+}
+
 // eachBlock cuts x by its shape alone, and reports whether it holds an infinity.
 func (s *Solution) eachBlock(x *mat.Dense, located bool, threads parallel.Limit, visit func(b *block)) bool {
-	const unit, blocksInTask = asm.PanelRows, 8
 	rows, _ := x.Dims()
-	width := len(s.place)
-	height, flops := min(tallestBlock, 1<<22/width), 16 // flops for each element
-	if located || width > s.rank() || s.polynomial {    // a tile must stay in the cache
-		height, flops = min(max(64, 6144/width), 256, height), 32+width-s.rank()
-	}
+	width, height := len(s.place), s.blockHeight(x, located)
+	flops := 16 + width - s.rank() // for each element
 	if located {
-		flops += s.rank()
+		flops += 16 + s.rank()
 	}
-	batch, blocks := s.newBatch(x), parallel.Chunks(rows, max(height/(2*unit)*2, 1)*unit, unit)
-	tasks := parallel.Chunks(blocks.Parts, blocksInTask, 1)
+	batch, blocks := s.newBatch(x), parallel.Chunks(rows, height, asm.PanelRows)
+	tasks := parallel.Chunks(blocks.Parts, max(1<<16/width/height, 1), 1)
 	var infinite atomic.Bool
 	parallel.For(tasks.Parts, threads.Workers(float64(flops)*float64(rows)*float64(width)), func(task int) {
 		b := batch.block()

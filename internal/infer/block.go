@@ -33,10 +33,11 @@ type block struct {
 	table []float64 // of a polynomial: x, its columns, and what rounding took from those
 	low   fold.Tile // the same for its terms
 
-	doubts                 []int  // the rows that have cancelled
-	heavy                  []bool // the terms that have
-	bulk, lengths, room    []float64
-	needs, values, stdErrs []float64
+	doubts []int  // the rows that have cancelled
+	heavy  []bool // the terms that are large enough to do so
+
+	// These have an element for each row. The bulk is the sum of squares of its terms.
+	bulk, lengths, needs, values, stdErrs, room []float64
 }
 
 var idleBlocks scratch.Pool[block]
@@ -70,9 +71,7 @@ func (b *block) moveTo(lo, hi int) {
 }
 
 // loadPoint moves the point to row i.
-func (b *block) loadPoint(i int) {
-	b.point.load(rowOf(b.x, b.first+i))
-}
+func (b *block) loadPoint(i int) { b.point.load(rowOf(b.x, b.first+i)) }
 
 // holdsGap reports whether row i is not finite, and notes any infinity.
 func (b *block) holdsGap(i int) (gap bool) {

@@ -1,20 +1,18 @@
 package main
 
-import "slices"
-
 // Kernels that combine the elements of each row of a matrix where it lies: across
 // a row-major one, or down a column-major one. Row counts are multiples of 8.
 
 const (
-	mulVecParams = "rows, cols int, a []float64, lda, lead int, alpha float64, x, y []float64"
-	affineParams = "rows, cols int, a []float64, lda, lead int, constant float64, shift, coef, sums, squares []float64"
+	mulVecParams = "rows, cols int, a []float64, lda int, alpha float64, x, y []float64"
+	affineParams = "rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64"
 )
 
 func init() {
 	register([]kernel{
-		{"mulVecAcross", mulVecParams, "", mulVecAcross},
+		{"mulVecAcross", mulVecParams + ", lead int", "", mulVecAcross},
 		{"mulVecDown", mulVecParams, "", mulVecDown},
-		{"affineAcross", affineParams, "", affineAcross},
+		{"affineAcross", affineParams + ", lead int", "", affineAcross},
 		{"affineDown", affineParams, "", affineDown},
 		{"productSquares", "rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64", "", productSquares},
 		{"sqrt", "x []float64", "", sqrt},
@@ -46,23 +44,22 @@ func (b *builder) acrossRows(top, lda reg, vectors []reg, step func(rows cursor,
 	b.choose(cols, 1, b.lanes-1, take)
 }
 
-// streams is how many columns are read side by side.
-const streams = 5
+// streams returns how many columns are read side by side. The more, the sooner they come.
+func (b *builder) streams() int { return b.vectors / 3 }
 
 // downColumns walks down n columns from left, and down some vectors, and calls step with
-// the offset of each vector in a cache line. It prefetches lead elements on.
+// the offset of each vector in a cache line.
 func (b *builder) downColumns(left, lda reg, n int, vectors []reg, step func(columns cursor, i int)) {
-	columns, ahead := b.cursor(b.clone(left), lda, n), b.strideArg("lead")
-	b.addReg(ahead, left)
-	next := b.cursor(ahead, lda, n)
+	const lead = 192
+	columns := b.cursor(b.clone(left), lda, n)
 	b.loop(b.arg("rows"), lineLanes, func() {
 		for j := range n {
-			b.prefetchClose(next.at(j, 0))
+			b.prefetchClose(columns.at(j, lead))
 		}
 		for i := 0; i < lineLanes; i += b.lanes {
 			b.scope(func() { step(columns, i) })
 		}
-		b.skip(lineLanes, slices.Concat(vectors, columns.pointers, next.pointers)...)
+		b.skip(lineLanes, append(vectors, columns.pointers...)...)
 	})
 	b.addTimes(left, lda, n)
 }
@@ -79,7 +76,7 @@ func (b *builder) broadcasts(p reg, n int) []vec {
 
 func mulVecDown(b *builder) {
 	left, lda, x, alpha := b.arg("a"), b.strideArg("lda"), b.arg("x"), b.floatArg("alpha")
-	b.blocks(b.arg("cols"), 1, streams, func(n int) {
+	b.blocks(b.arg("cols"), 1, b.streams(), func(n int) {
 		factors, y := b.broadcasts(x, n), b.arg("y")
 		b.downColumns(left, lda, n, []reg{y}, func(columns cursor, i int) {
 			sum, v := b.loaded(columns.at(0, i)), b.loaded(at(y, i))
@@ -144,7 +141,7 @@ func affineAcross(b *builder) {
 func affineDown(b *builder) {
 	left, lda, constant := b.arg("a"), b.strideArg("lda"), b.floatArg("constant")
 	shifts, coefs := b.arg("shift"), b.arg("coef")
-	b.blocks(b.arg("cols"), 1, streams, func(n int) {
+	b.blocks(b.arg("cols"), 1, b.streams(), func(n int) {
 		shift, coef, toSums, toSquares := b.broadcasts(shifts, n), b.broadcasts(coefs, n), b.arg("sums"), b.arg("squares")
 		b.downColumns(left, lda, n, []reg{toSums, toSquares}, func(columns cursor, i int) {
 			sum, squares := b.loaded(at(toSums, i)), b.loaded(at(toSquares, i))

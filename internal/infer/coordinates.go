@@ -133,7 +133,7 @@ func (b *block) spreads(weights []float64) []float64 {
 		spreads[i] = se*se + scatter*scatter
 	}
 	asm.Sqrt(spreads)
-	if lo, hi := asm.Extremes(spreads); !fold.Moderate(lo) || !fold.Moderate(hi) || lo == 0 {
+	if lo, hi := asm.Extremes(spreads); b.covariance.sigma > 0 && !(lo > 0 && fold.Moderate(lo) && fold.Moderate(hi)) {
 		for i, se := range b.stdErrs {
 			spreads[i] = math.Hypot(se, b.scatter(weightOf(weights, b.first+i)))
 		}
