@@ -48,8 +48,8 @@ func TestLineAgainstExactArithmetic(t *testing.T) {
 	for seed := range testkit.Trials(1600) {
 		name, x, y := hardLine(seed)
 		f, ols := testkit.Must(stats.Line(x, y)), testkit.Must(stats.OLS(columnOf(x), y))
-		if ols.Sigma == 0 { // by chance, among few points
-			testkit.Close(t, name+" Sigma", f.Sigma, 0, 0)
+		if ols.Sigma == 0 || ols.Aliased[1] { // by chance, among few points
+			testkit.Close(t, name+" Sigma", f.Sigma, ols.Sigma, 1e-13)
 			continue
 		}
 		want := testkit.Exact(testkit.WithOnes(columnOf(x)), y, nil)

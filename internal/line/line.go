@@ -137,7 +137,7 @@ func (f *Fit) refine(x, y []float64, g guess, pass int) (guess, outcome) {
 	case !(s.Peak+s.RR+xx+yy < largest) || xx < smallest && !zeros(x) || yy < smallest && !zeros(y):
 		return g, outOfRange
 	case s.DD > cancellation*sxx, s.RR > cancellation*left, aliased && g.slope != 0:
-	case pass == 0 && step*step > 4*cancellation*cancellation*slope*slope: // R² is near 0
+	case pass == 0 && s.DD*s.RR > 16*cancellation*cancellation*explained*sxx: // R² is near 0
 	default:
 		return g, settled
 	}
