@@ -61,6 +61,12 @@ func (c ScreenedColumn) MarshalJSON() ([]byte, error) { return marshal(c) }
 func (c *ScreenedColumn) UnmarshalJSON(data []byte) error { return store.Fields(c).Update(data) }
 
 // MarshalJSON writes the fields, with NaN and Inf as strings.
+func (c CorrelationMatrix) MarshalJSON() ([]byte, error) { return marshal(c) }
+
+// UnmarshalJSON needs every field.
+func (c *CorrelationMatrix) UnmarshalJSON(data []byte) error { return unmarshal(c, data) }
+
+// MarshalJSON writes the fields, with NaN and Inf as strings.
 func (s Selection) MarshalJSON() ([]byte, error) { return marshal(s) }
 
 // UnmarshalJSON needs every field.

@@ -24,6 +24,7 @@ func everyResult() []any {
 	return []any{
 		testkit.Must(stats.Diagnose(x, y)),
 		testkit.Must(stats.Rolling(x, y, 6)),
+		testkit.Must(stats.Correlations(x.Slice(0, 5, 0, 4))),
 		testkit.Must(stats.Screen(x, y, stats.Given(1))),
 		testkit.Must(stats.Forward(x, y, stats.Criterion(stats.AIC))),
 		testkit.Must(stats.Stepwise(x, y, stats.Criterion(stats.PValues(0.2, 1.0/3)))),

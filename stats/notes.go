@@ -2,6 +2,7 @@ package stats
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +17,7 @@ func (f *Fit) note(format string, args ...any) {
 // noteAliased names the aliased columns, and those that they are made of.
 func (f *Fit) noteAliased(relatives [][]int) {
 	const spelledOut = 6 // relations
-	var aliased, others []int
+	var aliased []int
 	for j := range f.Names {
 		if f.Aliased[j] {
 			aliased = append(aliased, j)
@@ -26,17 +27,19 @@ func (f *Fit) noteAliased(relatives [][]int) {
 		return
 	}
 	f.note("Aliased with other columns, and so not estimated: %s.", f.list(aliased))
-	shown := 0
+	shown, others := 0, map[int]bool{}
 	for k, parts := range relatives {
 		if parts != nil && shown < spelledOut {
 			f.note("%q is a combination of %s, whose coefficients depend on which one of these columns was dropped.", f.Names[aliased[k]], f.list(parts))
 			shown++
-		} else {
-			others = append(others, parts...)
+			continue
+		}
+		for _, j := range parts {
+			others[j] = true
 		}
 	}
-	if slices.Sort(others); others != nil {
-		f.note("The other aliased columns are combinations of %s, whose coefficients likewise depend on which were dropped.", f.list(slices.Compact(others)))
+	if len(others) > 0 {
+		f.note("The other aliased columns are combinations of %s, whose coefficients likewise depend on which were dropped.", f.list(slices.Sorted(maps.Keys(others))))
 	}
 }
 

@@ -23,14 +23,15 @@ func (r *Regression) Relatives() [][]int {
 			lengths[i] += v.Hi * v.Hi
 		}
 	}
-	discount := m.Discount()
+	discount, found := m.Discount(), make([]int, 0, s.rank())
 	for k := range relatives {
 		rounding := s.relations.growth[k] / 16 * discount
 		for i, c := range s.relations.combinations[k*s.rank():][:s.rank()] {
 			if math.Abs(c) > rounding*math.Sqrt(lengths[i]) {
-				relatives[k] = append(relatives[k], m.Kept(i))
+				found = append(found, m.Kept(i))
 			}
 		}
+		relatives[k], found = append([]int(nil), found...), found[:0]
 	}
 	return relatives
 }

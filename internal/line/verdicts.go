@@ -30,7 +30,6 @@ func (f *Fit) isAliased(sxx float64) bool {
 // judge finishes a fit that may be perfect. It returns the sum of squares that the line,
 // rounded to float64, may leave.
 func (f *Fit) judge(sxx, explained, rss, size, perDF, inverse, leverage float64) float64 {
-	const clearly = 16 // times its rounding, for a perfect fit to show a slope
 	squares, floor := verdict.Squares{Explained: explained}, clearlyPerfect*size
 	if rss > floor || explained <= clearlyVaries*size {
 		x, y := f.norms(f.MeanX, sxx), f.norms(f.MeanY, explained+rss)
@@ -41,7 +40,7 @@ func (f *Fit) judge(sxx, explained, rss, size, perDF, inverse, leverage float64)
 		}
 	}
 	f.setErrors(squares.Residual, perDF, inverse, leverage)
-	if f.R2, f.T = squares.R2(), f.Slope/f.SlopeStdErr; squares.Residual == 0 && explained <= clearly*clearly*floor {
+	if f.R2, f.T = squares.R2(), f.Slope/f.SlopeStdErr; squares.Residual == 0 && explained <= verdict.Clearly*verdict.Clearly*floor {
 		f.T = math.NaN()
 	}
 	return max(rss, floor)

@@ -71,6 +71,9 @@ func (r *Relation) DataError() float64 { return 2 * Roundoff * r.data }
 // ArithmeticError bounds how far the factorization has moved the remainder.
 func (r *Relation) ArithmeticError() float64 { return ArithmeticError * math.Sqrt(r.squares) }
 
+// Clearly times its floor is the least effect that a perfect fit shows to be there.
+const Clearly = 16
+
 // Floor is the perfect-fit rule: for the relation of a response, it is the largest
 // remainder that is only rounding. Refinement removes that of the arithmetic.
 func (r *Relation) Floor(refined bool) float64 {
