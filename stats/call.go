@@ -120,6 +120,7 @@ func (c *call) planTests() (err error) {
 
 // model reads the data and decides its rank.
 func (c *call) model(data *solver.Problem) (*solver.Model, error) {
+	data.Low = c.Low
 	m, err := solver.New(data)
 	if err == solver.ErrNoObservations {
 		return nil, c.tooFewRows(data, 0, 1)

@@ -109,6 +109,7 @@ func (s *selector) finalFit(columns []int) (*Fit, error) {
 	for k, j := range columns {
 		c.Names[k] = s.Names[j]
 	}
+	c.tested = s.testedTerms(columns)
 	fitColumns := s.fitData
 	if s.data == nil {
 		fitColumns = s.fitSnapshot
@@ -119,6 +120,22 @@ func (s *selector) finalFit(columns []int) (*Fit, error) {
 	}
 	f.note("The terms were selected on these same rows. Standard errors, p-values and intervals ignore the selection, and so overstate the evidence.")
 	return f, nil
+}
+
+// testedTerms numbers the selected terms by the columns of the final fit, if there are groups.
+func (s *selector) testedTerms(columns []int) (terms []settings.Term) {
+	for i := 0; s.Groups != nil && i < len(s.candidates); i++ {
+		term := settings.Term{Name: s.candidates[i].Name}
+		for _, j := range s.candidates[i].Columns {
+			if k, selected := slices.BinarySearch(columns, j); selected {
+				term.Columns = append(term.Columns, k)
+			}
+		}
+		if term.Columns != nil {
+			terms = append(terms, term)
+		}
+	}
+	return terms
 }
 
 func (s *selector) fitSnapshot(c *call, columns []int) (*Fit, error) {
@@ -132,6 +149,9 @@ func (s *selector) fitData(c *call, columns []int) (*Fit, error) {
 	defer selectedColumns.Put(room)
 	data := *s.search.Data
 	data.X = *search.Take(room, &s.data.X, columns, c.Threads)
+	if c.Low != nil {
+		c.Low = search.Take(new([]float64), c.Low, columns, c.Threads)
+	}
 	m, err := c.model(&data)
 	if err != nil {
 		return nil, err

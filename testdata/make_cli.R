@@ -7,10 +7,13 @@ load_set <- function(file) read.csv(file.path(Sys.getenv("QRFIT_REFERENCE_DATA")
 
 # R writes rankProf where the tool writes rank[Prof].
 tool_names <- function(names, data) {
-  for (column in names(Filter(is.factor, data))) {
-    level <- match(names, paste0(column, levels(data[[column]])))
-    names <- ifelse(is.na(level), names, sprintf("%s[%s]", column, levels(data[[column]])[level]))
-  }
+  names <- vapply(strsplit(sub("^I\\((.*)\\)$", "\\1", names), ":", fixed = TRUE), function(parts) {
+    for (column in names(Filter(is.factor, data))) {
+      level <- match(parts, paste0(column, levels(data[[column]])))
+      parts <- ifelse(is.na(level), parts, sprintf("%s[%s]", column, levels(data[[column]])[level]))
+    }
+    paste(parts, collapse = ":")
+  }, "")
   sub("(Intercept)", "const", names, fixed = TRUE)
 }
 
@@ -27,6 +30,17 @@ describe <- function(fit, data, covariance = vcov(fit), df = fit$df.residual, le
        coefficients = data.frame(name = tool_names(names(coef(fit)), data), table, aliased = unname(is.na(coef(fit)))))
 }
 
+# Wald's F for each term, which under the usual covariance is that of drop1.
+with_terms <- function(fit, data, covariance = vcov(fit)) {
+  tests <- do.call(rbind, lapply(seq_along(labels(terms(fit))), function(k) {
+    own <- fit$assign == k
+    f <- drop(coef(fit)[own] %*% solve(covariance[own, own], coef(fit)[own])) / sum(own)
+    data.frame(name = tool_names(labels(terms(fit))[k], data), df = sum(own), f = f, p = pf(f, sum(own), fit$df.residual, lower.tail = FALSE))
+  }))
+  if (missing(covariance)) stopifnot(all.equal(tests$f, drop1(fit, labels(terms(fit)), test = "F")[-1, "F value"]))
+  c(describe(fit, data, covariance), list(terms = tests))
+}
+
 case <- function(command, file, response, flags, expect) list(file = file, args = c(command, "-y", response, flags), expect = expect)
 
 fit_all <- function(file, response) {
@@ -37,12 +51,10 @@ fit_all <- function(file, response) {
 
 screen_all <- function(file, response) {
   data <- load_set(file)
-  x <- model.matrix(~., model.frame(~., data[names(data) != response], na.action = na.pass))[, -1]
-  y <- data[[response]]
-  columns <- do.call(rbind, lapply(colnames(x), function(name) {
-    fit <- lm(y ~ x[, name])
-    data.frame(name = tool_names(name, data), n = nobs(fit), r2 = cor(x[, name], y, use = "complete.obs")^2,
-               slope = coef(fit)[[2]], intercept = coef(fit)[[1]], p = coef(summary(fit))[2, 4])
+  columns <- do.call(rbind, lapply(setdiff(names(data), response), function(name) {
+    fit <- lm(reformulate(name, response), data)
+    line <- if (fit$rank == 2) unname(coef(fit)) else c(NA, NA)
+    data.frame(name = name, n = nobs(fit), df = fit$rank - 1, r2 = summary(fit)$r.squared, slope = line[2], intercept = line[1], p = anova(fit)[1, "Pr(>F)"])
   }))
   case("screen", file, response, NULL, list(columns = transform(columns, q = p.adjust(p, "BH"))))
 }
@@ -59,7 +71,7 @@ select_by_step <- function(file, response, direction, name) {
                       r2 = vapply(end$keep[-1], function(fit) summary(fit)$r.squared, 0), criterion = vapply(end$keep[-1], criterion, 0, k))
   selected <- intersect(terms, labels(terms(end)))
   case("select", file, response, c("-direction", direction, "-criterion", name, "-complete-rows"),
-       list(n = nrow(rows), selected = I(selected), steps = steps, fit = describe(lm(model(selected), rows), rows)))
+       list(n = nrow(rows), selected = I(selected), steps = steps, fit = with_terms(lm(model(selected), rows), rows)))
 }
 
 responses <- c(airquality.csv = "Ozone", mtcars.csv = "mpg", Salaries.csv = "salary", Hitters.csv = "Salary",
@@ -79,7 +91,16 @@ macro <- load_set("USMacroG.csv")
 by_cyl <- lm(mpg ~ wt + cyl, cars, weights = hp)
 ozone <- lm(Ozone ~ Temp + Wind, air)
 spending <- lm(consumption ~ dpi + tbill, macro)
+pay <- load_set("Salaries.csv")
+birds <- load_set("penguins.csv")
+wages <- lm(log(salary) ~ rank + discipline + yrs.since.phd + I(yrs.since.phd^2), pay)
+on_birds <- function(terms) case("fit", "penguins.csv", "body_mass_g", c("-x", paste(terms, collapse = ",")), with_terms(lm(reformulate(terms, "body_mass_g"), birds), birds))
 cases <- c(cases, list(
+  case("fit", "Salaries.csv", "log(salary)", c("-x", "rank,discipline,yrs.since.phd,yrs.since.phd^2", "-cov", "HC3"), with_terms(wages, pay, sandwich::vcovHC(wages))),
+  on_birds(c("species", "sex", "species:sex")),
+  on_birds(c("species", "species:sex")),
+  on_birds(c("sqrt(bill_length_mm)", "species:log(flipper_length_mm)")),
+  on_birds(c("species", "sex", "bill_depth_mm", "species:sex", "species:bill_depth_mm", "sex:bill_depth_mm", "species:sex:bill_depth_mm")),
   case("fit", "mtcars.csv", "mpg", c("-x", "wt,hp,qsec", "-level", "0.9"), describe(lm(mpg ~ wt + hp + qsec, cars), cars, level = 0.9)),
   case("fit", "mtcars.csv", "mpg", c("-x", "wt,cyl", "-factor", "cyl", "-weights", "hp", "-cov", "hc3"), describe(by_cyl, cars, sandwich::vcovHC(by_cyl))),
   case("fit", "airquality.csv", "Ozone", c("-x", "Temp,Wind", "-cluster", "Month"), describe(ozone, air, sandwich::vcovCL(ozone, ~Month, type = "HC1"), 4)),

@@ -19,17 +19,18 @@ type command struct {
 var commands = []*command{
 	{
 		name: "fit", needs: "y", run: (*job).fit,
-		flags:   "x factor weights no-intercept cov cluster lags level stream save plot na decimal dates keep-totals json",
+		flags:   "x exclude factor weights no-intercept cov cluster lags level stream save plot rows na decimal dates keep-totals json",
 		purpose: "Fit a regression and print its summary.",
 		examples: []string{
 			"cars.csv -y mpg -x weight,power",
 			"cars.csv -y mpg -factor cylinders -cov HC3 -plot residuals.svg",
+			"pay.csv -y 'log(wage)' -x 'sex,age,age^2,sex:age' -rows rows.csv",
 			"huge.csv -y delay -stream -save model.json",
 		},
 	},
 	{
 		name: "screen", needs: "y", run: (*job).screen,
-		flags:   "x factor weights given top plot na decimal dates keep-totals json",
+		flags:   "x exclude factor weights given top plot na decimal dates keep-totals json",
 		purpose: "Rank the columns by the R-squared of each alone.",
 		examples: []string{
 			"plant.csv -y yield -plot ranks.svg",
@@ -38,7 +39,7 @@ var commands = []*command{
 	},
 	{
 		name: "select", needs: "y", run: (*job).selectTerms,
-		flags:   "x factor weights no-intercept direction criterion max-terms force complete-rows cov cluster lags level stream save plot na decimal dates keep-totals json",
+		flags:   "x exclude factor weights no-intercept direction criterion max-terms force complete-rows cov cluster lags level stream save plot rows na decimal dates keep-totals json",
 		purpose: "Choose the terms of a model step by step.",
 		examples: []string{
 			"plant.csv -y yield -max-terms 5 -save model.json",

@@ -37,7 +37,7 @@ func TestAwkwardNamesAndDecimalMarks(t *testing.T) {
 
 func TestReadersNotesAreReported(t *testing.T) {
 	for _, command := range []string{"fit", "screen", "select"} {
-		holds(t, fmt.Sprint(onShops(t, command)["notes"]), "row labels", "days since 1970", "baseline")
+		holds(t, fmt.Sprint(onShops(t, command)["notes"]), "row labels", "days since 1970", "category of 3 levels")
 		holds(t, lsqdemo("", command, shops, "-y", "sales").succeeded(t), "days since 1970")
 	}
 }
@@ -103,14 +103,14 @@ func TestSelectionKeepsLevelsThatLackOtherCandidates(t *testing.T) {
 
 func TestGivenMakesRSquaredPartial(t *testing.T) {
 	// R gives these sums of squares for sales on region, with area and without.
-	want := object{"area": 1 - 13.287912661357/1706.44, "region[south]": nil, "region[west]": nil}
+	want := object{"area": 1 - 13.287912661357/1706.44, "region": nil}
 	tolerance{Rtol: 1e-12}.match(t, "r2", flatten(onShops(t, "screen -x area -given region"))["r2"], want)
 }
 
 func TestScreenKeepsLevelsThatLackOtherColumns(t *testing.T) {
 	const text = "y,x,g\n1,1,a\n2,3,a\n4,2,b\n3,5,b\n7,,c\n9,,c\n"
 	report := flatten(lsqdemo(text, "screen", "-", "-y", "y", "-json").decoded(t))
-	exactly.match(t, "n", report["n"], object{"x": 4.0, "g[b]": 6.0, "g[c]": 6.0})
+	exactly.match(t, "n", report["n"], object{"x": 4.0, "g": 6.0})
 }
 
 // gappy returns a file of more than one batch, with weights of 0. A row lacks

@@ -40,7 +40,7 @@ func haystack() (x *mat.Dense, y []float64) {
 }
 
 // showSearch finds the variables that matter: it screens them all, and then
-// selects among the best.
+// selects among them all.
 func showSearch(out io.Writer) error {
 	x, y := haystack()
 
@@ -62,16 +62,10 @@ func showSearch(out io.Writer) error {
 	}
 	screened := time.Since(start)
 
-	// A selection compares models on the same rows, so it needs complete ones.
-	// Hardly a row has all the variables, but most have the screen's best few.
-	const shortlist = 15
+	// Hardly a row has all the variables, and a selection needs none that does: each
+	// step compares two models on the rows that both can use.
 	start = time.Now()
-	best, names := mat.NewDenseColMajor(len(y), shortlist, nil), make([]string, shortlist)
-	for k, column := range screening.Ranked()[:shortlist] {
-		best.Slice(0, len(y), k, k+1).Copy(x.Slice(0, len(y), column.Index, column.Index+1))
-		names[k] = column.Name
-	}
-	selection, err := stats.Forward(best, y, stats.Names(names...))
+	selection, err := stats.Forward(x, y)
 	if err != nil {
 		return err
 	}
@@ -81,7 +75,7 @@ func showSearch(out io.Writer) error {
 	fmt.Fprintf(out, "The truth is %s.\n\n%s\n%s\n", haystackTruth, screening.Table(8), selection.Summary())
 	fmt.Fprintf(out, "stats.OLS on each variable    %7.2f ms\n", 1000*fitting.Seconds())
 	fmt.Fprintf(out, "stats.Screen on all of them   %7.2f ms\n", 1000*screened.Seconds())
-	fmt.Fprintf(out, "stats.Forward on the best %d  %7.2f ms\n", shortlist, 1000*selected.Seconds())
+	fmt.Fprintf(out, "stats.Forward on all of them  %7.2f ms\n", 1000*selected.Seconds())
 	_, err = fmt.Fprintln(out, "\nTo do the same with a CSV file of your own, see lsqdemo -h.")
 	return err
 }

@@ -26,10 +26,12 @@ type flagSpec struct {
 func (f flagSpec) single() bool { return f.value != "" && f.value != "A,B" }
 
 var flagTable = map[string]flagSpec{
-	"y": {"NAME", "the response",
+	"y": {"NAME", "the response: a column, or a term such as log(a)",
 		func(r *request, s string) error { return setText(&r.spec.Response, table.Escape(s)) }},
-	"x": {"A,B", "the predictors (default: all other columns but row labels)",
+	"x": {"A,B", "columns, log(a), sqrt(a), a^2 or a:b (default: all other columns)",
 		func(r *request, s string) error { return addNames(&r.spec.Predictors, s) }},
+	"exclude": {"A,B", "take all other columns for predictors, but not these",
+		func(r *request, s string) error { return addNames(&r.spec.Excluded, s) }},
 	"factor": {"A,B", "predictors that are categories though they hold numbers",
 		func(r *request, s string) error { return addNames(&r.spec.Factors, s) }},
 	"weights": {"NAME", "the column of precision weights, 1/variance",
@@ -66,6 +68,8 @@ var flagTable = map[string]flagSpec{
 		func(r *request, s string) error { return setPath(&r.modelPath, s) }},
 	"plot": {"OUT.svg", "draw the result in this SVG file",
 		func(r *request, s string) error { return setOutput(&r.plotPath, s, ".svg") }},
+	"rows": {"OUT.csv", "write each row's residual and influence; print VIF and Breusch-Pagan",
+		func(r *request, s string) error { return setOutput(&r.rowsPath, s, ".csv") }},
 	"decimal": {"MARK", "point or comma, where 1.234 or 1,234 is ambiguous",
 		func(r *request, s string) error { return setWord(&r.reading.Decimal, s, "point", "comma") }},
 	"dates": {"ORDER", "dmy, mdy or ymd, where 01/02/03 is ambiguous",

@@ -61,6 +61,14 @@ func flatten(report object) object {
 	if !ok {
 		rows = report["columns"].([]any)
 	}
+	terms, _ := report["terms"].([]any)
+	for _, key := range []string{"df", "f", "p"} {
+		byName := object{}
+		for _, term := range terms {
+			byName[term.(object)["name"].(string)] = term.(object)[key]
+		}
+		report["term_"+key] = byName
+	}
 	aliased := []any{}
 	for _, row := range rows {
 		row := row.(object)
@@ -91,9 +99,16 @@ func TestCases(t *testing.T) {
 				Args, Error []string
 				Note        string
 				Expect      object
+				Below       map[string]float64
+				Repeat      int
 			}
 			testkit.ReadJSON(t, path, &c)
-			o := lsqdemo("", append(c.Args, data, "-json")...)
+			var stdin string
+			if c.Repeat > 1 {
+				header, rows, _ := strings.Cut(contents(data), "\n")
+				stdin, data = header+"\n"+strings.Repeat(rows, c.Repeat), "-"
+			}
+			o := lsqdemo(stdin, append(c.Args, data, "-json")...)
 			if c.Error != nil {
 				o.failed(t, exitFailure, append(c.Error, data)...)
 				return
@@ -101,6 +116,11 @@ func TestCases(t *testing.T) {
 			report := flatten(o.decoded(t))
 			c.match(t, "", report, c.Expect)
 			holds(t, strings.ToLower(fmt.Sprint(report["notes"])), c.Note)
+			for key, most := range c.Below {
+				if got, ok := report[key].(float64); !ok || got >= most {
+					t.Errorf("%s = %v, want below %v", key, report[key], most)
+				}
+			}
 		})
 	}
 }

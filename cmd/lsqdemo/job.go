@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
+	"github.com/qrfit/qrfit/internal/settings"
 	"github.com/qrfit/qrfit/mat"
 	"github.com/qrfit/qrfit/stats"
 )
@@ -26,6 +28,7 @@ type result struct {
 	text     func(io.Writer) error
 	report   func() any // for encoding/json; if nil, text writes the JSON too
 	draw     func(io.Writer) error
+	rows     func(io.Writer) error
 	model    *model
 	messages []string // for standard error
 }
@@ -46,7 +49,7 @@ func (r *request) execute(stdin io.Reader, stdout, stderr io.Writer) error {
 	if input != nil && input.IsDir() {
 		return fmt.Errorf("%s: this is a folder, not a CSV file", j.file.Name)
 	}
-	save, drawing, err := r.outputs(input)
+	files, err := outputs(input, r.savePath, r.plotPath, r.rowsPath)
 	if err != nil {
 		return err
 	}
@@ -63,7 +66,7 @@ func (r *request) execute(stdin io.Reader, stdout, stderr io.Writer) error {
 	// The files come first, since a closed pipe ends the program. If one fails,
 	// the result is still worth printing.
 	j.progress.show("writing")
-	err = cmp.Or(save.replace(found.model.write), drawing.replace(found.draw))
+	err = cmp.Or(files[0].replace(found.model.write), files[1].replace(found.draw), files[2].replace(found.rows))
 	j.progress.stop()
 	for _, message := range found.messages {
 		tell(stderr, j.file.Name+": "+message)
@@ -82,7 +85,13 @@ func design(data *table.Table) *mat.Dense { return mat.NewDense(data.Rows, len(d
 
 // options returns what the library must know of the data and the model, and some more.
 func (j *job) options(data *table.Table, more ...stats.Option) []stats.Option {
-	opts := append(more, stats.Names(data.Names...), stats.Response(j.spec.Response))
+	opts := append(more, stats.Names(data.Names...), stats.Response(j.spec.Response), hints(data))
+	for _, g := range data.Groups {
+		opts = append(opts, stats.Group(g.Name, g.Columns...))
+	}
+	if data.Groups == nil && len(data.Names) > 0 && !j.spec.Screen { // with any group, a fit tests every term
+		opts = append(opts, stats.Group(data.Names[0], 0))
+	}
 	if data.Weights != nil {
 		opts = append(opts, stats.Weights(data.Weights))
 	}
@@ -98,6 +107,28 @@ func (j *job) options(data *table.Table, more ...stats.Option) []stats.Option {
 		opts = append(opts, stats.Covariance(*j.covariance))
 	}
 	return opts
+}
+
+// hints tells the library what only the reader knows of the rows.
+func hints(data *table.Table) stats.Option {
+	return stats.Option(settings.Hint(func(h *settings.Hints) {
+		h.Needs, h.Categories, h.Low = data.Needs, data.Categories, low(data)
+		h.ClusterName = func(row int) string { return fmt.Sprintf("cluster %q", data.ClusterNames[data.Clusters[row]]) }
+		h.RowName = func(row int) string {
+			if label := data.Label(row); label != "" {
+				return fmt.Sprintf("%q (line %d)", label, data.Line(row))
+			}
+			return fmt.Sprint("line ", data.Line(row))
+		}
+	}))
+}
+
+// low returns what rounding took from the predictors, or nil.
+func low(data *table.Table) *mat.Dense {
+	if !slices.ContainsFunc(data.Low, func(v float64) bool { return v != 0 }) {
+		return nil
+	}
+	return mat.NewDense(data.Rows, len(data.Names), data.Low)
 }
 
 // printing returns a result's text for strings that are made only if wanted.

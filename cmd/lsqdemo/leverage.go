@@ -1,11 +1,9 @@
 package main
 
 import (
-	"math"
 	"slices"
 
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
-	"github.com/qrfit/qrfit/mat"
 	"github.com/qrfit/qrfit/stats"
 )
 
@@ -17,29 +15,14 @@ func (m *model) leverage(p stats.Prediction) float64 {
 }
 
 // measure records the largest leverage of the fitted rows, in those columns of
-// the table that the model has. A stream leaves it no rows, and for a wide
-// model it would cost more than the fit.
+// the table that the model has. A stream leaves it no rows.
 func (m *model) measure(data *table.Table, columns []int) {
-	const widest = 100
-	if len(columns) > widest {
-		return
-	}
 	step := 1<<19/(len(columns)+1) + 1
-	var x []float64
 	for first := 0; first < data.Rows; first += step {
-		x = x[:0]
-		rows := 0
-		for i := first; i < min(first+step, data.Rows); i++ {
-			if !math.IsNaN(data.Y[i]) && (data.Weights == nil || data.Weights[i] > 0) {
-				for _, j := range columns {
-					x = append(x, data.X[i*len(data.Names)+j])
-				}
-				rows++
-			}
-		}
-		predictions, _ := m.Fit.PredictIntervals(mat.NewDense(rows, len(columns), x), summaryLevel) // the fit has accepted these rows
-		for _, p := range predictions {
-			if h := m.leverage(p); finite(h) {
+		part := data.Select(first, min(first+step, data.Rows), columns)
+		predictions, _ := m.Fit.PredictIntervals(design(part), summaryLevel) // the fit has accepted these rows
+		for i, p := range predictions {
+			if h := m.leverage(p); finite(h+m.Fit.Residuals[first+i]) && (part.Weights == nil || part.Weights[i] > 0) {
 				m.MaxLeverage = max(m.MaxLeverage, h)
 			}
 		}

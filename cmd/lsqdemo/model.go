@@ -25,7 +25,7 @@ type modelHeader struct {
 	Version int    `json:"version"`
 }
 
-var currentModel = modelHeader{"lsqdemo.model", 1}
+var currentModel = modelHeader{"lsqdemo.model", 2} // version 1 has fewer keys and kinds, and needs no migration
 
 // newModel returns the model of a fit to some columns of a table, if it is to be saved.
 func (j *job) newModel(data *table.Table, columns []int, fit *stats.Fit) *model {
@@ -68,8 +68,8 @@ func readModel(r io.Reader) (*model, error) {
 		return nil, errors.New("the model is cut short")
 	case err != nil || header.Format != currentModel.Format:
 		return nil, errors.New("this is not a model; write one with fit -save or select -save")
-	case header != currentModel:
-		return nil, fmt.Errorf("the model has version %d, and this program reads version %d", header.Version, currentModel.Version)
+	case header.Version < 1 || header.Version > currentModel.Version:
+		return nil, fmt.Errorf("the model has version %d, and this program reads versions 1 to %d", header.Version, currentModel.Version)
 	}
 	if _, err := decoder.Token(); err != io.EOF {
 		return nil, errors.New("the model is damaged: other content follows its end")

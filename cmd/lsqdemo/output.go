@@ -22,18 +22,21 @@ type output struct {
 	old  fs.FileInfo // nil if the file is new
 }
 
-// outputs makes sure, before the long work, that -save and -plot can be written.
-func (r *request) outputs(input fs.FileInfo) (save, drawing *output, err error) {
-	if save, err = newOutput(r.savePath, input); err != nil {
-		return nil, nil, err
+// outputs makes sure, before the long work, that some files can be written.
+func outputs(input fs.FileInfo, names ...string) (files []*output, err error) {
+	for _, name := range names {
+		o, err := newOutput(name, input)
+		if err != nil {
+			return nil, err
+		}
+		for _, other := range files {
+			if o != nil && other != nil && o.sameAs(other) {
+				return nil, misusef("%s and %s are the same file", other.name, o.name)
+			}
+		}
+		files = append(files, o)
 	}
-	if drawing, err = newOutput(r.plotPath, input); err != nil {
-		return nil, nil, err
-	}
-	if save != nil && drawing != nil && save.sameAs(drawing) {
-		return nil, nil, misusef("%s: -save and -plot name the same file", save.name)
-	}
-	return save, drawing, nil
+	return files, nil
 }
 
 func newOutput(name string, input fs.FileInfo) (*output, error) {

@@ -36,7 +36,7 @@ func untouched(t *testing.T, path, text string) {
 
 func TestPlots(t *testing.T) {
 	text := strings.NewReplacer("sales", "<y>", "area", "a&b").Replace(contents(shops))
-	for command, label := range map[string]string{"fit": "line ", "screen": "a&amp;b", "select": "a&amp;b"} {
+	for command, label := range map[string]string{"fit": ">Fir<", "screen": "a&amp;b", "select": "a&amp;b"} {
 		path := existing(t, "plot.SVG", "old")
 		got := lsqdemo(text, command, "-", "-y", "<y>", "-plot", path).succeeded(t)
 		if want := lsqdemo(text, command, "-", "-y", "<y>").stdout; got != want {
@@ -96,7 +96,7 @@ func TestOutputsAreCheckedBeforeReading(t *testing.T) {
 	if _, err := newOutput(folder, nil); !errors.As(err, new(misuse)) {
 		t.Errorf("writing over a folder gives %v", err)
 	}
-	if _, _, err := (&request{plotPath: folder + "/new", savePath: folder + "/./new"}).outputs(nil); !errors.As(err, new(misuse)) {
+	if _, err := outputs(nil, folder+"/new", "", folder+"/./new"); !errors.As(err, new(misuse)) {
 		t.Errorf("writing one file twice gives %v", err)
 	}
 

@@ -40,13 +40,16 @@ func (j *job) predict() (*result, error) {
 
 func (j *job) forecast(m *model) (*result, error) {
 	f := &forecast{job: j, model: m}
-	data, err := m.Stream(j.file, table.Spec{Response: m.Fit.Response, Weights: j.spec.Weights}, f.add)
+	data, err := m.Stream(j.file, table.Spec{Response: m.Fit.Response, Weights: j.spec.Weights, Labels: true}, f.add)
 	if err != nil {
 		return nil, err
 	}
 	notes := data.Notes
 	for _, r := range f.remarks {
 		notes = append(notes, fmt.Sprintf("%s (%s, first on line %d).", r.text, count(r.rows, "row"), r.first))
+	}
+	if m.Response != nil {
+		notes = append(notes, fmt.Sprintf("The predictions and their intervals are on the scale of %s, and are not transformed back.", m.Response.Name))
 	}
 	if m.Fit.Weighted && j.spec.Weights == "" {
 		notes = append(notes, "The model is weighted, so lower and upper are for an observation of weight 1; -weights gives each row its own.")
@@ -72,17 +75,35 @@ func (f *forecast) add(batch *table.Table) error {
 		f.score = score{}
 	}
 	for row, p := range predictions {
+		if batch.Low != nil {
+			p = f.unrounded(p, batch.Low[row*len(batch.Names):][:len(batch.Names)])
+		}
 		if text := f.remarkOn(batch, row, p); text != "" {
 			f.tally(text, batch.Line(row))
 		}
 		if batch.Y != nil {
 			f.score.add(batch.Y[row], p)
 		}
-		if err := f.write(batch.Line(row), p); err != nil {
+		if err := f.write(batch, row, p); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// unrounded adds to a prediction what rounding took from its row. Among the powers of a
+// date, that is small beside each term but not beside their sum.
+func (m *model) unrounded(p stats.Prediction, low []float64) stats.Prediction {
+	lost, first := 0.0, len(m.Fit.Coef)-len(low)
+	for j, v := range low {
+		if !m.Fit.Aliased[first+j] {
+			lost += m.Fit.Coef[first+j] * v
+		}
+	}
+	for _, figure := range [...]*float64{&p.Value, &p.MeanLower, &p.MeanUpper, &p.Lower, &p.Upper} {
+		*figure += lost
+	}
+	return p
 }
 
 // remarkOn says why a row lacks a figure or is not to be trusted, or returns "".
@@ -121,7 +142,7 @@ func (f *forecast) tally(text string, line int) {
 var figureNames = [...]string{"prediction", "se", "mean_lower", "mean_upper", "lower", "upper"}
 
 // write puts out one row as CSV, or as JSON in the layout of writeJSON.
-func (f *forecast) write(line int, p stats.Prediction) error {
+func (f *forecast) write(batch *table.Table, row int, p stats.Prediction) error {
 	text, end := f.line[:0], "\n"
 	switch f.rows++; {
 	case f.json && f.rows == 1:
@@ -130,18 +151,28 @@ func (f *forecast) write(line int, p stats.Prediction) error {
 	case f.json:
 		text = append(text, ',')
 	case f.rows == 1:
-		text = fmt.Appendf(text, "line,%s\n", strings.Join(figureNames[:], ","))
+		text = fmt.Appendf(text, "line,%s", strings.Join(figureNames[:], ","))
+		if batch.Labelled {
+			text = append(text, ",label"...)
+		}
+		text = append(text, '\n')
 	}
 	if f.json {
 		text, end = append(text, "\n    {\n      \"line\": "...), "\n    }"
 	}
-	text = strconv.AppendInt(text, int64(line), 10)
+	text = strconv.AppendInt(text, int64(batch.Line(row)), 10)
 	for k, figure := range [...]float64{p.Value, p.StdErr, p.MeanLower, p.MeanUpper, p.Lower, p.Upper} {
 		if f.json {
 			text = number(figure).append(append(append(append(text, ",\n      \""...), figureNames[k]...), "\": "...), "null")
 		} else {
 			text = number(figure).append(append(text, ','), "")
 		}
+	}
+	if batch.Labelled && f.json {
+		label, _ := json.Marshal(batch.Label(row))
+		text = append(append(text, ",\n      \"label\": "...), label...)
+	} else if batch.Labelled {
+		text = appendLabel(append(text, ','), batch.Label(row))
 	}
 	f.line = append(text, end...)
 	_, err := f.stdout.Write(f.line)

@@ -42,7 +42,9 @@ func fromCSV(text string) []any {
 	return convert(records[1:], func(record []string) any {
 		row := object{}
 		for k, name := range records[0] {
-			if row[name] = nil; record[k] != "" {
+			if row[name] = nil; name == "label" {
+				row[name] = record[k]
+			} else if record[k] != "" {
 				row[name] = testkit.Must(strconv.ParseFloat(record[k], 64))
 			}
 		}
@@ -164,7 +166,7 @@ func TestDamagedModels(t *testing.T) {
 		good + good:                          "follows its end",
 		good + "}":                           "follows its end",
 		good[:len(good)/2]:                   "cut short",
-		edit(`"version": 1`, `"version": 2`): "version 2",
+		edit(`"version": 1`, `"version": 3`): "version 3",
 		edit(`"fit"`, `"other"`):             "no fit",
 		edit(`"date"`, `"colour"`):           "damaged",
 		edit(`"rank"`, `"other"`):            "damaged",
@@ -180,6 +182,7 @@ func TestDamagedModels(t *testing.T) {
 
 func FuzzModel(f *testing.F) {
 	f.Add(contents(storedModel))
+	f.Add(contents("../../testdata/lsqdemo-model-v2.json"))
 	rows := contents(newShops)
 	f.Fuzz(func(t *testing.T, text string) {
 		m, err := readModel(strings.NewReader(text))

@@ -49,6 +49,7 @@ type fitReport struct {
 	DFResid         int64         `json:"df_resid"`
 	HasConstant     bool          `json:"has_constant"`
 	Coefficients    []coefficient `json:"coefficients"`
+	Terms           []termTest    `json:"terms"`
 	R2              number        `json:"r2"`
 	AdjR2           number        `json:"adj_r2"`
 	F               number        `json:"f"`
@@ -66,38 +67,58 @@ type fitReport struct {
 	Skew            number        `json:"skew"`
 	Kurtosis        number        `json:"kurtosis"`
 	ConditionNumber number        `json:"condition_number"`
+	BreuschPagan    *number       `json:"breusch_pagan,omitempty"`
+	BreuschPaganP   *number       `json:"breusch_pagan_p,omitempty"`
 	Notes           []string      `json:"notes"`
 }
 
-type coefficient struct {
-	Name     string `json:"name"`
-	Estimate number `json:"estimate"`
-	SE       number `json:"se"`
-	T        number `json:"t"`
-	P        number `json:"p"`
-	Lower    number `json:"lower"`
-	Upper    number `json:"upper"`
-	Aliased  bool   `json:"aliased"`
+type termTest struct {
+	Name string `json:"name"`
+	DF   int    `json:"df"`
+	F    number `json:"f"`
+	P    number `json:"p"`
 }
 
-func reportFit(f *stats.Fit, level float64) fitReport {
-	return fitReport{
+type coefficient struct {
+	Name     string  `json:"name"`
+	Estimate number  `json:"estimate"`
+	SE       number  `json:"se"`
+	T        number  `json:"t"`
+	P        number  `json:"p"`
+	Lower    number  `json:"lower"`
+	Upper    number  `json:"upper"`
+	Aliased  bool    `json:"aliased"`
+	VIF      *number `json:"vif,omitempty"`
+}
+
+func reportFit(d *stats.Diagnostics, level float64) fitReport {
+	f := d.Fit
+	r := fitReport{
 		Response: f.Response, CovType: f.CovType, Level: level, N: f.N, Dropped: f.Dropped,
 		Rank: f.Rank, DFModel: f.DFModel, DFResid: f.DFResid, HasConstant: f.HasConstant,
-		Coefficients: coefficients(f, level), Notes: array(f.Notes),
+		Coefficients: coefficients(d, level), Notes: array(f.Notes),
+		Terms: convert(f.Terms, func(t stats.TermTest) termTest { return termTest{t.Name, t.DF, number(t.F), number(t.P)} }),
 
 		R2: number(f.R2), AdjR2: number(f.AdjR2), F: number(f.F), FP: number(f.FP), RSS: number(f.RSS), Sigma: number(f.Sigma),
 		LogLik: number(f.LogLik), AIC: number(f.AIC), BIC: number(f.BIC), ConditionNumber: number(f.ConditionNumber),
 		Omnibus: number(f.Omnibus), OmnibusP: number(f.OmnibusP), DurbinWatson: number(f.DurbinWatson),
 		JarqueBera: number(f.JarqueBera), JarqueBeraP: number(f.JarqueBeraP), Skew: number(f.Skew), Kurtosis: number(f.Kurtosis),
 	}
+	if d.VIF != nil {
+		r.BreuschPagan, r.BreuschPaganP = (*number)(&d.BreuschPagan), (*number)(&d.BreuschPaganP)
+	}
+	return r
 }
 
-func coefficients(f *stats.Fit, level float64) []coefficient {
+func coefficients(d *stats.Diagnostics, level float64) []coefficient {
+	f := d.Fit
 	lower, upper, _ := f.ConfInt(level) // setLevel has checked it
 	list := make([]coefficient, len(f.Names))
 	for j, name := range f.Names {
-		list[j] = coefficient{name, number(f.Coef[j]), number(f.StdErr[j]), number(f.T[j]), number(f.P[j]), number(lower[j]), number(upper[j]), f.Aliased[j]}
+		list[j] = coefficient{name, number(f.Coef[j]), number(f.StdErr[j]), number(f.T[j]), number(f.P[j]), number(lower[j]), number(upper[j]), f.Aliased[j], nil}
+		if d.VIF != nil {
+			list[j].VIF = (*number)(&d.VIF[j])
+		}
 	}
 	return list
 }
@@ -111,6 +132,7 @@ type screenReport struct {
 type screenedColumn struct {
 	Name      string `json:"name"`
 	N         int64  `json:"n"`
+	DF        int    `json:"df"`
 	R2        number `json:"r2"`
 	Slope     number `json:"slope"`
 	Intercept number `json:"intercept"`
@@ -121,7 +143,7 @@ type screenedColumn struct {
 
 func reportScreen(s *stats.Screening) screenReport {
 	columns := convert(s.Columns, func(c stats.ScreenedColumn) screenedColumn {
-		return screenedColumn{c.Name, c.N, number(c.R2), number(c.Slope), number(c.Intercept), number(c.P), number(c.Q), c.Reason}
+		return screenedColumn{c.Name, c.N, c.DF, number(c.R2), number(c.Slope), number(c.Intercept), number(c.P), number(c.Q), c.Reason}
 	})
 	return screenReport{s.Response, columns, array(s.Notes)}
 }
@@ -144,10 +166,10 @@ type step struct {
 	Criterion number `json:"criterion"`
 }
 
-func reportSelection(s *stats.Selection, level float64) selectionReport {
+func reportSelection(s *stats.Selection, fit *stats.Diagnostics, level float64) selectionReport {
 	report := func(s stats.Step) step { return step{s.Action, s.Term, s.N, number(s.R2), number(s.Criterion)} }
 	return selectionReport{
 		Criterion: strings.ToLower(s.Criterion.String()), N: s.Fit.N, Selected: array(s.Terms),
-		Start: report(s.Start), Steps: convert(s.Steps, report), Notes: array(s.Notes), Fit: reportFit(s.Fit, level),
+		Start: report(s.Start), Steps: convert(s.Steps, report), Notes: array(s.Notes), Fit: reportFit(fit, level),
 	}
 }

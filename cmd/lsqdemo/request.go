@@ -15,8 +15,8 @@ import (
 
 // A request is a command line that makes sense.
 type request struct {
-	command                             *command
-	path, savePath, plotPath, modelPath string
+	command                                       *command
+	path, savePath, plotPath, rowsPath, modelPath string
 
 	spec         table.Spec
 	reading      table.File // what the flags say of the file
@@ -128,6 +128,10 @@ func (r *request) check(given []string) error {
 		return fmt.Errorf("-%s needs the residuals, which -stream does not keep", robust[0])
 	case r.stream && r.plotPath != "" && c.name == "fit":
 		return errors.New("-plot needs the residuals, which -stream does not keep")
+	case r.stream && r.rowsPath != "":
+		return errors.New("-rows needs the residuals, which -stream does not keep")
+	case r.spec.Predictors != nil && r.spec.Excluded != nil:
+		return errors.New("-x and -exclude each choose the predictors, so give only one")
 	case r.stream && r.spec.Factors != nil:
 		return errors.New("-factor makes categories, which -stream does not read")
 	case r.json && slices.Contains(given, "top"):

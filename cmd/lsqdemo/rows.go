@@ -23,6 +23,7 @@ type rows struct {
 
 func (j *job) readRows() (r rows, err error) {
 	if !j.stream {
+		j.spec.Labels = j.plotPath+j.rowsPath != "" || j.covariance != nil // whose notes may name a row
 		r.Table, err = table.Read(j.file, j.spec)
 		if err != nil {
 			return r, err

@@ -10,13 +10,16 @@ import (
 )
 
 func (j *job) screen() (*result, error) {
-	j.spec.Pairwise, j.spec.KeepEmpty = true, true
+	j.spec.Pairwise, j.spec.Screen = true, true
 	data, err := table.Read(j.file, j.spec)
 	if err != nil {
 		return nil, err
 	}
-	given := data.Schema.Find(j.spec.Required)
-	if len(given) == len(data.Names) {
+	given, terms := data.Required, len(data.Names)
+	for _, g := range data.Groups {
+		terms -= len(g.Columns) - 1
+	}
+	if len(given) == terms {
 		return nil, j.named(errNoCandidates)
 	}
 	j.progress.show("screening")
@@ -42,7 +45,7 @@ func drawScreen(w io.Writer, s *stats.Screening, given []int) error {
 	}
 	title := "Screening for " + s.Response
 	if len(given) > 0 {
-		title += ": partial R², given " + count(len(given), "column")
+		title += ": partial R², given " + count(len(given), "term")
 	}
 	return plot.Screen(w, title, names, r2)
 }

@@ -2,10 +2,13 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/plot"
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
 	"github.com/qrfit/qrfit/mat"
 	"github.com/qrfit/qrfit/stats"
 )
@@ -38,15 +41,24 @@ func (j *job) selectTerms() (*result, error) {
 		return nil, j.named(data.explain(err))
 	}
 	terms := data.Schema.Subset(s.Columns)
-	if !j.spec.Pairwise {
-		terms = data.Schema
+	if j.spec.Pairwise {
+		data.account(s.Fit, terms)
+	} else {
+		data.account(s.Fit, data.Schema)
 	}
-	data.account(s.Fit, terms)
 	s.Notes = slices.Concat(data.Notes, data.omissions(), s.Notes)
+	var d *stats.Diagnostics
+	if j.rowsPath != "" {
+		if d, err = j.diagnose(data.Table, s); err != nil {
+			return nil, j.named(err)
+		}
+	}
+	shown := j.shown(d, s.Fit, terms)
 	return &result{
-		text:   printing(func() string { return s.Summary() + "\n" + summary(s.Fit, j.level) }),
-		report: func() any { return reportSelection(s, j.level) },
+		text:   printing(func() string { return s.Summary() + "\n" + summary(shown, j.level) }),
+		report: func() any { return reportSelection(s, shown, j.level) },
 		model:  j.newModel(data.Table, s.Columns, s.Fit),
+		rows:   func(w io.Writer) error { return writeRows(w, data.Table, d) },
 		draw:   func(w io.Writer) error { return drawPath(w, s) },
 	}, nil
 }
@@ -56,10 +68,7 @@ func (j *job) search(data rows) (*stats.Selection, error) {
 		return nil, errNoCandidates
 	}
 	opts := j.options(data.Table, stats.Criterion(j.criterion), stats.MaxTerms(j.maxTerms),
-		stats.Force(data.Schema.Find(j.spec.Required)...), stats.Progress(j.progress.searching))
-	for _, category := range data.Groups {
-		opts = append(opts, stats.Group(category.Name, category.Columns...))
-	}
+		stats.Force(data.Required...), stats.Progress(j.progress.searching))
 	if j.stream {
 		return j.direction.onSnapshot(data.snapshot, opts...)
 	}
@@ -69,9 +78,36 @@ func (j *job) search(data rows) (*stats.Selection, error) {
 	return j.direction.onRows(design(data.Table), data.Y, opts...)
 }
 
+// diagnose fits the selected columns again, on the rows of the final fit.
+func (j *job) diagnose(data *table.Table, s *stats.Selection) (*stats.Diagnostics, error) {
+	selected := data.Select(0, data.Rows, s.Columns)
+	selected.Y = slices.Clone(data.Y)
+	for i, residual := range s.Fit.Residuals {
+		if math.IsNaN(residual) {
+			selected.Y[i] = residual
+		}
+	}
+	return stats.Diagnose(design(selected), selected.Y, j.options(selected)...)
+}
+
+// drawPath names the rows of each model if they differ. A criterion falls as rows
+// go, so it then draws the sum of the changes, each of which is on the same rows.
 func drawPath(w io.Writer, s *stats.Selection) error {
+	gappy := slices.ContainsFunc(s.Steps, func(step stats.Step) bool { return step.N != s.Start.N })
+	axis, sum := s.Criterion.String(), s.Start.Criterion
+	summed := gappy && axis != "p"
+	if summed {
+		axis += fmt.Sprintf(" on %d rows, plus each move's change on its own rows", s.Start.N)
+	}
 	steps := convert(s.Steps, func(step stats.Step) plot.Step {
-		return plot.Step{Term: step.Term, Dropped: step.Action == "drop", Criterion: step.Criterion}
+		drawn := plot.Step{Term: step.Term, Dropped: step.Action == "drop", Criterion: step.Criterion}
+		if sum += step.Change; summed {
+			drawn.Criterion = sum
+		}
+		if gappy {
+			drawn.Rows = step.N
+		}
+		return drawn
 	})
-	return plot.Path(w, s.Method+" selection for "+s.Fit.Response, s.Criterion.String(), s.Start.Criterion, steps)
+	return plot.Path(w, s.Method+" selection for "+s.Fit.Response, axis, s.Start.Criterion, steps)
 }

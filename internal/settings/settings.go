@@ -9,6 +9,7 @@ import (
 	"github.com/qrfit/qrfit/internal/option"
 	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/search"
+	"github.com/qrfit/qrfit/mat"
 )
 
 // Settings are those of one call. Columns are those of x, counted from 0.
@@ -49,6 +50,10 @@ type Hints struct {
 	// Categories lists the columns that hold level codes: 0, 1, 2 and so on, with NaN for
 	// a gap. A screen treats each as the group of its dummies, with level 0 for a baseline.
 	Categories []int
+
+	// Low is what rounding took from each element of x. A fit is then that of the
+	// unrounded values. Searches, screens and predictions do not look at it.
+	Low *mat.Dense
 }
 
 // An Option sets something, and says what. The zero Option does nothing.

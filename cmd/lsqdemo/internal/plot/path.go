@@ -13,6 +13,7 @@ type Step struct {
 	Term      string
 	Dropped   bool    // the term left the model
 	Criterion float64 // after the move
+	Rows      int64   // of the model, printed unless 0
 }
 
 // Path draws the named criterion from its value at the start, which may be
@@ -25,7 +26,7 @@ func Path(w io.Writer, title, criterion string, start float64, steps []Step) err
 	}
 	var p page
 	var all *panel
-	scale, heading := axisOver(shorten(criterion, 24), values), count(len(steps), "step")
+	scale, heading := axisOver(shorten(criterion, 72), values), count(len(steps), "step")
 	if len(steps) > shortList {
 		all = p.overview("All "+heading, newAxis("Step", 0, float64(len(steps))), scale)
 		all.curve(solid, len(values), func(i int) (x, y float64) { return float64(i), values[i] })
@@ -40,7 +41,12 @@ func Path(w io.Writer, title, criterion string, start float64, steps []Step) err
 		if s.Dropped {
 			sign, color = "− ", orange
 		}
-		names, printed, colors = append(names, sign+s.Term), append(printed, criterionText(s.Criterion)), append(colors, color)
+		name := sign + s.Term
+		if s.Rows > 0 {
+			rows := fmt.Sprintf(" (%d rows)", s.Rows)
+			name = shorten(name, nameCells-len(rows)) + rows
+		}
+		names, printed, colors = append(names, name), append(printed, criterionText(s.Criterion)), append(colors, color)
 	}
 	list := p.list(all, heading, scale, names, printed)
 	list.note("+ added, − dropped")

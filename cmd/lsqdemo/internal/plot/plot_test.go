@@ -204,11 +204,11 @@ func TestScreenRanks(t *testing.T) {
 
 func TestPathNamesItsSteps(t *testing.T) {
 	for _, n := range []int{0, 1, 300, 1500} {
-		steps := slices.Repeat([]Step{{"a", false, 5}, {"a", true, math.Inf(-1)}}, n)
+		steps := slices.Repeat([]Step{{"a", false, 5, 0}, {"a", true, math.Inf(-1), 12}}, n)
 		texts := draw(t, func(w io.Writer) error { return Path(w, "", "BIC", nan, steps) })
 		expect(t, texts, "start", 1)
 		expect(t, texts, "+ a", min(n, maxNamedSteps/2))
-		expect(t, texts, "− a", min(n, maxNamedSteps/2))
+		expect(t, texts, "− a (12 rows)", min(n, maxNamedSteps/2))
 	}
 }
 

@@ -35,6 +35,7 @@ type chunk struct {
 	filled   int       // rows, less the empty ones at the end
 	values   []float64 // rows × columns, row-major
 	lines    lineIndex
+	labels   labelList      // empty unless they are kept
 	digest   *totals.Digest // nil if out of date
 }
 
@@ -57,12 +58,13 @@ type layout struct {
 	direct    []int     // by field: its one column if that takes numbers as they come, or else -1
 	plain     formSet   // the numbers that need not wait for the rest of their column
 	sentinels []float64 // the numbers among File.Missing
+	label     int       // the field whose text is kept, or -1
 	keepEmpty bool      // rows of empty cells, so that predictions line up with the file
 }
 
 func (r *reader) newLayout() *layout {
 	n := len(r.header.names)
-	l := &layout{File: r.File, header: r.header, columns: r.columns, keepEmpty: r.predicting,
+	l := &layout{File: r.File, header: r.header, columns: r.columns, keepEmpty: r.predicting, label: -1,
 		columnsOf: make([][]int, n), direct: slices.Repeat([]int{-1}, n), plain: 1<<integer | 1<<padded | 1<<point | 1<<comma}
 	l.plain |= map[notation]formSet{decimalPoint: 1 << pointOrThousands, decimalComma: 1 << commaOrThousands}[r.presumedMark()]
 	for _, marker := range r.Missing {
@@ -75,6 +77,9 @@ func (r *reader) newLayout() *layout {
 		if len(l.columnsOf[c.field]) == 1 && !c.literal && l.sentinels == nil && l.separator != ' ' {
 			l.direct[c.field] = j
 		}
+	}
+	if r.spec.Labels && r.label >= 0 {
+		l.label, l.direct[r.label] = r.label, -1
 	}
 	return l
 }
@@ -94,7 +99,7 @@ func (b *block) parse() error {
 			at += blank
 			continue
 		}
-		row, fields, used := b.values[b.rows*width:], 0, 0
+		row, fields, used, label := b.values[b.rows*width:], 0, 0, ""
 		for last := false; !last; fields++ {
 			if fields < len(b.direct) && b.direct[fields] >= 0 {
 				j := b.direct[fields]
@@ -114,6 +119,9 @@ func (b *block) parse() error {
 			if quoted {
 				next += strings.Count(s[at:end], "\n")
 			}
+			if fields == b.label {
+				label = content
+			}
 			if fields < len(b.columnsOf) {
 				for _, j := range b.columnsOf[fields] {
 					b.store(cell{text: content, value: &row[j], line: line, column: j}, quoted)
@@ -130,7 +138,9 @@ func (b *block) parse() error {
 			}
 			return b.errorf(line, "the row has %s, but the header on line %d calls for %d; %s", count(fields, "field"), b.header.line, want, mend)
 		} else if fields >= want {
-			b.lines.add(b.rows, line)
+			if b.lines.add(b.rows, line); b.label >= 0 {
+				b.labels.add(label)
+			}
 			if b.rows++; blank == 0 {
 				b.filled = b.rows
 			}

@@ -1,27 +1,18 @@
 package table
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/totals"
 )
 
-// start reads the header, which should hold the wanted names. A column takes
-// the name by which it is asked for if only the letter case differs.
-func (r *reader) start(wanted []string, others ...string) (err error) {
+// start reads the header, which should hold the wanted names.
+func (r *reader) start(wanted []string) (err error) {
 	if r.header, err = r.readHeader(wanted); err != nil {
 		return err
-	}
-	asked, fields := slices.Concat(wanted, others), r.header.fields()
-	for _, name := range asked {
-		if _, exact := fields[name]; !exact && name != "" {
-			alike := slices.DeleteFunc(slices.Clone(r.header.names), func(s string) bool { return !strings.EqualFold(s, name) })
-			if len(alike) == 1 && alike[0] != name && !slices.Contains(asked, alike[0]) {
-				r.notef("Column %s is taken for %s.", quote(alike[0]), quote(name))
-				r.header.names[slices.Index(r.header.names, alike[0])] = name
-			}
-		}
 	}
 	if r.header.unnamed {
 		r.notef("The header has one field fewer than the rows, so its names start at the second column.")
@@ -32,51 +23,55 @@ func (r *reader) start(wanted []string, others ...string) (err error) {
 	return nil
 }
 
+// matchCase gives a column the name by which it is asked for, if only the letter case differs.
+func (r *reader) matchCase(asked []string) (fields map[string]int) {
+	fields = r.header.fields()
+	for _, name := range asked {
+		if _, exact := fields[name]; !exact && name != "" {
+			alike := slices.DeleteFunc(slices.Clone(r.header.names), func(s string) bool { return !strings.EqualFold(s, name) })
+			if len(alike) == 1 && !slices.Contains(asked, alike[0]) {
+				r.notef("Column %s is taken for %s.", quote(alike[0]), quote(name))
+				fields[name] = fields[alike[0]]
+				r.header.names[fields[name]] = name
+				delete(fields, alike[0])
+			}
+		}
+	}
+	return fields
+}
+
+// columnsIn returns the names of the columns that some terms use.
+func columnsIn(terms []string, fields map[string]int) (names []string) {
+	for _, text := range terms {
+		for _, f := range parseTerm(text, fields).Factors {
+			names = append(names, f.Column)
+		}
+	}
+	return names
+}
+
 // open reads the header and sets up the columns that the spec asks for.
 func (r *reader) open() error {
 	spec := r.spec
-	others := slices.DeleteFunc([]string{spec.Weights, spec.Cluster, spec.Response}, func(name string) bool { return name == "" })
-	asked := slices.Concat(others, spec.Predictors, spec.Factors, spec.Required)
-	if err := r.start([]string{spec.Response}, asked...); err != nil {
+	if err := r.start(append(columnsIn([]string{spec.Response}, nil), spec.Response)); err != nil {
 		return err
 	}
-	fields := r.header.fields()
-	for _, name := range asked {
-		if _, err := r.find(fields, name); err != nil {
+	others := slices.DeleteFunc([]string{spec.Weights, spec.Cluster}, func(name string) bool { return name == "" })
+	terms := slices.Concat([]string{spec.Response}, spec.Predictors, spec.Required)
+	fields := r.matchCase(slices.Concat(terms, others, spec.Factors, spec.Excluded))
+	asked := slices.Concat(columnsIn(terms, fields), others, spec.Factors)
+	fields = r.matchCase(slices.Concat(asked, spec.Excluded))
+	for i, name := range slices.Concat(asked, spec.Excluded) {
+		if _, err := r.find(fields, name); err != nil && (i < len(asked) || fields[name] != duplicate) {
 			return err
 		}
 	}
-	factors, named := setOf(spec.Factors), setOf(slices.Concat(spec.Factors, spec.Required))
-	names := spec.Predictors
-	if len(names) == 0 {
-		names = r.defaultPredictors(setOf(others), named)
-	}
-	for _, name := range spec.Required {
-		if !slices.Contains(names, name) {
-			names = append(slices.Clip(names), name)
-		}
-	}
-	taken := map[string]bool{spec.Response: true}
-	for _, name := range names {
-		field, err := r.find(fields, name)
-		if err != nil {
-			return err
-		}
-		if taken[name] {
-			return specError{r.errorf(0, "column %s is named twice among the response and the predictors", quote(name))}
-		}
-		taken[name] = true
-		c := r.addColumn(field, predictor)
-		c.literal = factors[name]
-		c.optional = len(spec.Predictors) == 0 && !named[name]
-	}
-	for _, name := range spec.Factors {
-		if !taken[name] || name == spec.Response {
-			return specError{r.errorf(0, "column %s is named as a factor, but is not a predictor", quote(name))}
-		}
+	r.outcome = parseTerm(spec.Response, fields)
+	if err := r.choosePredictors(fields, slices.Concat(others, columnsIn(terms[:1], fields))); err != nil {
+		return err
 	}
 	r.predictors = slices.Clip(r.columns)
-	r.response = r.addColumn(fields[spec.Response], measure)
+	r.addResponse(fields)
 	if spec.Weights != "" {
 		r.weights = r.addColumn(fields[spec.Weights], measure)
 	}
@@ -84,10 +79,71 @@ func (r *reader) open() error {
 		r.cluster = r.addColumn(fields[spec.Cluster], identifier)
 		r.cluster.literal = true
 	}
-	if !spec.KeepTotals {
+	if r.label = r.findLabels(""); !spec.KeepTotals {
 		r.totals = &totals.Finder{Width: len(r.columns), Response: r.response.index}
 	}
 	return nil
+}
+
+// choosePredictors sets up their terms and columns. The others have another use.
+func (r *reader) choosePredictors(fields map[string]int, others []string) error {
+	spec := r.spec
+	misuse := func(format string, name string) error { return specError{r.errorf(0, format, quote(name))} }
+	named := setOf(columnsIn(slices.Concat(spec.Predictors, spec.Required), fields))
+	implied := slices.DeleteFunc(slices.Clone(spec.Factors), func(name string) bool { return named[name] })
+	factors := setOf(spec.Factors)
+	maps.Copy(named, factors)
+	for _, name := range spec.Excluded {
+		if named[name] {
+			return misuse("column %s is both excluded and named as a predictor", name)
+		}
+	}
+	texts := spec.Predictors
+	if len(texts) == 0 {
+		texts = r.defaultPredictors(setOf(slices.Concat(others, spec.Excluded)), named)
+	}
+	if err := r.outcome.check(); err != nil {
+		return specError{r.errorf(0, "%w", err)}
+	}
+	response, taken, columns := r.outcome.key(), map[string]bool{}, map[string]*column{}
+	r.required = map[string]bool{}
+	for i, text := range slices.Concat(texts, spec.Required, implied) {
+		t := parseTerm(text, fields)
+		key := t.key()
+		if 0 <= i-len(texts) && i-len(texts) < len(spec.Required) {
+			r.required[key] = true
+		}
+		for _, f := range t.Factors {
+			field, err := r.find(fields, f.Column)
+			if err != nil {
+				return err
+			}
+			c := columns[f.Column]
+			if c == nil {
+				c = r.addColumn(field, predictor)
+				columns[c.name], c.literal, c.optional = c, factors[c.name], !named[c.name]
+			}
+			c.inProduct = c.inProduct || !t.plain()
+		}
+		switch err := t.check(); {
+		case err != nil:
+			return specError{r.errorf(0, "%w", err)}
+		case key == response && factors[text]:
+			return misuse("column %s is named as a factor, but is not a predictor", text)
+		case key == response || taken[key] && i < len(texts):
+			return misuse("%s is named twice among the response and the predictors", text)
+		case !taken[key]:
+			r.terms, taken[key] = append(r.terms, t), true
+		}
+	}
+	return nil
+}
+
+// addResponse sets up the columns of the outcome.
+func (r *reader) addResponse(fields map[string]int) {
+	for _, f := range r.outcome.Factors {
+		r.response = cmp.Or(r.response, r.addColumn(fields[f.Column], measure))
+	}
 }
 
 // openSaved reads the header and sets up the columns of a valid schema.
@@ -103,7 +159,7 @@ func (r *reader) openSaved(s Schema) error {
 	if err := r.start(names); err != nil {
 		return err
 	}
-	fields := r.header.fields()
+	fields := r.matchCase(names)
 	for _, saved := range wanted {
 		field, err := r.find(fields, saved.Name)
 		if err != nil {
@@ -116,9 +172,15 @@ func (r *reader) openSaved(s Schema) error {
 	if r.predictors = r.columns[:len(s.Columns)]; r.spec.Weights != "" {
 		r.weights = r.columns[len(s.Columns)]
 	}
-	if field, ok := fields[r.spec.Response]; ok && field != duplicate {
-		r.response = r.addColumn(field, measure)
+	absent := func(f Factor) bool { field, ok := fields[f.Column]; return !ok || field == duplicate }
+	if r.outcome = plainTerm(r.spec.Response); s.Response != nil && absent(r.outcome.Factors[0]) {
+		r.outcome = *s.Response
 	}
+	if slices.ContainsFunc(r.outcome.Factors, absent) {
+		r.outcome = Term{}
+	}
+	r.addResponse(fields)
+	r.label = r.findLabels(s.Label)
 	return nil
 }
 
@@ -137,7 +199,7 @@ func (r *reader) defaultPredictors(used, named map[string]bool) (names []string)
 		case used[name]:
 		case name == "":
 			unnamed = append(unnamed, field+1)
-		case (name == "rownames" || name == "Unnamed: 0") && !named[name]:
+		case isIndexName(name) && !named[name]:
 			r.notef("Column %s holds row labels and is left out.", quote(name))
 		default:
 			names = append(names, name)
@@ -181,6 +243,9 @@ func (r *reader) find(fields map[string]int, name string) (int, error) {
 	hint := "the columns are " + quoteList(h.names)
 	if near := nearMatches(name, h.names); len(near) > 0 {
 		hint = "did you mean " + quoteList(near) + "?"
+	}
+	if strings.ContainsAny(name, "(^*+") {
+		hint += " (a term is a column, log(a), sqrt(a), a whole power such as a^2, or a:b)"
 	}
 	return 0, specError{r.errorf(h.line, "there is no column %s; %s", quote(name), hint)}
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"math"
 	"runtime"
 	"runtime/debug"
@@ -19,53 +20,58 @@ func (r *reader) read() (t *Table, err error) {
 		return nil, err
 	}
 	err = r.scan(math.MaxInt, func(all []*chunk) error {
-		s := r.describe(all)
-		if err := r.checkSize(s); err != nil {
-			return err
+		s, err := r.describe(all)
+		if err == nil {
+			t, err = r.assemble(r.newDesign(s), all)
 		}
-		t = r.assemble(r.newDesign(s), all)
-		return nil
+		return err
 	})
 	return t, err
 }
 
 // assemble moves the chunks into a table, and gives back their memory as it goes.
-func (r *reader) assemble(d *design, rest []*chunk) *Table {
+func (r *reader) assemble(d *design, rest []*chunk) (*Table, error) {
 	t := d.summary()
 	d.resize(t, r.rows)
 	for len(rest) > 0 {
 		n := 0
 		for bytes := 0; n < len(rest) && bytes < releaseBytes; n++ {
 			bytes += 8 * len(rest[n].values)
+			t.labels.extend(rest[n].labels)
 			for _, from := range rest[n].lines {
 				t.lines.add(rest[n].firstRow+from.row, from.line)
 			}
 		}
+		faults := make([]error, n)
 		parallel.For(n, runtime.GOMAXPROCS(0), func(i int) {
-			d.fill(t, rest[i].firstRow, rest[i].values)
-			rest[i].values = nil
+			faults[i] = d.fill(t, rest[i].firstRow, rest[i].values)
+			rest[i].values, rest[i].labels = nil, labelList{}
 		})
+		if err := cmp.Or(faults...); err != nil {
+			return nil, err
+		}
 		if rest = rest[n:]; len(rest) > 0 {
 			debug.FreeOSMemory()
 		}
 	}
-	return t
+	return t, nil
 }
 
 // checkSize refuses categories whose dummies would make the design too large.
 func (r *reader) checkSize(s Schema) error {
-	dummies := 0
-	var widest Column
-	for _, c := range s.Columns {
-		dummies += c.width() * oneIf(c.Kind == Category)
-		if len(c.Levels) > len(widest.Levels) {
-			widest = c
+	dummies, most, index := 0, 0, s.index()
+	var widest Term
+	for _, t := range s.terms() {
+		if n := s.width(t, index); n > 1 && !(r.spec.Screen && len(t.Factors) == 1) {
+			if dummies = min(dummies+n, maxCells); n > most {
+				most, widest = n, t
+			}
 		}
 	}
 	const squares = 4
 	if dummies > maxDummyCells/(r.rows+squares*min(dummies, maxColumns)) {
-		return r.errorf(0, "the categories need %d dummies on %d rows, which is past the limit of %d MiB for them; leave out column %s or merge some of its %d levels",
-			dummies, r.rows, maxDummyCells>>17, quote(widest.Name), len(widest.Levels))
+		return r.errorf(0, "the categories need %d dummies on %d rows, which is past the limit of %d MiB for them; leave out %s or merge some of its levels",
+			dummies, r.rows, maxDummyCells>>17, quote(widest.Name))
 	}
 	return nil
 }

@@ -25,13 +25,14 @@ const (
 
 // A column gathers the evidence of what one column of the file holds.
 type column struct {
-	name     string
-	field    int // in a row of the file
-	index    int // in a row of a chunk
-	role     role
-	literal  bool   // every cell is a level, even if it reads as a number
-	optional bool   // not asked for by name, so it may be left out
-	saved    Column // the zero value, unless a schema describes it
+	name      string
+	field     int // in a row of the file
+	index     int // in a row of a chunk
+	role      role
+	literal   bool   // every cell is a level, even if it reads as a number
+	optional  bool   // not asked for by name, so it may be left out
+	inProduct bool   // some term other than the column itself has it
+	saved     Column // the zero value, unless a schema describes it
 
 	style              // of all cells so far
 	sightings   []cell // the first plain number of each form

@@ -1,60 +1,148 @@
 package table
 
 import (
+	"cmp"
+	"errors"
 	"math"
 	"slices"
+
+	"github.com/qrfit/qrfit/internal/wide"
 )
 
 // A design turns rows of parsed cells into rows of a table.
 type design struct {
 	*reader
-	terms []term
-	shape Table // the names, groups and schema
+	runs     []run
+	products []product
+	y        product
+	unscored error // the first response, of a file to predict, that has no value
+	shape    Table // the names, groups and schema
 }
 
-// A term is a run of numeric columns, or one category.
-type term struct {
-	from, to, n int   // columns from.. of the cells give the n columns to.. of X
-	dummyOf     []int // of a category, by code: which of the n is 1, or -1
+// A run is n numeric columns that are copied as they are, from the cells to X.
+type run struct{ from, to, n int }
+
+// A product is any other term, which has the n columns of X that start at to.
+type product struct {
+	name     string
+	to, n    int
+	operands []operand
+	coded    bool // it is a category, whose one column has the number of its level
+}
+
+// An operand is a factor with its column.
+type operand struct {
+	Factor
+	*column
+	centre  float64
+	dummies int
+	dummyOf []int // of a category, by code: which dummy is 1, or -1
 }
 
 func (r *reader) newDesign(s Schema) *design {
-	d := &design{reader: r, shape: Table{Schema: s}}
-	t := &d.shape
-	for i, c := range slices.DeleteFunc(slices.Clone(r.predictors), (*column).leftOut) {
-		if s.Columns[i].Kind == Category {
-			d.addCategory(c, s.Columns[i].dummies())
-			continue
-		}
-		if n := len(d.terms); n > 0 && d.terms[n-1].dummyOf == nil && d.terms[n-1].from+d.terms[n-1].n == c.index {
-			d.terms[n-1].n++
+	d := &design{reader: r, shape: Table{Schema: s, Needs: map[int][]int{}, Labelled: r.label >= 0 && r.spec.Labels}}
+	t, terms, index := &d.shape, s.terms(), s.index()
+	columns := slices.DeleteFunc(slices.Clone(r.predictors), (*column).leftOut)
+	starts := make([]int, len(terms))
+	for i, term := range terms {
+		starts[i] = len(t.Names)
+		if j := index[term.Factors[0].Column]; term.plain() && s.Columns[j].Kind != Category && s.Columns[j].Centre == 0 {
+			d.addRun(columns[j])
 		} else {
-			d.terms = append(d.terms, term{from: c.index, to: len(t.Names), n: 1})
+			d.addProduct(term, func(name string) (*column, Column) { return columns[index[name]], s.Columns[index[name]] })
 		}
-		t.Names = append(t.Names, printable(c.name))
+		if len(r.required) > 0 && r.required[term.key()] {
+			t.Required = append(t.Required, starts[i])
+		}
+	}
+	for i, term := range terms {
+		for k := 0; len(term.Factors) > 1 && k < len(terms); k++ {
+			if term.HasPart(terms[k]) {
+				t.Needs[starts[i]] = append(t.Needs[starts[i]], starts[k])
+			}
+		}
+	}
+	d.y = product{name: r.outcome.Name, n: 1}
+	for i, f := range r.outcome.Factors {
+		d.y.operands = append(d.y.operands, operand{Factor: f, column: r.columns[r.response.index+i]})
+	}
+	if r.cluster != nil {
+		t.ClusterNames = r.cluster.levels
 	}
 	return d
 }
 
-func (d *design) addCategory(c *column, dummies []string) {
+func (d *design) addRun(c *column) {
 	t := &d.shape
-	category := term{c.index, len(t.Names), len(dummies), slices.Repeat([]int{-1}, len(c.levels))}
-	group := Group{Name: printable(c.name)}
-	for k, level := range dummies {
-		category.dummyOf[c.codes[level]] = k
-		group.Columns = append(group.Columns, len(t.Names))
-		t.Names = append(t.Names, group.Name+"["+printable(level)+"]")
+	if n := len(d.runs) - 1; n >= 0 && d.runs[n].from+d.runs[n].n == c.index && d.runs[n].to+d.runs[n].n == len(t.Names) {
+		d.runs[n].n++
+	} else {
+		d.runs = append(d.runs, run{c.index, len(t.Names), 1})
 	}
-	for code := range c.levels {
-		category.dummyOf[code] = category.dummyOf[d.mainCode(c, code)]
+	t.Names = append(t.Names, printable(c.name))
+}
+
+func (d *design) addProduct(term Term, find func(name string) (*column, Column)) {
+	t := &d.shape
+	p, names, grouped := product{name: printable(term.Name), to: len(t.Names)}, []string{""}, false
+	for i, f := range term.Factors {
+		c, described := find(f.Column)
+		o, parts := operand{Factor: f, column: c}, []string{printable(f.String())}
+		if f.centrable() {
+			o.centre = described.Centre
+		}
+		if described.Kind == Category {
+			p.coded, grouped = d.spec.Screen && len(term.Factors) == 1, true
+			parts = d.code(&o, described.Levels[oneIf(!f.AllLevels && !p.coded):])
+		}
+		var longer []string
+		for _, part := range parts {
+			for _, name := range names {
+				longer = append(longer, name+":"[:min(i, 1)]+part)
+			}
+		}
+		p.operands, names = append(p.operands, o), longer
 	}
-	d.terms, t.Groups = append(d.terms, category), append(t.Groups, group)
+	switch {
+	case p.coded:
+		names, t.Categories = []string{p.name}, append(t.Categories, p.to)
+	case grouped:
+		t.Groups = append(t.Groups, Group{p.name, span(p.to, len(names))})
+	default:
+		names[0] = p.name
+	}
+	p.n, t.Names = len(names), append(t.Names, names...)
+	d.products = append(d.products, p)
+}
+
+// code gives a category a dummy for each of some levels, and returns their names.
+func (d *design) code(o *operand, levels []string) (names []string) {
+	o.dummies, o.dummyOf = len(levels), slices.Repeat([]int{-1}, len(o.levels))
+	for k, level := range levels {
+		o.dummyOf[o.codes[level]] = k
+		names = append(names, printable(o.name)+"["+printable(level)+"]")
+	}
+	for code := range o.levels {
+		o.dummyOf[code] = o.dummyOf[d.mainCode(o.column, code)]
+	}
+	return names
+}
+
+// span returns the n numbers that start at first.
+func span(first, n int) []int {
+	numbers := make([]int, n)
+	for k := range numbers {
+		numbers[k] = first + k
+	}
+	return numbers
 }
 
 // resize gives t room for so many rows, in its own memory if that is enough.
 func (d *design) resize(t *Table, rows int) {
 	t.Rows = rows
-	t.X = resized(t.X, rows*len(t.Names))
+	if t.X = resized(t.X, rows*len(t.Names)); t.Schema.Unrounded {
+		t.Low = resized(t.Low, len(t.X))
+	}
 	if t.Y = resized(t.Y, rows); d.response == nil || d.response.leftOut() {
 		t.Y = nil
 	}
@@ -62,6 +150,7 @@ func (d *design) resize(t *Table, rows int) {
 		t.Unseen = resized(t.Unseen, rows)
 		clear(t.Unseen)
 		clear(t.X)
+		clear(t.Low)
 	}
 	if d.weights != nil {
 		t.Weights = resized(t.Weights, rows)
@@ -78,20 +167,28 @@ func resized[T any](s []T, n int) []T {
 	return s[:n]
 }
 
-// fill writes parsed rows into t, from row i on.
-func (d *design) fill(t *Table, i int, values []float64) {
-	width := len(d.columns)
+// fill writes parsed rows into t, from row i on. Dummies start as zeros.
+func (d *design) fill(t *Table, i int, values []float64) error {
+	width, plainY := len(d.columns), d.outcome.plain()
 	for ; len(values) > 0; i, values = i+1, values[width:] {
 		x := t.X[i*len(t.Names):]
-		for _, term := range d.terms {
-			if out := x[term.to:][:term.n]; term.dummyOf == nil {
-				copy(out, values[term.from:])
-			} else if term.expand(out, values[term.from]); values[term.from] == unseenCode {
-				t.Unseen[i] = true
+		for _, run := range d.runs {
+			copy(x[run.to:][:run.n], values[run.from:])
+		}
+		for k := range d.products {
+			if err := d.expand(t, i, &d.products[k], values); err != nil {
+				return err
 			}
 		}
-		if t.Y != nil {
+		if t.Y != nil && plainY {
 			t.Y[i] = values[d.response.index]
+		} else if t.Y != nil {
+			y, _, err := d.evaluate(t, i, &d.y, values)
+			if t.Y[i] = y.Hi; err != nil && !d.predicting {
+				return err
+			} else if err != nil {
+				d.unscored = cmp.Or(d.unscored, err)
+			}
 		}
 		if d.weights != nil {
 			t.Weights[i] = values[d.weights.index]
@@ -104,17 +201,52 @@ func (d *design) fill(t *Table, i int, values []float64) {
 			}
 		}
 	}
+	return nil
 }
 
-// expand sets the dummies, which start as zeros, of the level with a code.
-func (t *term) expand(dummies []float64, code float64) {
-	if !(code >= 0) {
-		for k := range dummies {
-			dummies[k] = math.NaN()
+// expand writes the columns of a product in row i.
+func (d *design) expand(t *Table, i int, p *product, values []float64) error {
+	value, place, err := d.evaluate(t, i, p, values)
+	switch at := i*len(t.Names) + p.to; {
+	case math.IsNaN(value.Hi) || p.coded && place < 0:
+		for k := range p.n {
+			t.X[at+k] = math.NaN()
 		}
-	} else if k := t.dummyOf[int(code)]; k >= 0 {
-		dummies[k] = 1
+	case p.coded:
+		t.X[at] = float64(place)
+	case place >= 0:
+		if t.X[at+place] = value.Hi; t.Low != nil {
+			t.Low[at+place] = value.Lo
+		}
 	}
+	return err
+}
+
+// evaluate returns the product of the numeric operands, or NaN if any operand is missing
+// or at fault. It also says which of the product's columns has that value, or -1 for none.
+func (d *design) evaluate(t *Table, i int, p *product, values []float64) (value wide.Float, place int, err error) {
+	value, stride, none := wide.Float{Hi: 1}, 1, wide.Float{Hi: math.NaN()}
+	for k := range p.operands {
+		switch o, v := &p.operands[k], values[p.operands[k].index]; {
+		case math.IsNaN(v):
+			value = none
+		case o.dummyOf == nil:
+			factor, err := o.at(v - o.centre)
+			if value = times(value, factor); err == nil && (math.IsInf(value.Hi, 0) || math.IsInf(factor.Hi, 0)) {
+				err = errors.New("it overflows")
+			}
+			if err != nil {
+				return none, 0, d.cellError(o.column, t.Line(i), "%s has no value for %g, since %v", quote(p.name), v, err)
+			}
+		case v == unseenCode:
+			value, t.Unseen[i] = none, true
+		case place < 0 || o.dummyOf[int(v)] < 0:
+			place = -1
+		default:
+			place, stride = place+stride*o.dummyOf[int(v)], stride*o.dummies
+		}
+	}
+	return value, place, nil
 }
 
 // summary returns a table with no rows, once the whole file has been judged.
@@ -125,7 +257,9 @@ func (d *design) summary() *Table {
 			t.Gaps = append(t.Gaps, Gap{c.name, gaps, c.role == predictor})
 		}
 	}
-	d.noteColumns()
+	if d.noteColumns(); d.unscored != nil {
+		d.notef("Some rows are not scored: %v.", d.unscored)
+	}
 	t.Notes = d.notes
 	return &t
 }

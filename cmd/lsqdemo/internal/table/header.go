@@ -16,6 +16,7 @@ type header struct {
 	titles    int      // records above the header
 	marks     notation // the decimal marks that the first rows show
 	values    []style  // by field: of its first value, if most of the first rows have one there
+	rows      []record // the first
 }
 
 // A record is one of the file's first records, as split at some separator.
@@ -172,6 +173,7 @@ func (c *candidate) header(sample []byte) *header {
 		h.names, h.unnamed = slices.Insert(h.names, 0, ""), true
 	}
 	h.names = h.names[:max(len(trimBlank(h.names)), min(used, len(h.names)))]
+	h.rows = rows
 	for field := range h.names {
 		h.survey(rows, field)
 	}

@@ -21,7 +21,7 @@ func (r *reader) judge(c *column, held []*chunk) (err error) {
 	case c.kind == labels:
 	case c.literal:
 		c.kind, err = Category, r.checkLevels(c)
-	case c.style == anyStyle && c.optional && !r.spec.KeepEmpty:
+	case c.style == anyStyle && c.optional && !r.spec.Screen:
 		c.kind = unused
 	case was == unused:
 		err = r.errorf(0, "column %s was left out for having no values, but they start on line %d; name the predictors with -x", quote(c.name), c.narrowed[0].line)
@@ -39,8 +39,7 @@ func (r *reader) judge(c *column, held []*chunk) (err error) {
 
 // judgeText tells labels from a category, and both from values with a flaw.
 func (r *reader) judgeText(c *column, was Kind, filled int) error {
-	const fewLevels = 4
-	distinct := len(c.levels) == c.coded || len(c.levels) > max(c.coded/2, fewLevels)
+	distinct := mostlyDistinct(len(c.levels), c.coded)
 	switch {
 	case was != "" || c.settled || c.role == measure || len(c.narrowed) > 0 && mostlyValues(c.levels, distinct):
 		// It must hold values, or was meant to.
@@ -107,7 +106,7 @@ func (r *reader) strayError(c *column) error {
 			sort = Date
 		}
 		cause = fmt.Sprintf("is not a %s, unlike %s on line %d; correct it, or name it with -na if it marks a missing value", sort, quote(other.text), other.line)
-	case c == r.response:
+	case c.role == measure && c != r.weights:
 		cause = "is not a number; the response must be numeric"
 	case c == r.weights:
 		cause = "is not a number; the weights must be numeric"

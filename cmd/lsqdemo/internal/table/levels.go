@@ -8,10 +8,15 @@ import (
 
 // describe returns the schema of the judged predictors, and notes what a user
 // might not expect of it.
-func (r *reader) describe(all []*chunk) Schema {
+func (r *reader) describe(all []*chunk) (Schema, error) {
 	s, spec := Schema{Missing: r.Missing}, r.spec
 	var observed [][]bool
-	keepBaseline := spec.NoIntercept
+	keepBaseline, alone := spec.NoIntercept, map[string]bool{}
+	for _, t := range r.terms {
+		if t.Factors[0].plain() && len(t.Factors) == 1 {
+			alone[t.Factors[0].Column] = true
+		}
+	}
 	for _, c := range r.predictors {
 		if c.leftOut() {
 			continue
@@ -31,12 +36,48 @@ func (r *reader) describe(all []*chunk) Schema {
 			c.byValue = r.indexByValue(c.levels)
 			described.Levels = r.keptLevels(c, observed[c.index])
 			// A lone level keeps its dummy, for the fit to find it constant.
-			described.AllLevels, keepBaseline = keepBaseline || spec.AllLevels || len(described.Levels) == 1, false
-			r.noteLevels(described)
+			described.AllLevels, keepBaseline = keepBaseline && alone[c.name] || spec.AllLevels || len(described.Levels) == 1, keepBaseline && !alone[c.name]
+			r.noteLevels(described, alone[c.name] && !spec.Screen)
 		}
 		s.Columns = append(s.Columns, described)
 	}
-	return s
+	if r.label >= 0 {
+		s.Label = r.header.names[r.label]
+	}
+	if !r.outcome.plain() {
+		s.Response = &r.outcome
+	}
+	if slices.ContainsFunc(r.terms, func(t Term) bool { return !t.plain() }) {
+		s.Terms = r.codeTerms(s)
+		if err := s.checkTerms(); err != nil {
+			return s, specError{r.errorf(0, "%w", err)}
+		}
+		r.keepDigits(&s, all)
+	}
+	return s, r.checkSize(s)
+}
+
+// codeTerms returns the terms of the columns that are kept. As in R, a category in an
+// interaction has a baseline only if the rest of that term is in the model.
+func (r *reader) codeTerms(s Schema) (terms []Term) {
+	index, model := s.index(), keysOf(r.terms)
+	if r.spec.Screen {
+		model = r.required
+	}
+	for _, t := range r.terms {
+		if _, kept := index[t.Factors[0].Column]; !kept {
+			continue
+		}
+		for i, f := range t.Factors {
+			if c := s.Columns[index[f.Column]]; len(t.Factors) == 1 {
+				t.Factors[i].AllLevels = c.AllLevels
+			} else if c.Kind == Category {
+				t.Factors[i].AllLevels = len(c.Levels) == 1 || !model[t.lowered(i).key()]
+			}
+		}
+		terms = append(terms, t)
+	}
+	return terms
 }
 
 // observedLevels finds, by column and code, the levels of the rows that a fit will use.
@@ -149,16 +190,19 @@ func (r *reader) mainCode(c *column, code int) int {
 	return code
 }
 
-func (r *reader) noteLevels(c Column) {
+// noteLevels names any baseline, if the category has coefficients of its own.
+func (r *reader) noteLevels(c Column, estimated bool) {
 	if len(c.Levels) == 1 {
 		r.notef("Column %s is a category with only 1 level, %s, so its dummy is constant.", quote(c.Name), quote(c.Levels[0]))
 		return
 	}
-	coding := "each with its dummy"
-	if !c.AllLevels {
-		coding = "against the baseline " + quote(c.Levels[0])
+	var coding string
+	if estimated && c.AllLevels {
+		coding = ", each with its dummy"
+	} else if estimated {
+		coding = ", against the baseline " + quote(c.Levels[0])
 	}
-	r.notef("Column %s is a category of %s, %s.", quote(c.Name), count(len(c.Levels), "level"), coding)
+	r.notef("Column %s is a category of %s%s.", quote(c.Name), count(len(c.Levels), "level"), coding)
 	if a, b, found := lookAlikes(c.Levels); found {
 		r.notef("Column %s: %s and %s are nearly the same, but count as two levels.", quote(c.Name), quote(a), quote(b))
 	}

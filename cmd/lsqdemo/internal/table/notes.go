@@ -28,8 +28,8 @@ func (r *reader) decisions(c *column) (notes []string) {
 		}
 	}
 	values, dates := c.kind == Number && c.texts > c.gapSigns, c.kind == Date || c.kind == Time
-	add(c.kind == labels && c != r.response, "left out as row labels, since the text is mostly distinct; -x or -factor makes it a category")
-	add(c.kind == unused && c != r.response, "left out for having no values")
+	add(c.kind == labels && c.role != measure, "left out as row labels, since the text is mostly distinct; -x or -factor makes it a category")
+	add(c.kind == unused && c.role != measure, "left out for having no values")
 	add(c.kind == Date, "dates are read as days since 1970-01-01")
 	add(c.kind == Time, "times are read as days since "+c.origin.Format(time.RFC3339Nano))
 	add(c.compact, "numbers such as 20230102 are dates, with the year first")

@@ -22,7 +22,13 @@ type reader struct {
 
 	predictors                 []*column
 	response, weights, cluster *column // each may be nil
+	label                      int     // the field that names the rows, or -1
 
+	terms    []Term          // of the predictors, some of which may yet be left out
+	required map[string]bool // by key
+	outcome  Term            // of the response and the columns that follow it
+
+	streaming  bool
 	predicting bool      // a schema describes the predictors
 	spare      []float64 // the memory of a chunk that is done with
 
@@ -79,8 +85,8 @@ func (r *reader) release(held []*chunk, last bool, use func([]*chunk) error) (fa
 		}
 	}
 	for _, c := range r.columns {
-		if err := r.judge(c, held); err != nil && r.predicting && c == r.response {
-			c.kind, c.fits = labels, 0
+		if err := r.judge(c, held); err != nil && r.predicting && c.role == measure {
+			c.kind, c.fits, r.response.kind = labels, 0, labels
 			r.notef("The predictions are not scored: %v.", err)
 		} else {
 			fault = cmp.Or(fault, err)

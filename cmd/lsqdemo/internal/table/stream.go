@@ -18,21 +18,22 @@ func (r *reader) stream(use func(*Table) error) (*Table, error) {
 	if r.spec.Cluster != "" || len(r.spec.Factors) > 0 {
 		return nil, specError{errors.New("-stream takes neither clusters nor factors")}
 	}
+	r.streaming = true
 	if err := r.open(); err != nil {
 		return nil, err
 	}
-	return r.batches(use, func() (Schema, error) {
+	return r.batches(use, func(held []*chunk) (Schema, error) {
 		if i := slices.IndexFunc(r.predictors, func(c *column) bool { return c.kind == Category }); i >= 0 {
 			c := r.predictors[i]
 			return Schema{}, r.errorf(0, "column %s is a category, with levels such as %s, and -stream reads only numbers and dates; drop -stream, or name the other predictors with -x", quote(c.name), quote(c.levels[0]))
 		}
-		return r.describe(nil), nil
+		return r.describe(held)
 	})
 }
 
 // Stream reads the schema's columns from another file, which may have them in
 // any order and among others, as the function [Stream] does. Of the spec it
-// takes the weights, and the response if the file holds that. It keeps the rows
+// takes the weights, the labels, and the response if the file holds that. It keeps the rows
 // of empty cells above the last row of data.
 func (s Schema) Stream(f File, spec Spec, use func(batch *Table) error) (*Table, error) {
 	if f.Missing == nil {
@@ -42,17 +43,17 @@ func (s Schema) Stream(f File, spec Spec, use func(batch *Table) error) (*Table,
 	if err := r.openSaved(s); err != nil {
 		return nil, err
 	}
-	return r.batches(use, func() (Schema, error) { return s, nil })
+	return r.batches(use, func([]*chunk) (Schema, error) { return s, nil })
 }
 
 // batches asks for the schema once the columns have been judged.
-func (r *reader) batches(use func(*Table) error, schema func() (Schema, error)) (*Table, error) {
+func (r *reader) batches(use func(*Table) error, schema func(held []*chunk) (Schema, error)) (*Table, error) {
 	const batchCells = 1 << 19 // dummies can make a chunk thousands of times wider
 	var d *design
 	var batch Table
 	err := r.scan(r.window, func(held []*chunk) error {
 		if d == nil {
-			s, err := schema()
+			s, err := schema(held)
 			if err != nil {
 				return err
 			}
@@ -63,8 +64,10 @@ func (r *reader) batches(use func(*Table) error, schema func() (Schema, error)) 
 		for _, k := range held {
 			for row := 0; row < k.rows; row += step {
 				d.resize(&batch, min(step, k.rows-row))
-				d.fill(&batch, 0, k.values[row*width:][:batch.Rows*width])
-				batch.lines, batch.firstRow = k.lines, row
+				batch.lines, batch.labels, batch.firstRow = k.lines, k.labels, row
+				if err := d.fill(&batch, 0, k.values[row*width:][:batch.Rows*width]); err != nil {
+					return err
+				}
 				if err := use(&batch); err != nil {
 					return err
 				}

@@ -6,8 +6,8 @@
 // gets the code of its level, and waits while some notation still fits all of
 // its column. At the end of the file, or of a stream's first chunks, each column
 // is judged to be numbers, dates, a category, row labels or a mistake, and the
-// waiting cells get their values. A design then expands the codes into dummies.
-// docs/csv.md has the rules.
+// waiting cells get their values. A design then expands the codes into dummies,
+// and works out the terms. docs/csv.md has the rules.
 package table
 
 import (
@@ -37,13 +37,15 @@ type File struct {
 	Missing []string
 }
 
-// A Spec says which columns to use, and how.
+// A Spec says which columns to use, and how. The response, the predictors and those
+// required may be terms: log(a), sqrt(a), a^2 or a:b.
 type Spec struct {
 	Response   string
 	Predictors []string // if empty, all columns without another use, except row labels
 	Weights    string   // optional
 	Cluster    string   // optional
-	Factors    []string // predictors that are categories even if they hold numbers
+	Excluded   []string // columns that an empty Predictors does not take in
+	Factors    []string // categories even if they hold numbers; predictors, unless a term has them
 	Required   []string // predictors, whether or not Predictors takes them in
 
 	// NoIntercept gives the first category a dummy for each of its levels.
@@ -57,8 +59,12 @@ type Spec struct {
 	// response; otherwise it needs a complete row.
 	Pairwise bool
 
-	// KeepEmpty keeps the columns that have no values, though they are not named.
-	KeepEmpty bool
+	// Screen is for models that each hold the required terms and one more. It keeps the
+	// columns that have no values, and gives a category one column of level numbers.
+	Screen bool
+
+	// Labels keeps the text that names each row, if the file has any.
+	Labels bool
 
 	// KeepTotals takes a row that sums others for an observation.
 	KeepTotals bool
@@ -68,28 +74,38 @@ type Spec struct {
 type Table struct {
 	Rows    int
 	X       []float64 // Rows × len(Names), row-major, with no intercept
+	Low     []float64 // what rounding took from each element of X; nil unless that matters
 	Y       []float64
 	Weights []float64 // nil unless asked for
 
 	// Clusters numbers each row's cluster from 0, and is nil unless asked for.
 	// A row that lacks one has a NaN in Y, so that no fit uses it.
-	Clusters []int
+	Clusters     []int
+	ClusterNames []string // by number
 
 	// Unseen marks the rows with a level that a saved schema lacks, whose dummies
 	// are NaN. It is nil unless the table was read by a schema.
 	Unseen []bool
 
 	Names  []string // of the columns of X, safe to print
-	Groups []Group  // one for each category
+	Groups []Group  // one for each term that has dummies
 	Gaps   []Gap    // one for each column in use that has missing values
 	Notes  []string // for the user
 	Schema Schema   // reads other files into the same columns
 
+	// In these a term is known by its first column.
+	Required   []int         // the terms that the spec requires
+	Categories []int         // those that are level numbers
+	Needs      map[int][]int // the terms that are parts of each interaction
+
+	Labelled bool // the rows have labels
+
 	lines    lineIndex
-	firstRow int // in lines
+	labels   labelList
+	firstRow int // in lines and labels
 }
 
-// A Group is the dummies of one category.
+// A Group is the columns of one term.
 type Group struct {
 	Name    string
 	Columns []int // of X
@@ -104,6 +120,42 @@ type Gap struct {
 
 // Line returns the line of the file, counted from 1, on which a row starts.
 func (t *Table) Line(row int) int { return t.lines.line(t.firstRow + row) }
+
+// Label returns the text that names a row, which may be empty.
+func (t *Table) Label(row int) string {
+	if !t.Labelled {
+		return ""
+	}
+	return t.labels.at(t.firstRow + row)
+}
+
+// Select returns rows first to end−1, with a copy of some columns and with no terms.
+func (t *Table) Select(first, end int, columns []int) *Table {
+	take := func(from []float64) (to []float64) {
+		if from == nil {
+			return nil
+		}
+		to = make([]float64, 0, (end-first)*len(columns))
+		for i := first; i < end; i++ {
+			for _, j := range columns {
+				to = append(to, from[i*len(t.Names)+j])
+			}
+		}
+		return to
+	}
+	s := &Table{Rows: end - first, X: take(t.X), Low: take(t.Low), Y: t.Y[first:end], ClusterNames: t.ClusterNames,
+		Labelled: t.Labelled, lines: t.lines, labels: t.labels, firstRow: t.firstRow + first}
+	if t.Weights != nil {
+		s.Weights = t.Weights[first:end]
+	}
+	if t.Clusters != nil {
+		s.Clusters = t.Clusters[first:end]
+	}
+	for _, j := range columns {
+		s.Names = append(s.Names, t.Names[j])
+	}
+	return s
+}
 
 // Read reads the whole of a file.
 func Read(f File, spec Spec) (*Table, error) {

@@ -273,7 +273,7 @@ func TestLimits(t *testing.T) {
 		return
 	}
 	_, err = Read(file("y,g\n"+strings.Repeat(rows(maxLevels, "1,a%d"), 12)), justY)
-	wantError(t, err, `leave out column "g"`)
+	wantError(t, err, `leave out "g"`)
 	_, err = Read(file("y"+strings.Repeat(",x", maxColumns)+"\n"), justY)
 	wantError(t, err, "limit of 1000000")
 	_, err = Read(file("y,x\n"+rows(300, "%d,1")+"1,\""+strings.Repeat("1,2,3,4\n", maxRecordBytes/4)), justY)

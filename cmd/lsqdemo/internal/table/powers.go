@@ -1,0 +1,193 @@
+package table
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/qrfit/qrfit/mat"
+)
+
+// The powers of a column that lies far from 0, such as a year, are nearly collinear. A
+// power's separation is what the lower ones leave of it, over the size of the terms that
+// cancel. Rounding the powers costs a fit ε over that.
+const (
+	harmless      = 1e-4  // above this, the powers may be rounded
+	leastRefined  = 2e-12 // below this, the rank rule may take a power for aliased
+	leastStreamed = 1e-8  // below this, a fit that cannot refine has too few digits
+)
+
+// keepDigits decides which columns to centre, and whether products must stay unrounded.
+func (r *reader) keepDigits(s *Schema, held []*chunk) {
+	powers := map[string][]int{} // that one model may hold, by column
+	for _, t := range s.Terms {
+		for _, f := range t.Factors {
+			if f.centrable() && !slices.Contains(powers[f.Column], f.Power) && (!r.spec.Screen || r.required[t.key()]) {
+				powers[f.Column] = append(powers[f.Column], f.Power)
+			}
+		}
+	}
+	least, q := leastRefined, map[string]float64{} // each power cuts the separation by about q
+	if r.streaming || r.spec.Screen {
+		least = leastStreamed
+	}
+	index := s.index()
+	for _, c := range r.predictors {
+		if !c.inProduct || c.kind == Category {
+			continue
+		}
+		values := r.observed(c, held)
+		mean, deviation := standardize(values)
+		q[c.name] = deviation / math.Hypot(mean, deviation) / 2
+		switch k := len(powers[c.name]) + oneIf(r.spec.Screen); {
+		case k < 2 || !(0 < deviation && deviation < math.Abs(mean)) || separation(values, q[c.name], k) >= least:
+		case r.spec.NoIntercept || !s.hasLowerPowers(c.name):
+			r.notef("Column %s lies so far from 0 that its powers may lose digits, or be aliased by rounding; add the intercept and every lower power to mend that.", quote(c.name))
+		default:
+			digits := int(math.Log10(math.Abs(mean)/deviation)) + 1
+			text := strconv.FormatFloat(mean, 'e', digits, 64)
+			centre, _ := strconv.ParseFloat(text, 64)
+			s.Columns[index[c.name]].Centre, q[c.name] = centre, 0.5
+			r.notef("Column %s lies too far from 0 to tell its powers apart, so it is centred at %s.", quote(c.name), strconv.FormatFloat(centre, 'f', -1, 64))
+		}
+	}
+	for _, t := range s.Terms {
+		left, degree := 1.0, 0
+		for _, f := range t.Factors {
+			if share, numeric := q[f.Column]; numeric {
+				k := max(f.Power, -f.Power)
+				left, degree = left*math.Pow(share, float64(k)), degree+k
+			}
+		}
+		s.Unrounded = s.Unrounded || degree > 1 && left < harmless && least == leastRefined
+	}
+}
+
+// centrable reports whether f is a positive power of its column itself.
+func (f Factor) centrable() bool { return f.Function == "" && f.Power > 0 }
+
+// hasLowerPowers reports whether another origin for a column leaves the span of the
+// terms and an intercept as it is.
+func (s Schema) hasLowerPowers(column string) bool {
+	keys := keysOf(append([]Term{{}}, s.Terms...))
+	for _, t := range s.Terms {
+		for i, f := range t.Factors {
+			if f.Column == column && f.centrable() && !keys[t.lowered(i).key()] {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// observed returns a column's values in the rows that have a response.
+func (r *reader) observed(c *column, held []*chunk) (values []float64) {
+	for _, k := range held {
+		for row := range slices.Chunk(k.values, len(r.columns)) {
+			if !math.IsNaN(row[c.index] + row[r.response.index]) {
+				values = append(values, row[c.index])
+			}
+		}
+	}
+	return values
+}
+
+// standardize takes the mean from some values, and divides them by their deviation.
+func standardize(values []float64) (mean, deviation float64) {
+	for i, v := range values { // by Welford's method
+		step := v - mean
+		mean += step / float64(i+1)
+		deviation += step * (v - mean)
+	}
+	deviation = math.Sqrt(deviation / float64(len(values)))
+	for i, v := range values {
+		values[i] = (v - mean) / deviation
+	}
+	return mean, deviation
+}
+
+// separation returns that of the highest power, up to a degree, that some standardized
+// values can tell from the lower ones. It follows Stieltjes's recurrence for their
+// orthonormal polynomials.
+func separation(values []float64, q float64, degree int) float64 {
+	const breakdown = 1e-10 // there are no more distinct values
+	n := float64(len(values))
+	before, current := make([]float64, len(values)), slices.Repeat([]float64{1}, len(values))
+	left, beta := 1.0, 0.0
+	for range degree {
+		var alpha, squares float64
+		for i, u := range values {
+			alpha += u * current[i] * current[i] / n
+		}
+		for i, u := range values {
+			before[i] = (u-alpha)*current[i] - beta*before[i]
+			squares += before[i] * before[i]
+		}
+		if beta = math.Sqrt(squares / n); beta < breakdown {
+			break
+		}
+		for i := range before {
+			before[i] /= beta
+		}
+		before, current, left = current, before, left*beta*q
+	}
+	return left
+}
+
+// Expansion returns the matrix that turns coefficients of an intercept and the design into
+// those of the same terms with no column centred, by the binomial theorem. It is nil if
+// that calls for a column that the design lacks.
+func (s Schema) Expansion() *mat.Dense {
+	columns, index, places := s.monomials(), s.index(), map[string]int{}
+	for j, column := range columns {
+		places[column.key()] = j
+	}
+	expansion, whole := mat.NewDense(len(columns), len(columns), nil), true
+	var expand func(j int, t Term, i int, weight float64) // in factors i and below
+	expand = func(j int, t Term, i int, weight float64) {
+		if i < 0 {
+			place, found := places[t.key()]
+			whole = whole && found
+			expansion.Set(place, j, weight)
+			return
+		}
+		expand(j, t, i-1, weight)
+		f := t.Factors[i]
+		centre := s.Columns[index[f.Column]].Centre
+		for k := f.Power; k > 0 && f.centrable() && centre != 0; k-- {
+			t, weight = t.lowered(i), weight*-centre*float64(k)/float64(f.Power-k+1)
+			expand(j, t, i-1, weight)
+		}
+	}
+	for j, column := range columns {
+		expand(j, column, len(column.Factors)-1, 1)
+	}
+	if !whole {
+		return nil
+	}
+	return expansion
+}
+
+// monomials describes the intercept and each column of the design. A dummy is the
+// function of its category that bears the name of its level.
+func (s Schema) monomials() []Term {
+	all, index := []Term{{}}, s.index()
+	for _, t := range s.terms() {
+		columns := []Term{{}}
+		for _, f := range t.Factors {
+			functions := []string{f.Function}
+			if c := s.Columns[index[f.Column]]; c.Kind == Category {
+				functions = c.Levels[oneIf(!f.AllLevels):]
+			}
+			var longer []Term
+			for _, f.Function = range functions {
+				for _, column := range columns {
+					longer = append(longer, Term{Factors: append(slices.Clip(column.Factors), f)})
+				}
+			}
+			columns = longer
+		}
+		all = append(all, columns...)
+	}
+	return all
+}
