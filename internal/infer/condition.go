@@ -88,6 +88,13 @@ func (l *lanczos) norm(n int) float64 {
 
 // project adds sign·A·Aᵀ·v to sum, which may be v.
 func (l *lanczos) project(sum []float64, sign float64, a []float64, rows, cols int, v []float64) {
+	if rows < asm.Lanes { // the kernels would take longer to start
+		for k := range cols {
+			column := a[k*l.stride:][:rows]
+			asm.Axpy(sign*asm.Dot(column, v[:rows]), column, sum[:rows])
+		}
+		return
+	}
 	columns := asm.Shifted{Rows: rows, Cols: cols, Data: a, RowStride: 1, ColStride: l.stride, Shift: l.zeros}
 	l.factors = scratch.Zeros(l.factors, cols+asm.Lanes)
 	columns.AddTransposed(v, l.factors)
