@@ -14,9 +14,9 @@ type Shifted struct {
 func (a *Shifted) AddProduct(v, sums []float64) {
 	switch byRows := a.check(v, a.Cols, sums, a.Rows); {
 	case byRows:
-		active.rowDots(a.Rows, a.Cols, a.Data, a.RowStride, a.Shift, v, sums, max(4, 1536/max(a.Cols, 1))*a.RowStride)
+		active.rowDots(a.Rows, a.Cols, a.Data, a.RowStride, a.Shift, v, sums, max(4, 1024/max(a.Cols, 1))*a.RowStride)
 	case a.Cols <= 16:
-		active.columnAxpys(a.Cols, a.Rows, a.Data, a.ColStride, a.Shift, v, sums, 2*a.Rows)
+		active.columnAxpys(a.Cols, a.Rows, a.Data, a.ColStride, a.Shift, v, sums, max(a.Rows, 128))
 	default: // more columns than the cache can follow at once
 		active.columnAxpys(a.Cols, a.Rows, a.Data, a.ColStride, a.Shift, v, sums, 4*a.ColStride)
 	}

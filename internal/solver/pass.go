@@ -123,7 +123,7 @@ func (p *pass) plainRows() int {
 	if len(p.plain) > 64 {
 		return 128
 	}
-	return min(max(2048/len(p.plain)&^(asm.PanelRows-1), 64), fold.MaxTileRows)
+	return min(max(1536/len(p.plain)&^(asm.PanelRows-1), 64), fold.MaxTileRows)
 }
 
 // plainResiduals sets r to the residuals from row first on, with NaN for a gap, and

@@ -115,8 +115,8 @@ func (m *Model) triangleGradient(coef []wide.Float, response int) *gradient {
 }
 
 func (p gradientPass) Leaf(i int) *gradient {
-	if p.coef == nil { // backwards, since the last rows may still be in the cache
-		return p.plainGradient(p.leaves, p.leaves.Parts-1-i)
+	if p.coef == nil {
+		return p.plainGradient(p.leaves, i)
 	}
 	return p.gradient(p.coef, p.leaves, i)
 }

@@ -24,9 +24,9 @@ func (e *Estimate) Residuals() (residuals, fitted []float64) {
 	p := residualPass{e.plainPass(), e, both[:rows], both[rows+asm.Lanes:]}
 	if leaves, workers := p.leaves(30); leaves.Parts == 1 {
 		p.fill(leaves, 0)
-	} else { // backwards, since the last rows may still be in the cache
+	} else {
 		shared := p // the closure would move p to the heap, for small problems too
-		parallel.For(leaves.Parts, workers, func(i int) { shared.fill(leaves, leaves.Parts-1-i) })
+		parallel.For(leaves.Parts, workers, func(i int) { shared.fill(leaves, i) })
 	}
 	return p.residuals[:rows:rows], p.fitted
 }
@@ -37,8 +37,9 @@ func (p *residualPass) fill(leaves parallel.Split, leaf int) {
 	p.each(leaves, leaf, p.plainRows(), func(b *block) {
 		n := len(b.hi)
 		r, f := p.residuals[b.first:b.first+n], p.fitted[b.first:][:n]
-		asm.Prefetch(p.residuals[b.first+n : min(b.first+2*n, len(p.residuals))])
-		asm.Prefetch(f)
+		end := min(b.first+2*n, len(p.fitted)) // of the next block
+		asm.Prefetch(p.residuals[b.first+n : end])
+		asm.Prefetch(p.fitted[b.first+n : end])
 		if p.estimate.refined || p.units != nil {
 			p.load(b, nil)
 			p.negated(b, p.estimate.coef)
