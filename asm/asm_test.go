@@ -146,7 +146,7 @@ func TestProductByVector(t *testing.T) {
 func TestGram(t *testing.T) {
 	gram := func(b *bench, rows, lo, hi int) []float64 {
 		a := b.matrix(rows, hi, rows+1)
-		ahead := NewAhead(b.slice(1), 1<<20, 5)
+		ahead := Ahead{nil, 0, 1 << 23, 5}
 		Gram(rows, lo, hi, a, rows+1, b.matrix(hi, hi, hi+3), hi+3, &ahead)
 		return nil
 	}
@@ -224,7 +224,7 @@ func TestReflect(t *testing.T) {
 	agree(t, 3*21, func(b *bench, n int) []float64 {
 		rows, cols := (n/21+1)*PanelRows, n%21
 		numbers := b.slice((Panel + 1) * Panel)
-		ahead := NewAhead(numbers, 1<<20, 3)
+		ahead := Ahead{&numbers[0], 0, 1 << 23, 3}
 		block := Block{Head: [Panel]float64(numbers[Panel*Panel:])}
 		for k := range block.Map {
 			copy(block.Map[k][:], numbers[k*Panel:])

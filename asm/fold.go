@@ -19,12 +19,8 @@ type Block struct {
 // the pass. The zero value is no memory.
 type Ahead struct {
 	base               *float64
-	next, stride, runs int // next and stride are in bytes
+	next, stride, runs int // next and stride are in bytes; the runs are never read, and may pass the end of the data
 }
-
-// NewAhead returns runs that start at data[0] and lie stride elements apart.
-// They are never read, and may pass the end of data.
-func NewAhead(data []float64, stride, runs int) Ahead { return Ahead{&data[0], 0, 8 * stride, runs} }
 
 // Follow makes a, unless it has runs already, the tile after the one at src[0], in the
 // terms of [Pack]. That may lie past len(src), since a view is often one batch of many.

@@ -5,6 +5,11 @@
 // rows, the ρ, d and β of a reflector, a panel of four and the rows that it promotes,
 // a chain of tiles, and the leaves of the tree. The S of a panel is its Map here.
 //
+// # The Gram matrix
+//
+// The Cholesky factor of AᵀA is the same R, in half the flops but with larger errors.
+// [Gram] sums it from the same tiles, and [Triangle.Magnification] says whether it will do.
+//
 // # Range
 //
 // Sums of squares are not guarded. Overflow, underflow and NaN all show in R,

@@ -38,3 +38,19 @@ func TestCholeskyRefusesWhatIsNotPositive(t *testing.T) {
 		}
 	}
 }
+
+// Columns that all correlate at ρ have the least eigenvalue 1 − ρ, whatever their scales.
+func TestMagnification(t *testing.T) {
+	for _, n := range []int{2, 9, 40} {
+		for _, rho := range []float64{0, 0.9, 0.9999} {
+			a := testkit.Build(n+1, n, func(i, j int) float64 {
+				return math.Ldexp(math.Sqrt(map[int]float64{j: 1 - rho, n: rho}[i]), 10*(j%3))
+			})
+			r := new(fold.Triangle)
+			if !r.Cholesky(fold.Gram(fold.Matrix{Dense: a}, 1), n, 1) {
+				t.Fatal("no factor")
+			}
+			testkit.Close(t, "magnification", r.Magnification(0, n, 5), 1/math.Sqrt(1-rho), 0.01)
+		}
+	}
+}

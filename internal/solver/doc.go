@@ -7,6 +7,9 @@
 // an [Estimate]. The data is read again only for residuals, or to refine what would
 // otherwise lose digits, by Björck's corrected seminormal equations.
 //
+// Well-conditioned data reaches R by its Gram matrix, and all other by Householder's
+// fold; route.go has the rule.
+//
 // # Shifts and units
 //
 // The triangle has the ones even if the model has no intercept. They let every

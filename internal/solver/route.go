@@ -15,7 +15,8 @@ import (
 // condition number of the centred columns. Variances then lose K² roundoffs.
 //
 // So that route is taken only if K proves small. A sample of the rows is summed
-// first, and hard data goes to the fold at the cost of that sample alone.
+// first, and hard data goes to the fold at the cost of that sample alone. Any doubt
+// about rank or range goes there too.
 
 // A tolerable magnification depends on what the triangle is for.
 type tolerable struct {
@@ -96,10 +97,11 @@ func (r *Reduction) sumIfPromising(src *reader, limit tolerable, heaviest float6
 			closeFits++
 		}
 	}
-	switch trialMisses := guess * math.Sqrt(pivots/spare); {
+	trialBulk := guess * math.Sqrt(pivots/spare) // of what the trial would miss, in residuals
+	switch {
 	case guess > limit.magnification:
 		return nil
-	case closeFits > 0 && guess*trialMisses < gramTolerance/2:
+	case closeFits > 0 && guess*trialBulk < gramTolerance/2:
 		r.fitTrial()
 		return fold.Gram(part.lessTrial(r.trial), src.Threads)
 	case closeFits > min(r.Cols/16, 1+r.Cols/40): // more passes than the route saves

@@ -162,6 +162,9 @@ func TestWideAndWithoutOnes(t *testing.T) {
 	for seed, mean := range []float64{0, 3, 1e3, 1e7, 1e2, 1e4, 1e10, 1e5} {
 		random := testkit.Random(seed)
 		n, p := 1400, []int{9, 27, 60, 5}[seed%4]
+		if testing.Short() && p > 10 {
+			continue
+		}
 		x := testkit.Build(n, p, func(_, j int) float64 { return mean*float64((j+seed)%3) + random.NormFloat64() })
 		y := response(x, 1/float64(1+10*(seed%3)))
 		got, want := testkit.Must(lsq.Solve(x, y)), testkit.Exact(x, y, nil)
@@ -238,6 +241,9 @@ func TestSearchesJudgeTheResponseTooAndStreamsFold(t *testing.T) {
 
 func TestGramRouteIgnoresThreads(t *testing.T) {
 	for _, shape := range [][2]int{{60001, 11}, {3300, 270}} {
+		if testing.Short() && shape[1] > 100 {
+			continue
+		}
 		x := testkit.Matrix(testkit.Random(1), shape[0], shape[1])
 		y := response(x, 0.2)
 		if !takesGram(solver.Problem{Intercept: true}, x, y) {
@@ -247,5 +253,19 @@ func TestGramRouteIgnoresThreads(t *testing.T) {
 			fit := testkit.Must(stats.OLS(x, y, stats.Threads(n)))
 			return slices.Concat(fit.Coef, fit.StdErr, []float64{fit.DurbinWatson, fit.Kurtosis}, testkit.Must(lsq.Solve(x, y, lsq.Threads(n))).Coef)
 		})
+	}
+}
+
+func TestGramRouteDoesNotAllocate(t *testing.T) {
+	if testkit.Race {
+		t.Skip("pools drop what they are given")
+	}
+	for _, rows := range []int{1000, 30000} {
+		random := testkit.Random(1)
+		x := testkit.Build(rows, 10, func(_, _ int) float64 { return 1e3 + random.NormFloat64() })
+		y, s, one := response(x, 0.01), new(lsq.Solution), lsq.Threads(1)
+		if n := testing.AllocsPerRun(5, func() { _ = lsq.SolveInto(s, x, y, one) }); n > 0 || s.Rank != 10 || !takesGram(solver.Problem{}, x, y) {
+			t.Errorf("%d rows: %g allocations and rank %d, or by the fold", rows, n, s.Rank)
+		}
 	}
 }
