@@ -90,7 +90,7 @@ func (r *Reduction) sumIfPromising(src *reader, limit tolerable, heaviest float6
 	if sample.N <= int64(r.Cols) || heaviest > 16*weight || !r.Cholesky(sample, r.trial.pivots, src.Threads) {
 		return nil
 	}
-	guess, pivots, spare := r.guessMagnification(), float64(r.trial.pivots), float64(r.N)-float64(r.trial.pivots)
+	guess, pivots, spare := r.guessMagnification(limit.magnification), float64(r.trial.pivots), float64(r.N)-float64(r.trial.pivots)
 	closeFits := 0 // which would each need a pass of refinement
 	for j := r.trial.pivots; j < r.Cols; j++ {
 		if bulk := r.Cancellation(j) * math.Sqrt(2*spare/float64(r.N)); bulk*max(guess, bulk) > gramTolerance/2 {
@@ -114,7 +114,7 @@ func (r *Reduction) sumIfPromising(src *reader, limit tolerable, heaviest float6
 
 // guessMagnification tells that of all the rows from the triangle of a sample. Few rows
 // make any columns look collinear, by the factors of a Wishart matrix.
-func (r *Reduction) guessMagnification() float64 {
+func (r *Reduction) guessMagnification(limit float64) float64 {
 	n, squared := float64(r.N), 1.0
 	for j := 1; j < r.trial.pivots; j++ {
 		cancelled := r.Cancellation(j)
@@ -123,7 +123,11 @@ func (r *Reduction) guessMagnification() float64 {
 	if squared < 9 {
 		return math.Sqrt(squared)
 	}
-	return max(math.Sqrt(2*squared), r.Magnification(1, r.trial.pivots, 1)*(1-math.Sqrt(float64(r.trial.pivots)/n)))
+	guess := math.Sqrt(2 * squared) // right for a pair of like columns, and seldom far below
+	if guess > limit || guess < limit/50 {
+		return guess
+	}
+	return max(guess, r.Magnification(1, r.trial.pivots, 1)*(1-math.Sqrt(float64(r.trial.pivots)/n)))
 }
 
 // fitTrial solves the triangle of a sample.
