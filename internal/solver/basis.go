@@ -30,7 +30,7 @@ func (m *Model) Basis() *Basis {
 	b.model, b.Correction = m, nil
 	b.invert()
 	// With no residual degree of freedom there is no standard error to keep digits for.
-	if m.HasRows() && rank > 0 && m.r.N > int64(rank) && (m.data.Low != nil || m.condition > m.tolerance()) {
+	if m.HasRows() && rank > 0 && m.r.N > int64(rank) && m.condition > m.tolerance() {
 		second := fold.NewTriangle(rank)
 		second.Fold(b.Orthonormal(), m.data.Threads)
 		b.Correction = mustInvert(second.R(), m.data.Threads)

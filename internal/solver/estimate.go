@@ -78,11 +78,14 @@ func (e *Estimate) advance() {
 	m.unanchor(e.coef)
 }
 
+// cancels reports whether residuals in working precision would lose their digits.
+func (e *Estimate) cancels() bool { return e.bulk > e.model.tolerance()*e.residual }
+
 // losesDigits applies Wedin's perturbation bound for least squares: rounding moves
 // the fitted values by about ε·(bulk + condition·residual).
 func (e *Estimate) losesDigits(goal Goal) bool {
 	m := e.model
-	if goal == Residuals && e.bulk > m.tolerance()*e.residual {
+	if goal == Residuals && e.cancels() {
 		return true
 	}
 	return !e.harmless((e.bulk + m.condition*e.residual) / m.tolerance())

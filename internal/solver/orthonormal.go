@@ -92,7 +92,7 @@ func (z *Orthonormal) redoCancelled(tile *fold.Tile, rows *block) {
 			z.pass.load(rows, nil)
 			shifted = false
 		}
-		z.pass.negated(rows, coef)
+		z.pass.negated(rows, coef, z.model.echelon.Kept[k]+1)
 		clear(tile.Column(k))
 		asm.Axpy(-1, rows.hi, tile.Column(k))
 	}

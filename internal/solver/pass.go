@@ -143,12 +143,12 @@ func (p *pass) plainResiduals(r []float64, first int) (x asm.Shifted) {
 	return x
 }
 
-// negated sets b.hi + b.lo to minus a combination of the columns, in doubled
-// precision. Rows with gaps get NaN. The block has no shift.
-func (p *pass) negated(b *block, coef []wide.Float) {
+// negated sets b.hi + b.lo to minus a combination of the first columns, in doubled
+// precision. Rows with gaps in those get NaN. The block has no shift.
+func (p *pass) negated(b *block, coef []wide.Float, cols int) {
 	clear(b.hi)
 	clear(b.room)
-	for j := range b.Cols {
+	for j := range cols {
 		c := coef[p.column(j)]
 		asm.AxpyWide(-c.Hi, b.Column(j), b.hi, b.room)
 		if c.Lo != 0 {

@@ -31,7 +31,7 @@ func (e *Estimate) refine(goal Goal, gradient func(coef []wide.Float, response i
 		previous = gain
 		e.advance()
 		left := 16 * m.condition * max(1, m.r.magnification) * math.Sqrt(gain) // in roundoffs
-		if left < verdict.Roundoff*e.bulk || m.data.Low == nil && e.harmless(left) && (goal == Coefficients || left < e.residual) {
+		if left < verdict.Roundoff*e.bulk || left < e.residual || goal == Coefficients && e.harmless(left) {
 			break
 		}
 	}
@@ -165,7 +165,7 @@ func (p *pass) gradient(coef []wide.Float, leaves parallel.Split, leaf int) *gra
 	rows, _ := p.Dims()
 	p.each(leaves, leaf, fold.MaxTileRows, func(b *block) {
 		p.load(b, nil)
-		p.negated(b, coef)
+		p.negated(b, coef, b.Cols)
 		if m.r.N < int64(rows) {
 			p.zeroUnused(b)
 		}
