@@ -78,7 +78,7 @@ func (c *column) first(forms formSet) cell {
 // addText gives a cell the code of its level, and keeps it while it may prove a value.
 func (r *reader) addText(c *column, s cell) {
 	// A long column of one notation need not wait, unless its dates may need an origin.
-	if c.texts++; c.texts > maxLevels && c.texts&(c.texts-1) == 0 && !c.settled && c.fits.single() && !c.literal && c.origin.IsZero() {
+	if c.texts++; c.texts > maxLevels && c.texts&(c.texts-1) == 0 && !c.settled && c.fits.single() && !c.literal && c.origin.IsZero() && !c.holdsCodes() {
 		_, days := c.span(c.fits, 1)
 		c.settled = c.fits&anyDate == 0 || days >= 1
 	}

@@ -79,6 +79,7 @@ func dateFields(s string) (f [3]string, n, named int) {
 				field, named = strconv.Itoa(month), n
 			case word == "q" && leadingDigits(s[1:]) == 1:
 				field, named, end = strconv.Itoa(3*int(s[1]-'0')-2), n, 2
+			case s[:end] == "M" && n == 1 && leadingDigits(s[1:]) == 2: // as in 2021M03
 			case word == "" || !strings.Contains(fillers, " "+word+" "):
 				return f, 0, -1
 			}

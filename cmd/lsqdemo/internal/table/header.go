@@ -194,9 +194,7 @@ func (h *header) survey(rows []record, field int) {
 			first = s
 		}
 		lead += 2*oneIf(s.fits != 0) - 1
-		if _, f := plainNumber(r.cells[field]); f == point || f == comma {
-			marks |= s.fits
-		}
+		marks |= s.fits.mark()
 	}
 	if lead <= 0 {
 		first, marks = style{}, 0

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
+	"strconv"
 	"sync"
 )
 
@@ -13,14 +15,13 @@ import (
 // chunk, and then the kind must stay.
 func (r *reader) judge(c *column, held []*chunk) (err error) {
 	was, filled := cmp.Or(c.kind, c.saved.Kind), r.rows-c.gaps
-	// With no plainer value beside them, several signs such as * and ** are levels.
-	if c.fits&signsOnly != 0 && len(c.levels) > 1 && filled == c.texts && was == "" && c.role == predictor {
-		c.fits = 0
-	}
 	switch {
 	case c.kind == labels:
 	case c.literal:
 		c.kind, err = Category, r.checkLevels(c)
+	case was == "" && filled == c.texts && c.holdsCodes():
+		c.fits = 0
+		err = r.judgeText(c, was, filled)
 	case c.style == anyStyle && c.optional && !r.spec.Screen:
 		c.kind = unused
 	case was == unused:
@@ -37,11 +38,30 @@ func (r *reader) judge(c *column, held []*chunk) (err error) {
 	return err
 }
 
+// holdsCodes reports whether a predictor's several texts are all codes, though they
+// would read as values: signs such as * and **, or else those of isCode.
+func (c *column) holdsCodes() bool {
+	return c.role == predictor && len(c.levels) > 1 &&
+		(c.fits&signsOnly != 0 || !slices.ContainsFunc(c.levels, func(s string) bool { return !isCode(s) && !isGap(s) }))
+}
+
+// isCode holds for a digit and a capital, as in 4G, and for a season such as 2010-11.
+func isCode(s string) bool {
+	switch n := leadingDigits(s); {
+	case n == 1 && len(s) == 2:
+		return 'A' <= s[1] && s[1] <= 'Z'
+	case n == 4 && len(s) == 7 && (s[4] == '-' || s[4] == '/'):
+		year, _ := strconv.Atoi(s[:4])
+		return s[5:] == fmt.Sprintf("%02d", (year+1)%100)
+	}
+	return false
+}
+
 // judgeText tells labels from a category, and both from values with a flaw.
 func (r *reader) judgeText(c *column, was Kind, filled int) error {
 	distinct := mostlyDistinct(len(c.levels), c.coded)
 	switch {
-	case was != "" || c.settled || c.role == measure || len(c.narrowed) > 0 && mostlyValues(c.levels, distinct):
+	case was != "" || c.settled || c.role == measure || len(c.narrowed) > 0 && !c.holdsCodes() && mostlyValues(c.levels, distinct):
 		// It must hold values, or was meant to.
 	case c.optional && distinct && 4*c.texts > 3*filled: // some labels, such as a car called 911, read as numbers
 		c.kind = labels

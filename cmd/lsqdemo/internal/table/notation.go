@@ -33,6 +33,14 @@ func (n notation) first() notation { return n & -n }
 
 func (n notation) single() bool { return n != 0 && n == n.first() }
 
+// mark returns the decimal mark, if n has only one.
+func (n notation) mark() notation {
+	if n&anyNumber == anyNumber {
+		return 0
+	}
+	return n & anyNumber
+}
+
 // read returns the value of a cell in the first notation of n.
 func (n notation) read(cell string) (v float64, unit string, ok bool) {
 	switch n = n.first(); {

@@ -32,7 +32,7 @@ func (r *reader) decisions(c *column) (notes []string) {
 	add(c.kind == unused && c.role != measure, "left out for having no values")
 	add(c.kind == Date, "dates are read as days since 1970-01-01")
 	add(c.kind == Time, "times are read as days since "+c.origin.Format(time.RFC3339Nano))
-	add(c.compact, "numbers such as 20230102 are dates, with the year first")
+	add(c.compact, "numbers such as 20230102 are dates, with the year first; -dates none keeps them numbers")
 	add(dates && c.fits == dayFirst, "the day comes before the month")
 	add(dates && c.fits == monthFirst, "the month comes first")
 	add(values && c.fits == boolean, "true is read as 1, and false as 0")

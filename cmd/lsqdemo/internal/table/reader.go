@@ -80,8 +80,8 @@ func (r *reader) scan(window int, use func([]*chunk) error) error {
 // release judges the columns, checks the rows, and passes them on.
 func (r *reader) release(held []*chunk, last bool, use func([]*chunk) error) (fault error) {
 	for _, c := range r.columns {
-		if mark := c.fits & anyNumber; mark != anyNumber && !c.literal && c.kind != labels {
-			r.marks |= mark
+		if !c.literal && c.kind != labels {
+			r.marks |= c.fits.mark()
 		}
 	}
 	for _, c := range r.columns {

@@ -30,7 +30,8 @@ type File struct {
 	Name   string // for messages
 
 	// Decimal ("point" or "comma") and Dates ("ymd", "dmy" or "mdy") settle the
-	// columns whose own cells allow more than one reading.
+	// columns whose own cells allow more than one reading. Dates may also be "none",
+	// which keeps numbers such as 20230102 from being read as dates.
 	Decimal, Dates string
 
 	// Missing, unless nil, replaces the usual markers of a missing value.

@@ -100,6 +100,22 @@ func TestTotalsAreFound(t *testing.T) {
 	}
 }
 
+func TestShortSubtotalsAreFoundTogether(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 6))
+	whole := func(rng *rand.Rand, _ []float64) float64 { return float64(30 + rng.IntN(270)) }
+	for _, how := range []string{"ms", "mms", "ys"} {
+		for size := 2; size <= 4; size++ {
+			var above, below sheet
+			for range 5 {
+				group := randomSheet(rng, size, len(how), whole)
+				above, below = slices.Concat(above, group.summary(how), group), slices.Concat(below, group, group.summary(how))
+			}
+			wantError(t, above.read(2, 500, justY), "line 2: the row holds")
+			wantError(t, below.read(2, 500, justY), fmt.Sprintf("line %d: the row holds", size+2))
+		}
+	}
+}
+
 func TestOrdinaryRowsAreNoTotals(t *testing.T) {
 	series := func(values ...float64) (s sheet) {
 		for i, v := range values {
@@ -117,6 +133,8 @@ func TestOrdinaryRowsAreNoTotals(t *testing.T) {
 		"zeros":           series(0, 0, 0, 12.34, 0, 0, 12.34),
 		"calibration":     {{5, 61.72}, {10, 123.45}, {15, 185.19}, {20, 246.91}, {50, 617.27}},
 		"a check at last": {{10, 123.45}, {20, 246.93}, {40, 493.81}, {50, 617.29}, {30, 370.37}},
+		"merely large":    {{73, 441}, {70, 427}, {48, 194}, {12, 95}, {55, 310}, {31, 188}, {86, 460}, {20, 131}, {410, 2248}},
+		"replicates":      slices.Repeat(sheet{{1, 101}, {9, 903}, {10, 1004}}, 8),
 		"a centre point":  {{-1, -1, 40.1}, {1, -1, 45.3}, {-1, 1, 42.2}, {1, 1, 48.4}, {0, 0, 44}},
 	} {
 		for range 2 {

@@ -17,11 +17,14 @@ func (r *reader) judgeValues(c *column, was Kind, held []*chunk) error {
 	first, kind := c.narrowed[0], Number
 	if c.fits&anyNumber == 0 && c.fits&anyDate != 0 {
 		kind = Date
-	} else if c.texts == c.gapSigns && was != Number && c != r.weights {
-		stray := c.takeCompactDates(held, len(r.columns), was != "")
-		if c.compact = stray.line == 0; c.compact {
-			kind = Date
-		} else {
+	} else if c.texts == c.gapSigns && was != Number && c != r.weights && (r.Dates != "none" || was != "") {
+		dates, stray := c.compactDates(held, len(r.columns))
+		switch evident := evidentDates(dates, stray); {
+		case stray.line == 0 && (evident || was != ""):
+			kind, c.compact, c.waiting = Date, true, dates
+		case evident && was == "":
+			return r.cellError(c, stray.line, "%s is not a date, unlike %.0f; correct it, or name it with -na if it marks a missing value (if they are all numbers, pass -dates none)", quote(stray.text), *dates[0].value)
+		default:
 			first = stray
 		}
 	}
@@ -46,30 +49,46 @@ func (r *reader) judgeValues(c *column, was Kind, held []*chunk) error {
 	return nil
 }
 
-// takeCompactDates sets the numbers of a column aside as dates, or returns the
-// first that is none. Unless dates are expected, a few months could be chance.
-func (c *column) takeCompactDates(held []*chunk, width int, expected bool) (stray cell) {
-	const fewestMonths, longestMonth = 6, 999999
-	var dates []cell
+// compactDates returns the numbers of a column that spell dates, and the first that does
+// not. It gives up, with no dates, once many do not.
+func (c *column) compactDates(held []*chunk, width int) (dates []cell, stray cell) {
 	for _, s := range c.waiting {
 		*s.value = math.NaN()
 	}
+	strays := 0
 	for _, k := range held {
 		for i := range k.rows {
-			if v := &k.values[i*width+c.index]; !math.IsNaN(*v) {
-				date, ok := compactDate(*v)
-				if !ok {
-					return cell{text: strconv.FormatFloat(*v, 'f', -1, 64), line: k.lines.line(i)}
-				}
+			v := &k.values[i*width+c.index]
+			if math.IsNaN(*v) {
+				continue
+			}
+			if date, ok := compactDate(*v); ok {
 				dates = append(dates, cell{text: date, value: v})
+				continue
+			}
+			stray = cmp.Or(stray, cell{text: strconv.FormatFloat(*v, 'f', -1, 64), line: k.lines.line(i)})
+			if strays++; strays > datesPerStray+len(dates)/datesPerStray {
+				return nil, stray
 			}
 		}
 	}
-	if !expected && len(dates) < fewestMonths && *dates[0].value <= longestMonth {
-		return c.narrowed[0]
+	if strays*datesPerStray > len(dates) {
+		return nil, stray
 	}
-	c.waiting = dates
-	return cell{}
+	return dates, stray
+}
+
+const datesPerStray = 9
+
+// evidentDates reports whether numbers that spell dates do so by more than chance. A few
+// may spell months, and serial numbers spell dates until their last two digits grow too large.
+func evidentDates(dates []cell, stray cell) bool {
+	const fewestMonths, longestMonth = 6, 999999
+	if len(dates) == 0 || len(dates) < fewestMonths && *dates[0].value <= longestMonth {
+		return false
+	}
+	hundreds := math.Floor(*dates[0].value / 100)
+	return stray.line == 0 || slices.ContainsFunc(dates, func(s cell) bool { return math.Floor(*s.value/100) != hundreds })
 }
 
 // notation returns that of the waiting cells.

@@ -50,6 +50,10 @@ func TestColumnsOfValues(t *testing.T) {
 		"2021-01|2021-02|2021-01":                   "18628 18659 18628",
 		"01/2021|2/2021":                            "18628 18659",
 		"Jan 2021|February 2021|Mar-21":             "18628 18659 18687",
+		"2021M01|2021M04":                           "18628 18718",
+		"1800m2|1900m2":                             "1800 1900",
+		"5V|12V|5V":                                 "5 12 5",
+		"2010-11|2010-12":                           "14914 14944",
 		"2021Q1|2021-Q2":                            "18628 18718",
 		"02/01/2023|19/01/2023":                     "19359 19376",
 		"1/2/2023|1/19/2023":                        "19359 19376",
@@ -74,25 +78,28 @@ func TestColumnsOfValues(t *testing.T) {
 
 func TestColumnsOfText(t *testing.T) {
 	for cells, want := range map[string]string{
-		"5 mg|10 mg|placebo|5 mg":       "x[5 mg] x[placebo]",
-		"1st|2nd|3rd|1st":               "x[2nd] x[3rd]",
-		"Q1|Q2|Q1":                      "x[Q2]",
-		"Jan|Feb|Jan":                   "x[Jan]",
-		"LOT 1|LOT 2|LOT 1":             "x[LOT 2]",
-		"18-24|25-34|18-24":             "x[25-34]",
-		"1.2.10|1.3.11|1.2.10":          "x[1.3.11]",
-		"true|false|maybe|true":         "x[maybe] x[true]",
-		"-|+|-":                         "x[-]",
-		"*|**|*":                        "x[**]",
-		"(1)|(2)|(1)":                   "x[(2)]",
-		"a|?|a":                         "x[a]",
-		`"KE"|"NA"|NA|"KE"`:             "x[NA]",
-		"Gen\xe8ve|Gen\xe9ve|Gen\xe8ve": `x[Gen\xe9ve]`,
-		"a|b|c|d|e|a|b|c|d|e":           "x[b] x[c] x[d] x[e]",
-		"a|b|c|d|e|f|a|b":               "",
-		"12A|14C|3F|9B":                 "",
-		"555-123-4567|555-987-6543":     "",
-		"||":                            "",
+		"5 mg|10 mg|placebo|5 mg":         "x[5 mg] x[placebo]",
+		"1st|2nd|3rd|1st":                 "x[2nd] x[3rd]",
+		"3G|4G|5G|4G":                     "x[4G] x[5G]",
+		"2010-11|2011-12|2010-11":         "x[2011-12]",
+		"2010/11|2011/12|2012/13|2010/11": "x[2011/12] x[2012/13]",
+		"Q1|Q2|Q1":                        "x[Q2]",
+		"Jan|Feb|Jan":                     "x[Jan]",
+		"LOT 1|LOT 2|LOT 1":               "x[LOT 2]",
+		"18-24|25-34|18-24":               "x[25-34]",
+		"1.2.10|1.3.11|1.2.10":            "x[1.3.11]",
+		"true|false|maybe|true":           "x[maybe] x[true]",
+		"-|+|-":                           "x[-]",
+		"*|**|*":                          "x[**]",
+		"(1)|(2)|(1)":                     "x[(2)]",
+		"a|?|a":                           "x[a]",
+		`"KE"|"NA"|NA|"KE"`:               "x[NA]",
+		"Gen\xe8ve|Gen\xe9ve|Gen\xe8ve":   `x[Gen\xe9ve]`,
+		"a|b|c|d|e|a|b|c|d|e":             "x[b] x[c] x[d] x[e]",
+		"a|b|c|d|e|f|a|b":                 "",
+		"12A|14C|3F|9B":                   "",
+		"555-123-4567|555-987-6543":       "",
+		"||":                              "",
 	} {
 		table, err := Read(file(oneColumn(cells, ",")), justY)
 		if err != nil {
@@ -138,6 +145,8 @@ func TestWhatSettlesADoubt(t *testing.T) {
 		{"y,x\n1,1.234\n", File{Decimal: "comma"}, "[1234]"},
 		{"y,x\n1.5,\"1,234\"\n2,2\n", File{}, "[1234 2]"},
 		{"y;x\n1,5;1.000\n2;2\n", File{}, "[1000 2]"},
+		{"y\tx\n1\t915.173\n2\t2.292.617\n", File{}, "[915173 2.292617e+06]"},
+		{"y,x\n1,20230102\n2,20230103\n", File{Dates: "none"}, "[2.0230102e+07 2.0230103e+07]"},
 		{"y,x\n1,-999.0\n2,NA\n3,n.d.\n4,5\n", File{Missing: []string{"-999", "n.d."}}, "[NaN NaN NaN 5]"},
 		{"y,x\n1,KE\n2,NA\n3,NA\n", File{Missing: []string{""}}, "[0 1 1]"},
 	} {
@@ -159,6 +168,28 @@ func TestWhatSettlesADoubt(t *testing.T) {
 	}
 	_, err := Read(file("y\tx\n"+strings.Repeat("1\t1.234\n", 500)+"1,5\t2\n"), justY)
 	wantError(t, err, `"1.234" is ambiguous`)
+}
+
+func TestAFlawAmongCompactDates(t *testing.T) {
+	dates := "y,x\n" + rows(3, "1,197001%d1") + rows(10, "1,1970021%d")
+	for _, flaw := range []string{"99999999", "19700230", "0"} {
+		f := file(dates + "1," + flaw + "\n")
+		_, err := Read(f, justY)
+		wantError(t, err, `line 15, column "x": "`+flaw+`" is not a date`)
+
+		f = file(dates + "1," + flaw + "\n")
+		f.Missing = []string{flaw}
+		if table, err := Read(f, justY); err != nil || table.X[12] != 49 {
+			t.Errorf("got %v, %v", table, err)
+		}
+	}
+	var serials strings.Builder
+	for i := range 33 {
+		fmt.Fprintln(&serials, "1,", 20230101+i)
+	}
+	if table := mustRead(t, "y,x\n"+serials.String(), justY); table.X[0] != 20230101 {
+		t.Errorf("serial numbers are read as %v", table.X)
+	}
 }
 
 func TestLongColumnsOfDates(t *testing.T) {

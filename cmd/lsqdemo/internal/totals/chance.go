@@ -28,6 +28,7 @@ type run struct {
 	tries    float64 // the runs that are as likely as this one
 	atEnd    bool    // the run is the whole file, and the total its first or last row or next to it
 	free     bool    // it reaches neither end of the file
+	sequel   bool    // it starts where that of another subtotal ends
 }
 
 // runs yields the runs that a row might sum: the whole file, perhaps less other
@@ -63,18 +64,53 @@ func (s *search) runs(i int) iter.Seq[run] {
 	}
 }
 
+// isTotal reports whether mark i matches a run beyond chance. Subtotals that follow
+// one another from the top of the file are judged together.
+func (s *search) isTotal(i int, r run) bool {
+	chance, rivals := s.chance(i, r)
+	chance *= rivals
+	for more := r.from <= 1 && (i == r.from || i == r.to) && s.sumsResponse(i, r); more && chance >= beyondChance; {
+		if i, r, more = s.nextSubtotal(i, r); more {
+			next, _ := s.chance(i, r)
+			chance *= min(next, 1)
+		}
+	}
+	return chance < beyondChance
+}
+
+// nextSubtotal finds the shortest run that starts just after r, and has its total on the same side.
+func (s *search) nextSubtotal(i int, r run) (total int, next run, found bool) {
+	next = run{from: r.to + 1, tries: anotherTry, sequel: true}
+	for next.to = next.from + 2; next.to < min(next.from+reach+1, len(s.marks)); next.to++ {
+		if total = next.to; i == r.from {
+			total = next.from
+		}
+		if s.sumsResponse(total, next) { // a design may repeat itself, which is no new evidence
+			return total, next, s.marks[total].values[s.response] != s.marks[i].values[s.response]
+		}
+	}
+	return 0, next, false
+}
+
+func (s *search) sumsResponse(i int, r run) bool {
+	m, ok := s.match(i, r, s.response)
+	return ok && m.terms > 1
+}
+
 // A match is a column in which a row has the sum or the mean of a run.
 type match struct {
 	column int
 	terms  float64 // in the sum, or 1 for a mean
+	exact  bool    // the sum is right to its last digit
 	window float64 // the width of the interval that it had to hit
 	chance float64 // that over the spread of ordinary values
 }
 
-// chance estimates how often an ordinary row would match a run as well as mark i does.
-func (s *search) chance(i int, r run) float64 {
+// chance estimates how often an ordinary row would match a run as well as mark i does,
+// and how many rows had that chance.
+func (s *search) chance(i int, r run) (chance, rivals float64) {
 	if _, ok := s.match(i, r, s.response); !ok && r.free {
-		return 1
+		return 1, 1
 	}
 	total, sums, means, misses := s.marks[i], make([]match, 0, summed), make([]match, 0, summed), 0
 	for _, j := range s.columns {
@@ -94,7 +130,7 @@ func (s *search) chance(i int, r run) float64 {
 		matches = means
 	}
 	if len(matches) == 0 || !r.atEnd && misses > len(sums) || r.free && misses == len(sums) {
-		return 1
+		return 1, 1
 	}
 	// The rows of the run that are nearest to the total stand for it.
 	near := s.marks[max(r.from, min(i, r.to)-reach) : min(r.to, max(i, r.from)+reach)+1]
@@ -108,7 +144,9 @@ func (s *search) chance(i int, r run) float64 {
 	}
 	// A column that follows from a coarser one is no further evidence.
 	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(b.chance, a.chance) })
-	chance, rivals := r.tries*math.Pow(anotherTry, float64(misses)), float64(len(s.marks))
+	if chance, rivals = r.tries, float64(len(s.marks)); !r.sequel { // whose misses the first run has paid for
+		chance *= math.Pow(anotherTry, float64(misses))
+	}
 	for k, m := range matches {
 		for _, given := range matches[:k] {
 			m.chance = max(m.chance, m.window/(math.Sqrt(m.terms)*spread(total, near, m.column, given.column)))
@@ -117,11 +155,15 @@ func (s *search) chance(i int, r run) float64 {
 			chance *= m.chance
 		}
 		if m.terms > 1 && chance < 1 {
-			share := min(largestShare(total, near, m.column), 2) // few rows dwarf their neighbours
+			// Few rows dwarf their neighbours. But one that does may well lie near their sum in one column.
+			share := min(largestShare(total, near, m.column), 2)
+			if misses > 0 && !m.exact {
+				share = max(share, 1)
+			}
 			rivals = min(rivals, s.rivals(total, m.column)*share*share)
 		}
 	}
-	return chance * rivals
+	return chance, rivals
 }
 
 // match allows for a sheet that sums more digits than it saves.
@@ -132,8 +174,8 @@ func (s *search) match(i int, r run, j int) (match, bool) {
 		sum, n = sum-v, n-1
 	}
 	digit, noise := s.marks[i].digits[j], 1e-9*math.Abs(v)
-	if miss := math.Abs(sum - v); n > 1 && miss < math.Abs(v)/200 && miss <= max(digit, min(from.digits[j], to.digits[j]))*math.Sqrt(n)+noise {
-		return match{column: j, terms: n, window: 2 * miss}, true
+	if miss := math.Abs(sum - v); n > 1 && miss < math.Abs(v)/200 && miss <= max(digit, min(from.digits[j], to.digits[j])*math.Sqrt(n))+noise {
+		return match{column: j, terms: n, exact: miss <= noise, window: 2 * miss}, true
 	}
 	miss := math.Abs(sum/n - v)
 	if miss <= noise && j != s.response { // as by design at the centre of an experiment

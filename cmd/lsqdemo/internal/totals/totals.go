@@ -117,7 +117,7 @@ func (f *Finder) Find(holdsNumbers func(column int) bool) (line, from, to int) {
 	}
 	for i, m := range s.marks {
 		for r := range s.runs(i) {
-			if !math.IsNaN(m.values[s.response]) && s.chance(i, r) < beyondChance {
+			if !math.IsNaN(m.values[s.response]) && s.isTotal(i, r) {
 				rest := slices.DeleteFunc(s.marks[r.from:r.to+1], func(other *mark) bool { return other == m })
 				return m.line, rest[0].line, rest[len(rest)-1].line
 			}
