@@ -14,15 +14,14 @@ func (m *model) leverage(p stats.Prediction) float64 {
 	return ratio * ratio
 }
 
-// measure records the largest leverage of the fitted rows, in those columns of
-// the table that the model has. A stream leaves it no rows.
-func (m *model) measure(data *table.Table, columns []int) {
-	step := 1<<19/(len(columns)+1) + 1
+// measure records the largest leverage of the fitted rows. A stream leaves it no rows.
+func (m *model) measure(data *table.Table) {
+	const step = 1 << 14
 	for first := 0; first < data.Rows; first += step {
-		part := data.Select(first, min(first+step, data.Rows), columns)
-		predictions, _ := m.Fit.PredictIntervals(design(part), summaryLevel) // the fit has accepted these rows
+		part := design(data).Slice(first, min(first+step, data.Rows), 0, len(data.Names))
+		predictions, _ := m.Fit.PredictIntervals(part, summaryLevel) // the fit has accepted these rows
 		for i, p := range predictions {
-			if h := m.leverage(p); finite(h+m.Fit.Residuals[first+i]) && (part.Weights == nil || part.Weights[i] > 0) {
+			if h := m.leverage(p); finite(h+m.Fit.Residuals[first+i]) && (data.Weights == nil || data.Weights[first+i] > 0) {
 				m.MaxLeverage = max(m.MaxLeverage, h)
 			}
 		}

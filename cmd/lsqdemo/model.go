@@ -27,14 +27,14 @@ type modelHeader struct {
 
 var currentModel = modelHeader{"lsqdemo.model", 2} // version 1 has fewer keys and kinds, and needs no migration
 
-// newModel returns the model of a fit to some columns of a table, if it is to be saved.
-func (j *job) newModel(data *table.Table, columns []int, fit *stats.Fit) *model {
+// newModel returns the model of a fit to a table of some terms, if it is to be saved.
+func (j *job) newModel(data *table.Table, terms table.Schema, fit *stats.Fit) *model {
 	if j.savePath == "" {
 		return nil
 	}
-	m := &model{modelHeader: currentModel, Schema: data.Schema.Subset(columns), Fit: fit}
+	m := &model{modelHeader: currentModel, Schema: terms, Fit: fit}
 	m.Columns = array(m.Columns)
-	m.measure(data, columns)
+	m.measure(data)
 	return m
 }
 

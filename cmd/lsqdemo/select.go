@@ -31,7 +31,7 @@ func (j *job) selectTerms() (*result, error) {
 	// Any category may be the only one selected, so none can count on another for its baseline.
 	j.spec.AllLevels = j.spec.NoIntercept
 	j.spec.Pairwise = !j.completeRows && !j.stream
-	data, err := j.readRows()
+	data, err := j.read()
 	if err != nil {
 		return nil, err
 	}
@@ -46,10 +46,11 @@ func (j *job) selectTerms() (*result, error) {
 	} else {
 		data.account(s.Fit, data.Schema)
 	}
-	s.Notes = slices.Concat(data.Notes, data.omissions(), s.Notes)
+	s.Notes = slices.Concat(data.Notes, data.omissions(data.dropped, data.Gaps), s.Notes)
+	data.Keep(s.Columns)
 	var d *stats.Diagnostics
 	if j.rowsPath != "" {
-		if d, err = j.diagnose(data.Table, s); err != nil {
+		if d, err = j.diagnose(data.Table, s.Fit); err != nil {
 			return nil, j.named(err)
 		}
 	}
@@ -57,13 +58,13 @@ func (j *job) selectTerms() (*result, error) {
 	return &result{
 		text:   printing(func() string { return s.Summary() + "\n" + summary(shown, j.level) }),
 		report: func() any { return reportSelection(s, shown, j.level) },
-		model:  j.newModel(data.Table, s.Columns, s.Fit),
+		model:  j.newModel(data.Table, terms, s.Fit),
 		rows:   func(w io.Writer) error { return writeRows(w, data.Table, d) },
 		draw:   func(w io.Writer) error { return drawPath(w, s) },
 	}, nil
 }
 
-func (j *job) search(data rows) (*stats.Selection, error) {
+func (j *job) search(data observations) (*stats.Selection, error) {
 	if len(data.Names) == 0 {
 		return nil, errNoCandidates
 	}
@@ -79,15 +80,14 @@ func (j *job) search(data rows) (*stats.Selection, error) {
 }
 
 // diagnose fits the selected columns again, on the rows of the final fit.
-func (j *job) diagnose(data *table.Table, s *stats.Selection) (*stats.Diagnostics, error) {
-	selected := data.Select(0, data.Rows, s.Columns)
-	selected.Y = slices.Clone(data.Y)
-	for i, residual := range s.Fit.Residuals {
+func (j *job) diagnose(data *table.Table, fit *stats.Fit) (*stats.Diagnostics, error) {
+	y := slices.Clone(data.Y)
+	for i, residual := range fit.Residuals {
 		if math.IsNaN(residual) {
-			selected.Y[i] = residual
+			y[i] = residual
 		}
 	}
-	return stats.Diagnose(design(selected), selected.Y, j.options(selected)...)
+	return stats.Diagnose(design(data), y, j.options(data)...)
 }
 
 // drawPath names the rows of each model if they differ. A criterion falls as rows

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/totals"
 )
@@ -21,23 +20,6 @@ func (r *reader) start(wanted []string) (err error) {
 		r.notef("Skipped %s above the header, which is on line %d.", count(r.header.titles, "title line"), r.header.line)
 	}
 	return nil
-}
-
-// matchCase gives a column the name by which it is asked for, if only the letter case differs.
-func (r *reader) matchCase(asked []string) (fields map[string]int) {
-	fields = r.header.fields()
-	for _, name := range asked {
-		if _, exact := fields[name]; !exact && name != "" {
-			alike := slices.DeleteFunc(slices.Clone(r.header.names), func(s string) bool { return !strings.EqualFold(s, name) })
-			if len(alike) == 1 && !slices.Contains(asked, alike[0]) {
-				r.notef("Column %s is taken for %s.", quote(alike[0]), quote(name))
-				fields[name] = fields[alike[0]]
-				r.header.names[fields[name]] = name
-				delete(fields, alike[0])
-			}
-		}
-	}
-	return fields
 }
 
 // columnsIn returns the names of the columns that some terms use.
@@ -58,6 +40,7 @@ func (r *reader) open() error {
 	}
 	others := slices.DeleteFunc([]string{spec.Weights, spec.Cluster}, func(name string) bool { return name == "" })
 	terms := slices.Concat([]string{spec.Response}, spec.Predictors, spec.Required)
+	// Whole names are matched first, since they decide how a term is parsed.
 	fields := r.matchCase(slices.Concat(terms, others, spec.Factors, spec.Excluded))
 	asked := slices.Concat(columnsIn(terms, fields), others, spec.Factors)
 	fields = r.matchCase(slices.Concat(asked, spec.Excluded))
@@ -88,14 +71,13 @@ func (r *reader) open() error {
 // choosePredictors sets up their terms and columns. The others have another use.
 func (r *reader) choosePredictors(fields map[string]int, others []string) error {
 	spec := r.spec
-	misuse := func(format string, name string) error { return specError{r.errorf(0, format, quote(name))} }
 	named := setOf(columnsIn(slices.Concat(spec.Predictors, spec.Required), fields))
 	implied := slices.DeleteFunc(slices.Clone(spec.Factors), func(name string) bool { return named[name] })
 	factors := setOf(spec.Factors)
 	maps.Copy(named, factors)
 	for _, name := range spec.Excluded {
 		if named[name] {
-			return misuse("column %s is both excluded and named as a predictor", name)
+			return r.misusef("column %s is both excluded and named as a predictor", quote(name))
 		}
 	}
 	texts := spec.Predictors
@@ -103,16 +85,16 @@ func (r *reader) choosePredictors(fields map[string]int, others []string) error 
 		texts = r.defaultPredictors(setOf(slices.Concat(others, spec.Excluded)), named)
 	}
 	if err := r.outcome.check(); err != nil {
-		return specError{r.errorf(0, "%w", err)}
+		return r.misusef("%w", err)
 	}
 	response, taken, columns := r.outcome.key(), map[string]bool{}, map[string]*column{}
 	r.required = map[string]bool{}
+	for _, text := range spec.Required {
+		r.required[parseTerm(text, fields).key()] = true
+	}
 	for i, text := range slices.Concat(texts, spec.Required, implied) {
 		t := parseTerm(text, fields)
 		key := t.key()
-		if 0 <= i-len(texts) && i-len(texts) < len(spec.Required) {
-			r.required[key] = true
-		}
 		for _, f := range t.Factors {
 			field, err := r.find(fields, f.Column)
 			if err != nil {
@@ -127,11 +109,11 @@ func (r *reader) choosePredictors(fields map[string]int, others []string) error 
 		}
 		switch err := t.check(); {
 		case err != nil:
-			return specError{r.errorf(0, "%w", err)}
+			return r.misusef("%w", err)
 		case key == response && factors[text]:
-			return misuse("column %s is named as a factor, but is not a predictor", text)
+			return r.misusef("column %s is named as a factor, but is not a predictor", quote(text))
 		case key == response || taken[key] && i < len(texts):
-			return misuse("%s is named twice among the response and the predictors", text)
+			return r.misusef("%s is named twice among the response and the predictors", quote(text))
 		case !taken[key]:
 			r.terms, taken[key] = append(r.terms, t), true
 		}
@@ -211,41 +193,4 @@ func (r *reader) defaultPredictors(used, named map[string]bool) (names []string)
 		r.notef("%d columns have no name and are left out; the first is column %d.", len(unnamed), unnamed[0])
 	}
 	return names
-}
-
-const duplicate = -1
-
-// fields maps each name to its field, or to duplicate.
-func (h *header) fields() map[string]int {
-	fields := make(map[string]int, len(h.names))
-	for field, name := range h.names {
-		if _, ok := fields[name]; ok {
-			field = duplicate
-		}
-		fields[name] = field
-	}
-	delete(fields, "")
-	return fields
-}
-
-// find returns the field of the one column with a name.
-func (r *reader) find(fields map[string]int, name string) (int, error) {
-	h := r.header
-	field, ok := fields[name]
-	if ok && field == duplicate {
-		first := slices.Index(h.names, name)
-		second := first + 1 + slices.Index(h.names[first+1:], name)
-		return 0, r.errorf(h.line, "columns %d and %d are both named %s; rename one of them", first+1, second+1, quote(name))
-	}
-	if ok {
-		return field, nil
-	}
-	hint := "the columns are " + quoteList(h.names)
-	if near := nearMatches(name, h.names); len(near) > 0 {
-		hint = "did you mean " + quoteList(near) + "?"
-	}
-	if strings.ContainsAny(name, "(^*+") {
-		hint += " (a term is a column, log(a), sqrt(a), a whole power such as a^2, or a:b)"
-	}
-	return 0, specError{r.errorf(h.line, "there is no column %s; %s", quote(name), hint)}
 }

@@ -56,22 +56,3 @@ func (r *reader) assemble(d *design, rest []*chunk) (*Table, error) {
 	}
 	return t, nil
 }
-
-// checkSize refuses categories whose dummies would make the design too large.
-func (r *reader) checkSize(s Schema) error {
-	dummies, most, index := 0, 0, s.index()
-	var widest Term
-	for _, t := range s.terms() {
-		if n := s.width(t, index); n > 1 && !(r.spec.Screen && len(t.Factors) == 1) {
-			if dummies = min(dummies+n, maxCells); n > most {
-				most, widest = n, t
-			}
-		}
-	}
-	const squares = 4
-	if dummies > maxDummyCells/(r.rows+squares*min(dummies, maxColumns)) {
-		return r.errorf(0, "the categories need %d dummies on %d rows, which is past the limit of %d MiB for them; leave out %s or merge some of its levels",
-			dummies, r.rows, maxDummyCells>>17, quote(widest.Name))
-	}
-	return nil
-}

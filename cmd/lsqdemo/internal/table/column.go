@@ -19,8 +19,9 @@ const (
 
 // The kinds of column that are left out.
 const (
-	labels Kind = "labels" // or anything else that is no longer read
-	unused Kind = "unused" // it has no values
+	labels  Kind = "labels"
+	empty   Kind = "empty"
+	ignored Kind = "ignored" // a response that cannot be read, in a file to predict
 )
 
 // A column gathers the evidence of what one column of the file holds.
@@ -115,4 +116,4 @@ func (r *reader) addText(c *column, s cell) {
 	c.coded++
 }
 
-func (c *column) leftOut() bool { return c.kind == labels || c.kind == unused }
+func (c *column) leftOut() bool { return c.kind == labels || c.kind == empty || c.kind == ignored }

@@ -103,7 +103,10 @@ const fillers = " st nd rd th 年 月 日 mon tue wed thu fri sat sun monday tue
 func readClock(s string) (time.Duration, bool) {
 	s = strings.ToUpper(strings.ReplaceAll(strings.ReplaceAll(s, " ", ""), "\u202f", ""))
 	suffix := strings.TrimLeftFunc(s, func(r rune) bool { return '0' <= r && r <= ':' || r == '.' || r == ',' })
-	layout := "15:04:05"[:5+3*oneIf(strings.Count(s[:len(s)-len(suffix)], ":") > 1)]
+	layout := "15:04"
+	if strings.Count(s[:len(s)-len(suffix)], ":") > 1 {
+		layout += ":05"
+	}
 	switch suffix {
 	case "", "Z", "UTC", "GMT":
 		s = strings.TrimSuffix(s, suffix)
@@ -114,13 +117,4 @@ func readClock(s string) (time.Duration, bool) {
 	}
 	t, err := time.Parse(layout, s)
 	return t.Sub(time.Date(0, 1, 1, 0, 0, 0, 0, time.UTC)), err == nil
-}
-
-// compactDate spells out a number such as 20230102, which may also end at the
-// month or go on to the second.
-func compactDate(v float64) (string, bool) {
-	const layout = "20060102150405"
-	s := strconv.FormatFloat(v, 'f', -1, 64)
-	t, err := time.Parse(layout[:min(max(len(s), 6), len(layout))&^1], s)
-	return strings.TrimSuffix(t.Format(time.DateTime), " 00:00:00"), err == nil && 1800 <= t.Year() && t.Year() < 2100
 }

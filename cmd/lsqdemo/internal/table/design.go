@@ -78,7 +78,8 @@ func (d *design) addRun(c *column) {
 func (d *design) addProduct(term Term, find func(name string) (*column, Column)) {
 	t := &d.shape
 	p, names, grouped := product{name: printable(term.Name), to: len(t.Names)}, []string{""}, false
-	for i, f := range term.Factors {
+	colon := ""
+	for _, f := range term.Factors {
 		c, described := find(f.Column)
 		o, parts := operand{Factor: f, column: c}, []string{printable(f.String())}
 		if f.centrable() {
@@ -91,10 +92,10 @@ func (d *design) addProduct(term Term, find func(name string) (*column, Column))
 		var longer []string
 		for _, part := range parts {
 			for _, name := range names {
-				longer = append(longer, name+":"[:min(i, 1)]+part)
+				longer = append(longer, name+colon+part)
 			}
 		}
-		p.operands, names = append(p.operands, o), longer
+		p.operands, names, colon = append(p.operands, o), longer, ":"
 	}
 	switch {
 	case p.coded:

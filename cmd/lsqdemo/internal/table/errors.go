@@ -19,6 +19,11 @@ type specError struct{ error }
 
 func (specError) Is(target error) bool { return target == ErrSpec }
 
+// misusef reports a fault of the spec.
+func (f *File) misusef(format string, args ...any) error {
+	return specError{f.errorf(0, format, args...)}
+}
+
 // errorf reports a fault of the file, on a line unless that is 0.
 func (f *File) errorf(line int, format string, args ...any) error {
 	place := printable(f.Name)
@@ -42,13 +47,14 @@ func Escape(s string) string {
 	return plain.Text(s)
 }
 
-func hasEscapedByte(s string) bool { return strings.Contains(s, `\x`) }
-
 // quote makes text from the file safe and short enough for a message.
 func quote(s string) string {
 	const limit = 60
-	more := "..."[:3*oneIf(utf8.RuneCountInString(s) > limit)]
-	return strings.ReplaceAll(fmt.Sprintf("%.*q", limit, s), `\\x`, `\x`) + more
+	quoted := strings.ReplaceAll(fmt.Sprintf("%.*q", limit, s), `\\x`, `\x`) // as Escape wrote it
+	if utf8.RuneCountInString(s) > limit {
+		return quoted + "..."
+	}
+	return quoted
 }
 
 // quoteList quotes the first few names.
@@ -75,9 +81,11 @@ func printable(s string) string {
 }
 
 // count writes n with its noun.
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
+func count(n int, noun string) string { return fmt.Sprint(n, " ", plural(n, noun)) }
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return noun
 	}
-	return fmt.Sprintf("%d %s", n, noun)
+	return noun + "s"
 }

@@ -164,8 +164,9 @@ func cleanName(name string) string {
 func (c *candidate) header(sample []byte) *header {
 	names, rows := c.records[c.at], c.records[c.at+1:]
 	h := &header{separator: c.separator, names: names.cells, line: names.line, titles: c.at}
-	used := 0                                                                                                // fields, less the empty ones that a spreadsheet leaves at the end
 	rows = slices.DeleteFunc(rows, func(r record) bool { return r.numbers == 0 && len(r.cells) != c.width }) // a footer
+
+	used := 0 // fields, less the empty ones that a spreadsheet leaves at the end
 	for _, r := range rows {
 		used = max(used, len(trimBlank(r.cells)))
 	}

@@ -16,15 +16,15 @@ import (
 func (r *reader) judge(c *column, held []*chunk) (err error) {
 	was, filled := cmp.Or(c.kind, c.saved.Kind), r.rows-c.gaps
 	switch {
-	case c.kind == labels:
+	case c.kind == labels || c.kind == ignored:
 	case c.literal:
 		c.kind, err = Category, r.checkLevels(c)
 	case was == "" && filled == c.texts && c.holdsCodes():
 		c.fits = 0
 		err = r.judgeText(c, was, filled)
 	case c.style == anyStyle && c.optional && !r.spec.Screen:
-		c.kind = unused
-	case was == unused:
+		c.kind = empty
+	case was == empty:
 		err = r.errorf(0, "column %s was left out for having no values, but they start on line %d; name the predictors with -x", quote(c.name), c.narrowed[0].line)
 	case c.fits == 0:
 		err = r.judgeText(c, was, filled)
@@ -126,10 +126,10 @@ func (r *reader) strayError(c *column) error {
 			sort = Date
 		}
 		cause = fmt.Sprintf("is not a %s, unlike %s on line %d; correct it, or name it with -na if it marks a missing value", sort, quote(other.text), other.line)
-	case c.role == measure && c != r.weights:
-		cause = "is not a number; the response must be numeric"
 	case c == r.weights:
 		cause = "is not a number; the weights must be numeric"
+	case c.role == measure:
+		cause = "is not a number; the response must be numeric"
 	}
 	if c.role == predictor && !r.predicting {
 		cause += " (if the column is a category, name it with -factor)"

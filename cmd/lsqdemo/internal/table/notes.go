@@ -2,6 +2,7 @@ package table
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -17,7 +18,7 @@ func (r *reader) noteColumns() {
 		}
 	}
 	for _, note := range order {
-		r.notef("Column%s %s: %s.", "s"[:oneIf(len(columns[note]) > 1)], quoteList(columns[note]), note)
+		r.notef("%s %s: %s.", plural(len(columns[note]), "Column"), quoteList(columns[note]), note)
 	}
 }
 
@@ -28,8 +29,8 @@ func (r *reader) decisions(c *column) (notes []string) {
 		}
 	}
 	values, dates := c.kind == Number && c.texts > c.gapSigns, c.kind == Date || c.kind == Time
-	add(c.kind == labels && c.role != measure, "left out as row labels, since the text is mostly distinct; -x or -factor makes it a category")
-	add(c.kind == unused && c.role != measure, "left out for having no values")
+	add(c.kind == labels, "left out as row labels, since the text is mostly distinct; -x or -factor makes it a category")
+	add(c.kind == empty, "left out for having no values")
 	add(c.kind == Date, "dates are read as days since 1970-01-01")
 	add(c.kind == Time, "times are read as days since "+c.origin.Format(time.RFC3339Nano))
 	add(c.compact, "numbers such as 20230102 are dates, with the year first; -dates none keeps them numbers")
@@ -41,7 +42,7 @@ func (r *reader) decisions(c *column) (notes []string) {
 	add(values && c.fits == decimalComma, "the decimal mark is the comma, and points separate thousands")
 	add(c.gapSigns > 0 && c.fits != 0 && !c.leftOut() && c.saved.Kind != Category, quote(c.gapSign)+" marks a missing value")
 	add(c.kind == Number && c.role == predictor && !r.predicting && c.first(1<<padded).line > 0, "read as numbers in spite of leading zeros; if they are codes, name them with -factor")
-	add(c.kind == Category && slices.ContainsFunc(c.levels, hasEscapedByte), "some text is not UTF-8, and its bytes are shown as in \\xe9")
+	add(c.kind == Category && slices.ContainsFunc(c.levels, func(s string) bool { return strings.Contains(s, `\x`) }), "some text is not UTF-8, and its bytes are shown as in \\xe9")
 	add(c.unseen.line > 0, "the model was not fitted on the level "+quote(c.unseen.text))
 	return notes
 }

@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-
-	"github.com/qrfit/qrfit/mat"
 )
 
 // The powers of a column that lies far from 0, such as a year, are nearly collinear. A
@@ -132,62 +130,4 @@ func separation(values []float64, q float64, degree int) float64 {
 		before, current, left = current, before, left*beta*q
 	}
 	return left
-}
-
-// Expansion returns the matrix that turns coefficients of an intercept and the design into
-// those of the same terms with no column centred, by the binomial theorem. It is nil if
-// that calls for a column that the design lacks.
-func (s Schema) Expansion() *mat.Dense {
-	columns, index, places := s.monomials(), s.index(), map[string]int{}
-	for j, column := range columns {
-		places[column.key()] = j
-	}
-	expansion, whole := mat.NewDense(len(columns), len(columns), nil), true
-	var expand func(j int, t Term, i int, weight float64) // in factors i and below
-	expand = func(j int, t Term, i int, weight float64) {
-		if i < 0 {
-			place, found := places[t.key()]
-			whole = whole && found
-			expansion.Set(place, j, weight)
-			return
-		}
-		expand(j, t, i-1, weight)
-		f := t.Factors[i]
-		centre := s.Columns[index[f.Column]].Centre
-		for k := f.Power; k > 0 && f.centrable() && centre != 0; k-- {
-			t, weight = t.lowered(i), weight*-centre*float64(k)/float64(f.Power-k+1)
-			expand(j, t, i-1, weight)
-		}
-	}
-	for j, column := range columns {
-		expand(j, column, len(column.Factors)-1, 1)
-	}
-	if !whole {
-		return nil
-	}
-	return expansion
-}
-
-// monomials describes the intercept and each column of the design. A dummy is the
-// function of its category that bears the name of its level.
-func (s Schema) monomials() []Term {
-	all, index := []Term{{}}, s.index()
-	for _, t := range s.terms() {
-		columns := []Term{{}}
-		for _, f := range t.Factors {
-			functions := []string{f.Function}
-			if c := s.Columns[index[f.Column]]; c.Kind == Category {
-				functions = c.Levels[oneIf(!f.AllLevels):]
-			}
-			var longer []Term
-			for _, f.Function = range functions {
-				for _, column := range columns {
-					longer = append(longer, Term{Factors: append(slices.Clip(column.Factors), f)})
-				}
-			}
-			columns = longer
-		}
-		all = append(all, columns...)
-	}
-	return all
 }

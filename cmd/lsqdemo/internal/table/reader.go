@@ -80,13 +80,13 @@ func (r *reader) scan(window int, use func([]*chunk) error) error {
 // release judges the columns, checks the rows, and passes them on.
 func (r *reader) release(held []*chunk, last bool, use func([]*chunk) error) (fault error) {
 	for _, c := range r.columns {
-		if !c.literal && c.kind != labels {
+		if !c.literal && !c.leftOut() {
 			r.marks |= c.fits.mark()
 		}
 	}
 	for _, c := range r.columns {
 		if err := r.judge(c, held); err != nil && r.predicting && c.role == measure {
-			c.kind, c.fits, r.response.kind = labels, 0, labels
+			c.kind, c.fits, r.response.kind = ignored, 0, ignored
 			r.notef("The predictions are not scored: %v.", err)
 		} else {
 			fault = cmp.Or(fault, err)

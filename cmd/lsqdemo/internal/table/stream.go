@@ -1,13 +1,11 @@
 package table
 
-import (
-	"errors"
-	"slices"
-)
+import "slices"
 
 // Stream reads a file of numbers and dates, of any length, in constant memory.
 // It passes the rows to use in order, in batches that are valid only during
 // the call. It returns the names, notes and schema in a table with no rows.
+// The spec must have no cluster.
 //
 // A fault may show only after some batches, whose results are then void.
 func Stream(f File, spec Spec, use func(batch *Table) error) (*Table, error) {
@@ -15,9 +13,6 @@ func Stream(f File, spec Spec, use func(batch *Table) error) (*Table, error) {
 }
 
 func (r *reader) stream(use func(*Table) error) (*Table, error) {
-	if r.spec.Cluster != "" || len(r.spec.Factors) > 0 {
-		return nil, specError{errors.New("-stream takes neither clusters nor factors")}
-	}
 	r.streaming = true
 	if err := r.open(); err != nil {
 		return nil, err

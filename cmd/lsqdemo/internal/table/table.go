@@ -13,6 +13,7 @@ package table
 import (
 	"io"
 	"math/bits"
+	"slices"
 )
 
 // Limits of size. A file past one of them is refused.
@@ -130,32 +131,21 @@ func (t *Table) Label(row int) string {
 	return t.labels.at(t.firstRow + row)
 }
 
-// Select returns rows first to end−1, with a copy of some columns and with no terms.
-func (t *Table) Select(first, end int, columns []int) *Table {
-	take := func(from []float64) (to []float64) {
-		if from == nil {
-			return nil
+// Keep cuts the design down, in place, to some columns in rising order. It forgets the terms.
+func (t *Table) Keep(columns []int) {
+	width := len(t.Names)
+	t.X, t.Low, t.Names = keep(t.X, width, columns), keep(t.Low, width, columns), keep(slices.Clone(t.Names), width, columns)
+	t.Groups, t.Required, t.Needs = nil, nil, nil
+}
+
+func keep[T any](rows []T, width int, columns []int) []T {
+	kept := rows[:0]
+	for at := 0; at < len(rows); at += width {
+		for _, j := range columns {
+			kept = append(kept, rows[at+j])
 		}
-		to = make([]float64, 0, (end-first)*len(columns))
-		for i := first; i < end; i++ {
-			for _, j := range columns {
-				to = append(to, from[i*len(t.Names)+j])
-			}
-		}
-		return to
 	}
-	s := &Table{Rows: end - first, X: take(t.X), Low: take(t.Low), Y: t.Y[first:end], ClusterNames: t.ClusterNames,
-		Labelled: t.Labelled, lines: t.lines, labels: t.labels, firstRow: t.firstRow + first}
-	if t.Weights != nil {
-		s.Weights = t.Weights[first:end]
-	}
-	if t.Clusters != nil {
-		s.Clusters = t.Clusters[first:end]
-	}
-	for _, j := range columns {
-		s.Names = append(s.Names, t.Names[j])
-	}
-	return s
+	return kept
 }
 
 // Read reads the whole of a file.

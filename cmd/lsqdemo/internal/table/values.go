@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -47,48 +46,6 @@ func (r *reader) judgeValues(c *column, was Kind, held []*chunk) error {
 		}
 	}
 	return nil
-}
-
-// compactDates returns the numbers of a column that spell dates, and the first that does
-// not. It gives up, with no dates, once many do not.
-func (c *column) compactDates(held []*chunk, width int) (dates []cell, stray cell) {
-	for _, s := range c.waiting {
-		*s.value = math.NaN()
-	}
-	strays := 0
-	for _, k := range held {
-		for i := range k.rows {
-			v := &k.values[i*width+c.index]
-			if math.IsNaN(*v) {
-				continue
-			}
-			if date, ok := compactDate(*v); ok {
-				dates = append(dates, cell{text: date, value: v})
-				continue
-			}
-			stray = cmp.Or(stray, cell{text: strconv.FormatFloat(*v, 'f', -1, 64), line: k.lines.line(i)})
-			if strays++; strays > datesPerStray+len(dates)/datesPerStray {
-				return nil, stray
-			}
-		}
-	}
-	if strays*datesPerStray > len(dates) {
-		return nil, stray
-	}
-	return dates, stray
-}
-
-const datesPerStray = 9
-
-// evidentDates reports whether numbers that spell dates do so by more than chance. A few
-// may spell months, and serial numbers spell dates until their last two digits grow too large.
-func evidentDates(dates []cell, stray cell) bool {
-	const fewestMonths, longestMonth = 6, 999999
-	if len(dates) == 0 || len(dates) < fewestMonths && *dates[0].value <= longestMonth {
-		return false
-	}
-	hundreds := math.Floor(*dates[0].value / 100)
-	return stray.line == 0 || slices.ContainsFunc(dates, func(s cell) bool { return math.Floor(*s.value/100) != hundreds })
 }
 
 // notation returns that of the waiting cells.

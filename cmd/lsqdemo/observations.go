@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
 	"github.com/qrfit/qrfit/lsq"
@@ -13,15 +12,15 @@ import (
 	"github.com/qrfit/qrfit/stats"
 )
 
-// rows are a file's data for fit and select. With -stream the table is empty,
+// observations are a file's data for fit and select. With -stream the table is empty,
 // and a snapshot stands in for it.
-type rows struct {
+type observations struct {
 	*table.Table
 	snapshot            *stats.Snapshot
 	dropped, weightless int64 // the rows that are not in the snapshot
 }
 
-func (j *job) readRows() (r rows, err error) {
+func (j *job) read() (r observations, err error) {
 	if !j.stream {
 		j.spec.Labels = j.plotPath+j.rowsPath != "" || j.covariance != nil // whose notes may name a row
 		r.Table, err = table.Read(j.file, j.spec)
@@ -63,7 +62,7 @@ func (j *job) checkNames(names []string) error {
 
 // add moves the observations of a batch to its front, counts the other rows,
 // and adds the observations to sum.
-func (r *rows) add(sum *lsq.Accumulator, batch *table.Table) error {
+func (r *observations) add(sum *lsq.Accumulator, batch *table.Table) error {
 	n, width, weighted := 0, len(batch.Names), batch.Weights != nil
 	for i, y := range batch.Y {
 		x, weight := batch.X[i*width:][:width], 1.0
@@ -88,50 +87,4 @@ func (r *rows) add(sum *lsq.Accumulator, batch *table.Table) error {
 		opts = append(opts, lsq.Weights(batch.Weights[:n]))
 	}
 	return sum.Add(mat.NewDense(n, width, batch.X[:n*width]), batch.Y[:n], opts...)
-}
-
-// account tells a fit of the rows that the stream kept from it, and of those
-// among the terms that cost it rows. The library knows only their dummies.
-func (r *rows) account(fit *stats.Fit, terms table.Schema) {
-	gaps := slices.DeleteFunc(slices.Clone(r.Gaps), func(g table.Gap) bool {
-		return g.Predictor && !slices.ContainsFunc(terms.Columns, func(c table.Column) bool { return c.Name == g.Name })
-	})
-	fit.Dropped, fit.Notes = fit.Dropped+r.dropped, append(r.omissions(), fit.Notes...)
-	for i, note := range fit.Notes {
-		if start, ok := strings.CutSuffix(note, " with missing values."); ok {
-			fit.Notes[i] = start + " with missing values. The gaps are in " + worst(gaps) + "."
-		}
-	}
-}
-
-// explain does the same for an error.
-func (r *rows) explain(err error) error {
-	if !errors.Is(err, mat.ErrTooFewRows) || r.Gaps == nil {
-		return err
-	}
-	cause, _, _ := strings.Cut(err.Error(), "; most gaps")
-	return fmt.Errorf("%s; the gaps are in %s", cause, worst(r.Gaps))
-}
-
-// worst lists the columns with most gaps.
-func worst(gaps []table.Gap) string {
-	const limit = 5
-	gaps = slices.CompactFunc(slices.SortedStableFunc(slices.Values(gaps), func(a, b table.Gap) int { return b.Rows - a.Rows }),
-		func(a, b table.Gap) bool { return a.Name == b.Name })
-	list := strings.Join(convert(gaps[:min(len(gaps), limit)], func(g table.Gap) string { return fmt.Sprintf("%q (%d)", g.Name, g.Rows) }), ", ")
-	if len(gaps) > limit {
-		list += " and " + count(len(gaps)-limit, "other column")
-	}
-	return list
-}
-
-// omissions returns the notes on those rows.
-func (r *rows) omissions() (notes []string) {
-	if r.dropped > 0 {
-		notes = append(notes, fmt.Sprintf("Dropped %s with missing values.", count(r.dropped, "row")))
-	}
-	if r.weightless > 0 {
-		notes = append(notes, fmt.Sprintf("Left out %s of weight 0.", count(r.weightless, "row")))
-	}
-	return notes
 }
