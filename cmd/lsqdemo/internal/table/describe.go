@@ -22,6 +22,9 @@ func (r *reader) describe(all []*chunk) (Schema, error) {
 		described := Column{Name: c.name, Kind: c.kind, Origin: c.origin}
 		if c.kind == Number {
 			described.Unit = Escape(c.unit)
+			if c.fits == decimalComma && c.texts > c.gapSigns {
+				described.Decimal = "comma"
+			}
 		} else if c.kind != Category {
 			described.Order = map[notation]string{dayFirst: "dmy", monthFirst: "mdy"}[c.fits]
 		}

@@ -30,10 +30,11 @@ type Column struct {
 	Levels    []string `json:"levels,omitempty"`
 	AllLevels bool     `json:"all_levels,omitempty"`
 
-	Unit   string    `json:"unit,omitempty"`   // that stood with the numbers
-	Order  string    `json:"order,omitempty"`  // "dmy" or "mdy", for dates that leave it open
-	Origin time.Time `json:"origin,omitzero"`  // of times
-	Centre float64   `json:"centre,omitempty"` // taken from the column before its positive powers
+	Unit    string    `json:"unit,omitempty"`    // that stood with the numbers
+	Decimal string    `json:"decimal,omitempty"` // "comma", if points could separate thousands
+	Order   string    `json:"order,omitempty"`   // "dmy" or "mdy", for dates that leave it open
+	Origin  time.Time `json:"origin,omitzero"`   // of times
+	Centre  float64   `json:"centre,omitempty"`  // taken from the column before its positive powers
 }
 
 // A Kind is what a column holds.

@@ -115,7 +115,7 @@ func (r *reader) hints(c *column, doubt string) []notation {
 	if marks == 0 && r.header.separator != ',' {
 		marks = r.header.marks
 	}
-	if marks == 0 && r.header.separator != ';' && !strings.Contains(doubt, ",") {
+	if marks == 0 && r.header.separator != ';' && !strings.Contains(doubt, ",") && c.saved.Decimal == "" {
 		marks = decimalPoint
 	}
 	return []notation{notations[r.Decimal], marks}

@@ -239,6 +239,14 @@ func TestSchemaRemembersTheReading(t *testing.T) {
 	_, err = readSaved(fitted.Schema, "d,w,ok,n\n,7 lb,,\n")
 	wantError(t, err, `"7 lb" is not in "kg"`)
 
+	// Where points separated thousands, one is no longer presumed to be a decimal mark.
+	fitted = mustRead(t, "y\tx\n1\t1.200,5\n2\t900\n", justY)
+	_, err = readSaved(fitted.Schema, "x\n1.300\n")
+	wantError(t, err, `"1.300" is ambiguous`)
+	if table, err := readSaved(fitted.Schema, "x\n1.300\n2.5\n"); err != nil || fmt.Sprint(table.X) != "[1.3 2.5]" {
+		t.Errorf("got %v, %v", table, err)
+	}
+
 	// A model keeps the kinds that it has, whatever the cells would be taken for.
 	s := Schema{Columns: []Column{{Name: "n", Kind: Number}, {Name: "g", Kind: Category, Levels: []string{"2021-01", "5 mg", "true"}}}}
 	if table, err := readSaved(s, "n,g\n20230102,true\n20230103,2021-01\n"); err != nil || fmt.Sprint(table.X) != "[2.0230102e+07 0 1 2.0230103e+07 0 0]" {
