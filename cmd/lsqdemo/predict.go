@@ -14,7 +14,7 @@ import (
 type forecast struct {
 	*job
 	*model
-	rows    int
+	started bool // on its output
 	remarks []remark
 	score   score
 	line    []byte

@@ -14,42 +14,59 @@ import (
 
 var figureNames = [...]string{"prediction", "se", "mean_lower", "mean_upper", "lower", "upper"}
 
-// write puts out one row as CSV, or as JSON in the layout of writeJSON.
+type figures [len(figureNames)]float64
+
+// write puts out one row, and before the first the start of the output.
 func (f *forecast) write(batch *table.Table, row int, p stats.Prediction) error {
-	text, end := f.line[:0], "\n"
-	switch f.rows++; {
-	case f.json && f.rows == 1:
-		response, _ := json.Marshal(f.Fit.Response)
-		text = fmt.Appendf(text, "{\n  \"response\": %s,\n  \"level\": %v,\n  \"predictions\": [", response, f.level)
-	case f.json:
-		text = append(text, ',')
-	case f.rows == 1:
-		text = fmt.Appendf(text, "line,%s", strings.Join(figureNames[:], ","))
-		if batch.Labelled {
+	figures := figures{p.Value, p.StdErr, p.MeanLower, p.MeanUpper, p.Lower, p.Upper}
+	if f.json {
+		f.line = f.appendJSON(f.line[:0], batch, row, figures)
+	} else {
+		f.line = f.appendCSV(f.line[:0], batch, row, figures)
+	}
+	f.started = true
+	_, err := f.stdout.Write(f.line)
+	return err
+}
+
+func (f *forecast) appendCSV(text []byte, batch *table.Table, row int, figures figures) []byte {
+	if !f.started {
+		if text = fmt.Append(text, "line,", strings.Join(figureNames[:], ",")); batch.Labelled {
 			text = append(text, ",label"...)
 		}
 		text = append(text, '\n')
 	}
-	if f.json {
-		text, end = append(text, "\n    {\n      \"line\": "...), "\n    }"
-	}
 	text = strconv.AppendInt(text, int64(batch.Line(row)), 10)
-	for k, figure := range [...]float64{p.Value, p.StdErr, p.MeanLower, p.MeanUpper, p.Lower, p.Upper} {
-		if f.json {
-			text = number(figure).append(append(append(append(text, ",\n      \""...), figureNames[k]...), "\": "...), "null")
-		} else {
-			text = number(figure).append(append(text, ','), "")
-		}
+	for _, figure := range figures {
+		text = number(figure).append(append(text, ','), "")
 	}
-	if batch.Labelled && f.json {
-		label, _ := json.Marshal(batch.Label(row))
-		text = append(append(text, ",\n      \"label\": "...), label...)
-	} else if batch.Labelled {
+	if batch.Labelled {
 		text = appendLabel(append(text, ','), batch.Label(row))
 	}
-	f.line = append(text, end...)
-	_, err := f.stdout.Write(f.line)
-	return err
+	return append(text, '\n')
+}
+
+// appendJSON keeps to the layout of writeJSON.
+func (f *forecast) appendJSON(text []byte, batch *table.Table, row int, figures figures) []byte {
+	if f.started {
+		text = append(text, ',')
+	} else {
+		response, _ := json.Marshal(f.Fit.Response)
+		text = fmt.Appendf(text, "{\n  \"response\": %s,\n  \"level\": %v,\n  \"predictions\": [", response, f.level)
+	}
+	text = strconv.AppendInt(append(text, "\n    {\n      \"line\": "...), int64(batch.Line(row)), 10)
+	for k, figure := range figures {
+		text = number(figure).append(appendKey(text, figureNames[k]), "null")
+	}
+	if batch.Labelled {
+		label, _ := json.Marshal(batch.Label(row))
+		text = append(appendKey(text, "label"), label...)
+	}
+	return append(text, "\n    }"...)
+}
+
+func appendKey(text []byte, key string) []byte {
+	return append(append(append(text, ",\n      \""...), key...), "\": "...)
 }
 
 // finish closes the JSON with what is known only at the end.
