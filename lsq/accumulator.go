@@ -63,18 +63,21 @@ func (a *Accumulator) Merge(other *Accumulator) error {
 }
 
 // Solve returns the solution for the rows so far; more may follow. It takes
-// [MinNorm] and [Threads].
+// [MinNorm], [Ridge] and [Threads].
 func (a *Accumulator) Solve(opts ...Option) (*Solution, error) {
 	j := newJob(opts)
 	defer j.release()
-	if err := option.Check("Solve of an accumulator", j.given, option.MinNorm|option.Threads); err != nil {
+	if err := option.Check("Solve of an accumulator", j.given, option.MinNorm|option.Ridge|option.Threads); err != nil {
+		return nil, err
+	}
+	if err := solver.CheckPenalties(j.data.Penalties, a.rows().Cols()); err != nil {
 		return nil, err
 	}
 	all := a.rows().Reduction(j.data.Threads)
 	if all == nil {
 		return nil, stream.ErrEmpty
 	}
-	m := solver.FromReduction(all, false, j.data.Threads)
+	m := solver.FromPenalised(all, j.data.Penalties, false, j.data.Threads)
 	defer m.Release()
 	s := new(Solution)
 	if err := j.solve(s, m, 0); err != nil {

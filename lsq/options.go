@@ -29,3 +29,10 @@ func Threads(n int) Option {
 // columns are aliased or outnumber the rows. It is the answer of the
 // pseudo-inverse, and of numpy.linalg.lstsq.
 func MinNorm() Option { return func(*job) option.Kind { return option.MinNorm } }
+
+// Ridge adds Σ penalties[j]·b[j]² to what is minimized, with a penalty for each
+// column. One of 0 leaves its column free, as the ones should be. The columns are not
+// scaled first, and a [Solution]'s ResidualNorm leaves the penalties out.
+func Ridge(penalties []float64) Option {
+	return func(j *job) option.Kind { j.data.Penalties = penalties; return option.Ridge }
+}

@@ -35,9 +35,18 @@ func newCall(function string, opts []Option, takes option.Kind) (*call, error) {
 
 func (c *call) intercept() bool { return !c.Has(option.NoIntercept) }
 
+// cancelled returns the error of the context, if there is one. What was computed since
+// that was done is of no use.
+func (c *call) cancelled() error {
+	if c.Context == nil {
+		return nil
+	}
+	return c.Context.Err()
+}
+
 // problem checks the shapes of the data and names its columns.
 func (c *call) problem(x *mat.Dense, y []float64) (solver.Problem, error) {
-	data := solver.Problem{Weights: c.Weights, Intercept: c.intercept(), SkipMissing: true, Threads: c.Threads}
+	data := solver.Problem{Weights: c.Weights, Intercept: c.intercept(), SkipMissing: true, Threads: c.Threads, Context: c.Context}
 	if err := data.Set(x, y); err != nil {
 		return data, err
 	}

@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/qrfit/qrfit/internal/infer"
@@ -47,12 +48,13 @@ func Diagnose(x *mat.Dense, y []float64, opts ...Option) (*Diagnostics, error) {
 		return nil, err
 	}
 	rows, err := r.Influence()
-	if err != nil {
+	vif := r.InflationFactors()
+	if err = cmp.Or(c.cancelled(), err); err != nil {
 		return nil, err
 	}
 	d := &Diagnostics{
 		Fit: f, Leverage: rows.Leverage, Standardized: rows.Standardized, Studentized: rows.Studentized, Cook: rows.Cook,
-		PRESS: rows.PRESS, VIF: r.InflationFactors(), BreuschPagan: rows.BreuschPagan, BreuschPaganP: rows.BreuschPaganP,
+		PRESS: rows.PRESS, VIF: vif, BreuschPagan: rows.BreuschPagan, BreuschPaganP: rows.BreuschPaganP,
 	}
 	note := func(holds bool, text string) {
 		if holds {

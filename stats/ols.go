@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -10,11 +11,11 @@ import (
 	"github.com/qrfit/qrfit/mat"
 )
 
-const olsOptions = naming | option.Weights | option.NoIntercept | option.Covariance | option.Group
+const olsOptions = naming | option.Weights | option.NoIntercept | option.Covariance | option.Group | option.Context
 
 // OLS fits y on an intercept and the columns of x by least squares, over the
 // rows that hold no NaN. It takes [Names], [Response], [Weights], [NoIntercept],
-// [Covariance], [Group] and [Threads].
+// [Covariance], [Group], [Context] and [Threads].
 func OLS(x *mat.Dense, y []float64, opts ...Option) (*Fit, error) {
 	c, m, err := readModel("OLS", x, y, opts)
 	if err != nil {
@@ -54,6 +55,9 @@ func (c *call) fit(m *solver.Model, powers *infer.Powers) (*Fit, error) {
 
 // describe sets the figures and the notes of f, in the order of the notes.
 func (c *call) describe(f *Fit, m *solver.Model, r *infer.Regression) error {
+	if err := c.cancelled(); err != nil {
+		return err
+	}
 	g := r.Goodness()
 	f.Response, f.Names, f.Weighted = c.Response, c.coefficientNames(), m.Weighted()
 	f.N, f.Rank, f.DFModel, f.DFResid, f.HasConstant = g.N, g.Rank, g.DFModel, g.DFResid, g.DFModel < g.Rank
@@ -62,7 +66,7 @@ func (c *call) describe(f *Fit, m *solver.Model, r *infer.Regression) error {
 	f.ConditionNumber = r.ConditionNumber()
 	c.describeResiduals(f, r, g.Perfect)
 	cause, err := c.useCovariance(f, r)
-	if err != nil {
+	if err = cmp.Or(c.cancelled(), err); err != nil {
 		return err
 	}
 	if err := f.describeCoefficients(r, cause); err != nil {
@@ -72,7 +76,7 @@ func (c *call) describe(f *Fit, m *solver.Model, r *infer.Regression) error {
 	f.noteAliased(relatives)
 	c.testTerms(f, r, relatives)
 	f.noteModel(g)
-	return nil
+	return c.cancelled()
 }
 
 // describeResiduals sets the residuals, their tests and the count of dropped rows.

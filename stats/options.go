@@ -53,7 +53,7 @@ func Threads(n int) Option {
 	return newOption(func(s *settings.Settings) option.Kind { s.Threads = parallel.Limit(n); return option.Threads })
 }
 
-// Context ends a selection with the error of ctx once that is done.
+// Context ends a fit or a selection with the error of ctx once that is done.
 func Context(ctx context.Context) Option {
 	return newOption(func(s *settings.Settings) option.Kind { s.Context = ctx; return option.Context })
 }

@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -36,7 +37,7 @@ func Polynomial(x, y []float64, degree int, opts ...Option) (*Fit, error) {
 	defer table.Release()
 	m, err := solver.New(&table.Problem)
 	if err != nil { // the values are valid
-		return nil, c.tooFewRows(&data, 0, 1)
+		return nil, cmp.Or(c.cancelled(), c.tooFewRows(&data, 0, 1))
 	}
 	defer m.Release()
 	c.Names = []string{c.Names[0]}

@@ -13,7 +13,7 @@ import (
 	"github.com/qrfit/qrfit/mat"
 )
 
-const searchOptions = olsOptions | option.Criterion | option.MaxTerms | option.Force | option.Group | option.CompleteRows | option.Context | option.Progress
+const searchOptions = olsOptions | option.Criterion | option.MaxTerms | option.Force | option.CompleteRows | option.Progress
 
 // A CriterionType is a way to compare models. The zero value is [BIC].
 type CriterionType struct{ rule search.Criterion }

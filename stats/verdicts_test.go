@@ -233,3 +233,18 @@ func TestAPerfectFitBeatsASmallerModel(t *testing.T) {
 	fit := func(cols int) *stats.Fit { return testkit.Must(stats.OLS(x.Slice(0, 20, 0, cols), y)) }
 	testkit.AllClose(t, "p", []float64{testkit.Must(stats.Compare(fit(1), fit(2))).P, testkit.Must(stats.Compare(fit(2), fit(3))).P}, []float64{0, math.NaN()}, 0)
 }
+
+// With the ones last, no shift can take a heavy row out of the timestamps, and
+// refinement is at the edge of converging.
+func TestAHeavyRowWithoutAnAnchor(t *testing.T) {
+	for seed := range testkit.Trials(400) {
+		random := testkit.Random(seed)
+		n := 30 + random.IntN(100)
+		x := testkit.Build(n, 3, func(i, j int) float64 { return []float64{random.NormFloat64(), 1.7e9 + float64(i), 1}[j] })
+		y := testkit.Build(n, 1, func(i, _ int) float64 { return 1e9 + 100*x.At(i, 0) + 0.1*(float64(i)+random.NormFloat64()) }).Col(0)
+		w := slices.Repeat([]float64{1}, n)
+		w[random.IntN(n)] = math.Pow(10, 12+8*random.Float64())
+		got, want := testkit.Must(stats.OLS(x, y, stats.Weights(w), stats.NoIntercept())), testkit.Exact(x, y, w)
+		testkit.AllClose(t, fmt.Sprint("seed ", seed), slices.Concat(got.Coef[:2], got.StdErr), slices.Concat(want.Coef[:2], want.StdErr), 1e-5)
+	}
+}

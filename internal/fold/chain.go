@@ -78,7 +78,9 @@ func (c *chain) load(i int) (l *link) {
 	l.Resize(hi-lo, c.into.Cols)
 	l.observations = c.src.Load(&l.Tile, c.first+lo)
 	l.Scale(c.exp)
-	c.plan(l, lo)
+	if c.plan(l, lo); l.Abandoned {
+		l.panels = l.panels[:0]
+	}
 	return l
 }
 

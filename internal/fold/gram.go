@@ -17,7 +17,9 @@ func (s gramSource) AddTiles(g *gram.Matrix, first int, tiles parallel.Split) {
 	for i := range tiles.Parts {
 		lo, hi := tiles.Part(i)
 		l.Resize(hi-lo, g.Cols)
-		g.N += int64(s.Load(&l.Tile, first+lo))
+		if g.N += int64(s.Load(&l.Tile, first+lo)); l.Abandoned {
+			return
+		}
 		g.Add(l.Padded(), l.Data, l.Stride, l.Ahead)
 	}
 }

@@ -15,6 +15,10 @@ type Tile struct {
 
 	Ahead asm.Ahead // the rows that come next, which a fold prefetches
 	room  []float64
+
+	// Abandoned is set by a source that has been cancelled, and has loaded nothing. The
+	// fold then passes over the tile.
+	Abandoned bool
 }
 
 func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
@@ -33,7 +37,7 @@ func Tiles(rows, cols int) parallel.Split {
 
 // Resize readies t to be filled with rows × cols numbers.
 func (t *Tile) Resize(rows, cols int) {
-	t.Rows, t.Cols, t.Ahead = rows, cols, asm.Ahead{}
+	t.Rows, t.Cols, t.Ahead, t.Abandoned = rows, cols, asm.Ahead{}, false
 	t.Stride = t.Padded() + asm.Lanes // an odd number of cache lines
 	t.Data = scratch.Aligned(t.Data, t.Stride*roundUp(cols, asm.Panel))
 	for j := 0; j < cols && rows < t.Padded(); j++ {

@@ -75,7 +75,7 @@ func (r *Regression) testVariance(f *Influence, e []float64) error {
 	for i, v := range e {
 		squares[i] = v * v
 	}
-	m, err := solver.New(&solver.Problem{X: data.X, Y: *mat.NewDenseColMajor(len(e), 1, squares), Intercept: true, SkipMissing: true, Threads: data.Threads})
+	m, err := solver.New(&solver.Problem{X: data.X, Y: *mat.NewDenseColMajor(len(e), 1, squares), Intercept: true, SkipMissing: true, Threads: data.Threads, Context: data.Context})
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -75,8 +76,8 @@ func (r *Regression) UseSandwich(s Sandwich) (lone []int, err error) {
 	default:
 		meat = scoreMeat(scores{z, e}, c.lone != nil, r.model.Data().Threads)
 	}
-	if meat == nil {
-		return nil, ErrOverflow
+	if err := r.model.Data().Cancelled(); err != nil || meat == nil {
+		return nil, cmp.Or(err, ErrOverflow)
 	}
 	if s.Kind == Clustered && nearlySingular(meat, size) {
 		lone, c.lone = loneClusters(z, groups)

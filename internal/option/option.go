@@ -18,6 +18,7 @@ const (
 	Threads Kind = 1 << iota
 	Weights
 	MinNorm
+	Ridge
 	Names
 	Response
 	NoIntercept
@@ -35,7 +36,7 @@ const (
 	Hint
 )
 
-const names = "Threads Weights MinNorm Names Response NoIntercept Covariance Given Criterion MaxTerms Force Group CompleteRows Context Progress"
+const names = "Threads Weights MinNorm Ridge Names Response NoIntercept Covariance Given Criterion MaxTerms Force Group CompleteRows Context Progress"
 
 // Check returns an error if a call was given an option that it does not take.
 func Check(call string, given, takes Kind) error {

@@ -164,13 +164,20 @@ func (e *Estimate) Remainder() float64 { return e.residual }
 // ResidualNorm returns ‖√w·(y − X·coef)‖, where coef is a least-squares solution
 // rounded to float64. That differs from √RSS if the terms of X·coef cancel enough, or
 // if the shortest solution draws on what little the kept columns leave of the others.
+// It leaves out the penalties.
 func (e *Estimate) ResidualNorm(coef []float64) float64 {
-	m, residual, bulk := e.model, e.residual, 0.0
+	m, residual, bulk, penalty := e.model, e.residual, 0.0, 0.0
 	scaled := func(j int) float64 { return fold.Ldexp(coef[j], m.Unit(j)-e.Unit()) }
 	for j := range coef {
 		bulk += math.Abs(scaled(j)) * m.Norms(j).Raw
 	}
-	if y := e.Norms().Raw; verdict.Roundoff*bulk > 1e-7*residual && bulk > 1e3*y || m.shortest != nil && residual < 1e-3*y {
+	for j := range m.data.Penalties {
+		penalty += scaled(j) * m.penalty(1+j) * scaled(j)
+	}
+	if penalty > 0 {
+		residual = math.Sqrt(max(residual*residual-penalty, 0))
+	}
+	if y := e.Norms().Raw; residual < e.residual/16 || verdict.Roundoff*bulk > 1e-7*residual && bulk > 1e3*y || m.shortest != nil && residual < 1e-3*y {
 		rounded := make([]wide.Float, m.r.Cols)
 		for j := range coef {
 			rounded[m.first+j].Hi = scaled(j)
@@ -192,7 +199,11 @@ func (m *Model) norm(coef []wide.Float, response int) float64 {
 	squares, row := 0.0, make([]float64, m.r.Cols-m.first)
 	for i := range m.r.Height {
 		var sum wide.Float
-		m.RawRow(row, i)
+		if m.data.Penalties == nil {
+			m.RawRow(row, i)
+		} else if clear(row); i < m.unpenalised.Height {
+			copy(row, m.unpenalised.Row(i)[m.first:])
+		}
 		for j, v := range row {
 			sum = sum.Add(wide.Product(v, coef[m.first+j].Hi))
 		}

@@ -230,14 +230,8 @@ func (e *Estimate) project(v, coef, low []float64) {
 		scaled[m.first+j] = wide.Float{Hi: e.scale(c, j), Lo: e.scale(low[j], j)}
 	}
 	scaled[e.column].Hi = -1
-	g := m.gradient(scaled, e.column)
-	for _, j := range m.echelon.Kept {
-		if m.anchor >= 0 && j != m.anchor {
-			g.sums[j] = g.sums[j].Add(g.sums[m.anchor].Mul(wide.Float{Hi: -m.origin[j]}))
-		}
-	}
 	residual := e.residual
-	e.correct(g)
+	e.correct(m.shift(m.gradient(scaled, e.column)))
 	e.residual = residual
 	for i, j := range m.echelon.Kept {
 		v[i] = e.step[j]

@@ -26,8 +26,9 @@ type Model struct {
 	norms           []verdict.Norms // of each column
 	sensitivity
 
-	shifted    fold.Triangle // a Cholesky factor as it was, if the shifts had to go back for good
-	unweighted *Model        // of the same observations, once a verdict has called for it
+	shifted     fold.Triangle // a Cholesky factor as it was, if the shifts had to go back for good
+	unpenalised fold.Triangle // of the columns as given, if there are penalties and no rows
+	unweighted  *Model        // of the same observations, once a verdict has called for it
 
 	top, centred []float64
 	estimate     Estimate
@@ -70,9 +71,14 @@ func newModel(p *Problem, limit tolerable) (*Model, error) {
 // FromReduction returns the model of a reduction of one response and at least one
 // observation, which it only reads. Without the rows it cannot refine.
 func FromReduction(r *Reduction, intercept bool, threads parallel.Limit) *Model {
+	return FromPenalised(r, nil, intercept, threads)
+}
+
+// FromPenalised is [FromReduction] with the penalties of a [Problem].
+func FromPenalised(r *Reduction, penalties []float64, intercept bool, threads parallel.Limit) *Model {
 	m := idleModels.Get()
 	m.r.Copy(r)
-	m.data.Intercept, m.data.Threads = intercept, threads
+	m.data.Penalties, m.data.Intercept, m.data.Threads = penalties, intercept, threads
 	m.decide(1, r.Discount())
 	return m
 }
@@ -101,6 +107,7 @@ func (m *Model) decide(responses int, discount float64) {
 	if m.data.Intercept {
 		m.first = 0
 	}
+	rows := m.r.N + m.penalise()
 	m.measure(discount)
 	offset := func(n verdict.Norms) bool { return n.Raw > 4*n.Shifted }
 	if m.shifted.Height = 0; m.anchor < 0 && m.r.magnification > 0 && slices.ContainsFunc(m.norms[1:], offset) {
@@ -111,11 +118,14 @@ func (m *Model) decide(responses int, discount float64) {
 	for j, top := range m.top {
 		row[j] = top + m.top[0]*m.origin[j]
 	}
-	m.echelon.Sweep(&m.r.Triangle, m.norms, m.first, m.response, m.r.N)
+	m.echelon.Sweep(&m.r.Triangle, m.norms, m.first, m.response, rows)
 	if kept := m.keptWithoutWeights(); kept != nil {
 		m.echelon.Impose(kept)
 	} else if !m.data.Powers {
 		m.echelon.Exchange(m.first, m.response)
+	}
+	if kept := m.keptWithPenalties(); kept != nil {
+		m.echelon.Impose(kept)
 	}
 	if m.anchor < 0 {
 		clear(m.origin)

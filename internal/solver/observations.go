@@ -81,7 +81,6 @@ func ValidWeights(weights []float64) bool {
 type Observations struct {
 	N     int64
 	Roots []float64 // √w, and 0 in a row that is no observation
-	Shift []float64 // as in a [Reduction]
 }
 
 // Observe reads a problem of one response once.
@@ -92,11 +91,10 @@ func (p *Problem) Observe() (*Observations, error) {
 	if !ValidWeights(p.Weights) || !fold.Finite(flags) && (holdsInf(&p.X) || holdsInf(&p.Y)) {
 		return nil, p.FirstBadValue()
 	}
-	o, r := &Observations{Roots: flags, Shift: make([]float64, cols)}, reader{Problem: *p}
+	o, r := &Observations{Roots: flags}, reader{Problem: *p}
 	for i := 0; i < rows; i += fold.MaxTileRows {
 		o.N += int64(r.roots(flags[i:min(i+fold.MaxTileRows, rows)], i))
 	}
-	p.chooseShift(o.Shift)
 	return o, nil
 }
 

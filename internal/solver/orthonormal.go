@@ -57,6 +57,9 @@ func (z *Orthonormal) Load(tile *fold.Tile, first int) (observations int) {
 
 // LoadTimes also multiplies each row by the size of its factor, if there are factors.
 func (z *Orthonormal) LoadTimes(tile *fold.Tile, first int, factors []float64) (observations int) {
+	if tile.Abandoned = z.pass.Cancelled() != nil; tile.Abandoned {
+		return 0
+	}
 	p, rows := &z.pass, idleBlocks.Get()
 	defer idleBlocks.Put(rows)
 	rows.place(first, tile.Rows)
@@ -126,7 +129,9 @@ func (z *Orthonormal) Each(lo, hi int, visit func(tile *fold.Tile, first int)) {
 	for i := range tiles.Parts {
 		start, end := tiles.Part(i)
 		tile.Resize(end-start, rank)
-		z.Load(tile, lo+start)
+		if z.Load(tile, lo+start); tile.Abandoned {
+			return
+		}
 		visit(tile, lo+start)
 	}
 }

@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"context"
 	"fmt"
 	"math"
 
@@ -20,6 +21,8 @@ type Problem struct {
 	Intercept   bool // the model has a column of ones before those of X
 	SkipMissing bool // drop the rows that hold NaN, rather than refuse them
 	Threads     parallel.Limit
+	Context     context.Context // may be nil; once it is done, what is read is of no use
+	Penalties   []float64       // if not nil, one for the square of each coefficient of X
 
 	// CoefficientsOnly promises that nothing is asked of the triangle that refinement
 	// cannot mend: no basis, and no shortest solution.
@@ -53,7 +56,15 @@ func (p *Problem) SetMany(x, y *mat.Dense) error {
 		return fmt.Errorf("%w: %d columns, and the limit is %d", mat.ErrTooLarge, cols+responses, MaxCols)
 	}
 	p.X, p.Y = *x, *y
-	return nil
+	return CheckPenalties(p.Penalties, cols)
+}
+
+// Cancelled returns the error of the context, if there is one.
+func (p *Problem) Cancelled() error {
+	if p.Context == nil {
+		return nil
+	}
+	return p.Context.Err()
 }
 
 // Dims returns the shape of [1 X Y].

@@ -58,8 +58,8 @@ func (r *Reduction) triangulate(p *Problem, limit tolerable) error {
 	}
 	src := newReader(p, r.Shift, weightExp)
 	defer src.release()
-	if weightExp == 0 && r.choleskyQR(src, limit, heaviest) || r.foldIn(src) {
-		return nil
+	if weightExp == 0 && r.choleskyQR(src, limit, heaviest) || r.foldIn(src) || p.Cancelled() != nil {
+		return p.Cancelled()
 	}
 	if err := p.FirstBadValue(); err != nil {
 		return err
@@ -67,7 +67,7 @@ func (r *Reduction) triangulate(p *Problem, limit tolerable) error {
 	// The data is finite, so a value overflowed when it was weighted.
 	_, src.weightExp = math.Frexp(math.Sqrt(heaviest))
 	r.foldIn(src)
-	return nil
+	return p.Cancelled()
 }
 
 // Continue folds the rows of p straight into r, which spares a merge. It reports

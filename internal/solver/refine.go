@@ -18,13 +18,7 @@ func (e *Estimate) refine(goal Goal, gradient func(coef []wide.Float, response i
 	const rounds = 12
 	m, previous := e.model, math.Inf(1)
 	for range rounds {
-		g := gradient(e.coef, e.column)
-		for _, j := range m.echelon.Kept {
-			if m.anchor >= 0 && j != m.anchor {
-				g.sums[j] = g.sums[j].Add(g.sums[m.anchor].Mul(wide.Float{Hi: -m.origin[j]}))
-			}
-		}
-		gain := e.correct(g)
+		gain := e.correct(m.shift(gradient(e.coef, e.column)))
 		if !(gain < previous/4) {
 			break
 		}
@@ -42,6 +36,16 @@ func (e *Estimate) refine(goal Goal, gradient func(coef []wide.Float, response i
 	}
 }
 
+// shift turns a gradient of the columns as given into that of the columns less their origin.
+func (m *Model) shift(g *gradient) *gradient {
+	for _, j := range m.echelon.Kept {
+		if m.anchor >= 0 && j != m.anchor {
+			g.sums[j] = g.sums[j].Add(g.sums[m.anchor].Mul(wide.Float{Hi: -m.origin[j]}))
+		}
+	}
+	return g
+}
+
 // correct sets the step and the residual from the gradient of the columns less their
 // origin, which it releases. It returns what the step will take from RSS.
 func (e *Estimate) correct(g *gradient) (gain float64) {
@@ -52,7 +56,7 @@ func (e *Estimate) correct(g *gradient) (gain float64) {
 	}
 	m.echelon.SolveTransposed(e.step, e.slope)
 	gain = asm.Dot(e.step, e.step)
-	e.residual = math.Sqrt(max(g.squares-gain, 0))
+	e.residual = math.Sqrt(max(g.squares+g.penalty-gain, 0))
 	g.release()
 	return gain
 }
@@ -61,13 +65,17 @@ func (e *Estimate) correct(g *gradient) (gain float64) {
 type gradient struct {
 	sums    []wide.Float
 	squares float64
+	penalty float64 // what the penalties add to the squares
 	lanes   []asm.WideSum
 	plain   []float64
 }
 
 var idleGradients scratch.Pool[gradient]
 
-func (g *gradient) release() { idleGradients.Put(g) }
+func (g *gradient) release() {
+	g.penalty = 0
+	idleGradients.Put(g)
+}
 
 // A gradientPass is the parallel.Job that sums a gradient.
 type gradientPass struct {
@@ -80,7 +88,7 @@ type gradientPass struct {
 func (m *Model) gradient(coef []wide.Float, response int) *gradient {
 	p := m.pass(response)
 	leaves, workers := p.leaves(100)
-	return parallel.Tree(leaves.Parts, workers, gradientPass{p, leaves, coef})
+	return m.penalised(parallel.Tree(leaves.Parts, workers, gradientPass{p, leaves, coef}), coef)
 }
 
 // plainGradient is the same in working precision, for the columns less their origin.
@@ -88,7 +96,7 @@ func (m *Model) gradient(coef []wide.Float, response int) *gradient {
 func (e *Estimate) plainGradient() *gradient {
 	p := e.plainPass()
 	leaves, workers := p.leaves(30)
-	return parallel.Tree(leaves.Parts, workers, gradientPass{p, leaves, nil})
+	return e.model.penalised(parallel.Tree(leaves.Parts, workers, gradientPass{p, leaves, nil}), e.coef)
 }
 
 // triangleGradient takes the rows of the shifted triangle for those of the data. Only

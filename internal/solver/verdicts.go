@@ -17,7 +17,7 @@ func (m *Model) withoutWeights() *Model {
 	if m.unweighted == nil && m.data.weighted() {
 		p := m.data
 		p.unweighted = true
-		m.unweighted, _ = New(&p) // these rows have been read before
+		m.unweighted, _ = New(&p) // which fails only if the call is cancelled
 	}
 	return m.unweighted
 }
@@ -27,7 +27,7 @@ func (m *Model) withoutWeights() *Model {
 func (m *Model) keptWithoutWeights() []int {
 	for j := m.first; j < m.response && m.Rank() < m.Width() && m.data.weighted(); j++ {
 		if m.echelon.Remainder(j) > verdict.ArithmeticError*m.norms[j].Shifted {
-			if other := m.withoutWeights(); other.Rank() > m.Rank() {
+			if other := m.withoutWeights(); other != nil && other.Rank() > m.Rank() {
 				return other.echelon.Kept
 			}
 			break
@@ -73,11 +73,10 @@ func (e *Estimate) floor() float64 {
 // Resolution returns the least change in the scaled fitted values of a perfect fit
 // that is clearly more than rounding.
 func (e *Estimate) Resolution() float64 {
-	const clearly = 16
 	if e.model.HasRows() { // and so has no discount in its norms
-		return clearly * e.floor() * e.model.Discount()
+		return verdict.Clearly * e.floor() * e.model.Discount()
 	}
-	return clearly * e.floor()
+	return verdict.Clearly * e.floor()
 }
 
 // Discount returns the [verdict.Discount] of the model's weights.

@@ -56,7 +56,7 @@ func (d IllPosed) Matrix(rows, cols int, order []int) *mat.Dense {
 // ResidualNorm returns ‖√w·(y − x·coef)‖ in high precision. A coefficient of NaN is 0,
 // and weights may be nil.
 func ResidualNorm(x *mat.Dense, y, weights, coef []float64) float64 {
-	squares, term := 0.0, exact(0)
+	norm, term := 0.0, exact(0)
 	for i, response := range y {
 		sum := exact(response)
 		for j, c := range coef {
@@ -64,13 +64,12 @@ func ResidualNorm(x *mat.Dense, y, weights, coef []float64) float64 {
 				sum.Sub(sum, term.Mul(big.NewFloat(c), big.NewFloat(x.At(i, j))))
 			}
 		}
-		if r := rounded(sum); weights == nil {
-			squares += r * r
-		} else {
-			squares += weights[i] * r * r
+		if weights != nil {
+			sum.Mul(sum, big.NewFloat(math.Sqrt(weights[i])))
 		}
+		norm = math.Hypot(norm, rounded(sum))
 	}
-	return math.Sqrt(squares)
+	return norm
 }
 
 // TruncatedResidual returns what y keeps outside the singular vectors of x whose values
