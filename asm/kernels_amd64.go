@@ -447,23 +447,6 @@ func (s set) sumAcross(rows, cols int, x []float64, ldx, ahead int, terms []floa
 }
 
 //go:noescape
-func fillGapsAVX512(x, present, weights []float64) (count, squares float64)
-
-//go:noescape
-func fillGapsAVX2(x, present, weights []float64) (count, squares float64)
-
-func (s set) fillGaps(x, present, weights []float64) (count, squares float64) {
-	switch s {
-	case setAVX512:
-		return fillGapsAVX512(x, present, weights)
-	case setAVX2:
-		return fillGapsAVX2(x, present, weights)
-	default:
-		return fillGapsGo(x, present, weights)
-	}
-}
-
-//go:noescape
 func weighPresentAVX512(x, factors, powers, marks []float64) (squares float64)
 
 //go:noescape

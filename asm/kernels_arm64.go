@@ -317,18 +317,6 @@ func (s set) sumAcross(rows, cols int, x []float64, ldx, ahead int, terms []floa
 }
 
 //go:noescape
-func fillGapsNEON(x, present, weights []float64) (count, squares float64)
-
-func (s set) fillGaps(x, present, weights []float64) (count, squares float64) {
-	switch s {
-	case setNEON:
-		return fillGapsNEON(x, present, weights)
-	default:
-		return fillGapsGo(x, present, weights)
-	}
-}
-
-//go:noescape
 func weighPresentNEON(x, factors, powers, marks []float64) (squares float64)
 
 func (s set) weighPresent(x, factors, powers, marks []float64) (squares float64) {

@@ -108,10 +108,6 @@ func (s set) sumAcross(rows, cols int, x []float64, ldx, ahead int, terms []floa
 	sumAcrossGo(rows, cols, x, ldx, ahead, terms, ldt, shift, sums, lds)
 }
 
-func (s set) fillGaps(x, present, weights []float64) (count, squares float64) {
-	return fillGapsGo(x, present, weights)
-}
-
 func (s set) weighPresent(x, factors, powers, marks []float64) (squares float64) {
 	return weighPresentGo(x, factors, powers, marks)
 }

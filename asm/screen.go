@@ -107,25 +107,3 @@ func sumColumn(rows int, x []float64, step int, terms []float64, ldt int, shift 
 		sums[k*lds] += v
 	}
 }
-
-// FillGaps replaces each NaN of x by 0, and sets present to 0 there and to 1
-// elsewhere. It returns the number of gaps, and Σ weights[i]·x[i]².
-func FillGaps(x, present, weights []float64) (gaps int, squares float64) {
-	mustMatch(x, present)
-	mustMatch(x, weights)
-	n := whole(len(x))
-	count, squares := active.fillGaps(x[:n], present, weights)
-	moreCount, moreSquares := fillGapsGo(x[n:], present[n:], weights[n:])
-	return len(x) - int(count+moreCount), squares + moreSquares
-}
-
-func fillGapsGo(x, present, weights []float64) (count, squares float64) {
-	for i, v := range x {
-		if math.IsNaN(v) {
-			x[i], present[i] = 0, 0
-		} else {
-			present[i], count, squares = 1, count+1, squares+weights[i]*v*v
-		}
-	}
-	return count, squares
-}

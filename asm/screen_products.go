@@ -24,12 +24,12 @@ type Projector struct {
 }
 
 // Load takes a root for each of at most [SetRows] rows, and up to [ProjectedVectors]
-// vectors from a row-major table.
-func (p *Projector) Load(roots []float64, vectors int, table []float64, stride int) {
+// vectors, which are the columns of a table with strides as in [Pack].
+func (p *Projector) Load(roots []float64, vectors int, table []float64, rowStride, colStride int) {
 	p.terms = scratch.Aligned(p.terms, (bitsTerm+1)*termStride)
 	p.rows, p.vectors = copy(p.terms[:SetRows], roots), vectors
 	copy(p.terms[bitsTerm*termStride:], rowBits[:len(roots)])
-	Pack(p.rows, vectors, p.terms[termStride:bitsTerm*termStride], termStride, table, stride, 1, nil)
+	Pack(p.rows, vectors, p.terms[termStride:bitsTerm*termStride], termStride, table, rowStride, colStride, nil)
 }
 
 // Project forms e = root·(x − shift[j]) from each column j of x, with 0 where that is NaN.

@@ -64,7 +64,7 @@ func TestProjector(t *testing.T) {
 		x, terms := b.gappy(max((rows-1)*rowStride+(cols-1)*colStride+1, 0)), b.slice(rows*(vectors+1))
 		shift, sums, present := b.slice(cols), b.matrix(1+vectors, cols, 9), make([]RowSet, cols)
 		want := slices.Clone(sums)
-		p.Load(terms[:rows], vectors, terms[rows:], vectors)
+		p.Load(terms[:rows], vectors, terms[rows:], vectors, 1)
 		p.Project(x, rowStride, colStride, shift, sums, 9, present)
 		for j := range cols {
 			var set RowSet

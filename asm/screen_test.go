@@ -13,13 +13,6 @@ func TestRowTerms(t *testing.T) {
 	})
 }
 
-func TestFillGaps(t *testing.T) {
-	agree(t, 60, func(b *bench, n int) []float64 {
-		gaps, squares := FillGaps(b.gappy(n), b.slice(n), b.slice(n))
-		return []float64{float64(gaps), squares}
-	})
-}
-
 // signOfRise runs sum, and leaves of each SumRise only what is promised of it.
 func signOfRise(cols int, rise func(j int) *float64, sum func()) []float64 {
 	for j := range cols {

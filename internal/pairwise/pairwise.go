@@ -16,6 +16,7 @@ import (
 
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/gappy"
 	"github.com/qrfit/qrfit/internal/gram"
 	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/scratch"
@@ -62,7 +63,7 @@ func Correlate(x *mat.Dense, threads parallel.Limit) (r, n *mat.Dense, err error
 	if err := data.SetMany(x, mat.NewDense(rows, 0, nil)); err != nil {
 		return nil, nil, err
 	}
-	s := &job{x: x, rows: rows, cols: cols, tiles: (rows + asm.SetRows - 1) / asm.SetRows, threads: threads, shift: make([]float64, cols)}
+	s := &job{x: x, rows: rows, cols: cols, tiles: gappy.Tiles(rows), threads: threads, shift: make([]float64, cols)}
 	solver.ChooseShifts(s.shift, x, data.Sample(make([]int, 0, 64)))
 	s.multiply()
 	defer s.gram.Release()

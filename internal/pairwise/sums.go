@@ -5,6 +5,7 @@ import (
 
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/gappy"
 	"github.com/qrfit/qrfit/internal/gram"
 	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/scratch"
@@ -18,10 +19,7 @@ type workspace struct {
 	list  asm.RowList
 }
 
-var (
-	idleWorkspaces scratch.Pool[workspace]
-	idleSums       scratch.Pool[[]float64]
-)
+var idleWorkspaces scratch.Pool[workspace]
 
 // load fills a tile with columns left to right−1 less their shifts, and leaves a spare column.
 func (s *job) load(tile *fold.Tile, t, left, right int) {
@@ -33,9 +31,8 @@ func (s *job) load(tile *fold.Tile, t, left, right int) {
 // multiply is the first pass. It finds the Gram matrix, the totals and the gaps.
 func (s *job) multiply() {
 	s.columns = make([]column, s.cols)
-	present := make([]asm.RowSet, s.cols*s.tiles)
-	for j := range s.columns {
-		s.columns[j].present = present[j*s.tiles:][:s.tiles]
+	for j, present := range gappy.NewMap(s.rows, s.cols) {
+		s.columns[j].present = present
 	}
 	s.gram = gram.Sum(s, s.threads)
 	for j := range s.columns {
@@ -52,7 +49,7 @@ func (s *job) AddTiles(g *gram.Matrix, first int, rows parallel.Split) {
 	space := idleWorkspaces.Get()
 	defer idleWorkspaces.Put(space)
 	tile := &space.tile
-	for t := (first + asm.SetRows - 1) / asm.SetRows; t*asm.SetRows < first+rows.N; t++ {
+	for t := gappy.Tiles(first); t*asm.SetRows < first+rows.N; t++ {
 		s.load(tile, t, 0, s.cols)
 		for j := range s.columns {
 			s.columns[j].present[t], _ = asm.WeighPresent(tile.Column(j), ones[:tile.Rows])
@@ -78,35 +75,25 @@ func (s *job) sumOverEachColumn() {
 	if listed == 0 {
 		leaves = parallel.Split{Parts: 1}
 	}
-	outer, inner := s.threads.Workers(float64(s.cols)*(8*listed+40*float64(s.rows))), 1
-	if strips.Parts < leaves.Parts {
-		outer, inner = inner, outer
-	}
-	parallel.For(strips.Parts, outer, func(strip int) {
-		left, right := strips.Part(strip)
+	workers := s.threads.Workers(float64(s.cols) * (8*listed + 40*float64(s.rows)))
+	gappy.EachStrip(strips, leaves, workers, func(strip gappy.Strip) {
+		left, right := strip.Left, strip.Right
 		width := (right - left + asm.Lanes - 1) &^ (asm.Lanes - 1)
-		sums := parallel.Reduce(leaves.Parts, inner, func(leaf int) *[]float64 {
-			sums := idleSums.Get()
-			*sums = scratch.Zeros(*sums, 2*width*s.cols)
-			for t, end := leaves.Part(leaf); t < end; t++ {
-				s.addListed(*sums, width, t, left, right)
+		strip.Sum(2*width*s.cols, func(sums []float64, lo, hi int) {
+			for t := lo; t < hi; t++ {
+				s.addListed(sums, width, t, left, right)
 			}
-			return sums
-		}, func(upper, lower *[]float64) *[]float64 {
-			asm.Axpy(1, *lower, *upper)
-			idleSums.Put(lower)
-			return upper
-		})
-		defer idleSums.Put(sums)
-		for j := range s.cols {
-			for i, from := left, (*sums)[2*width*j:]; i < right; i++ {
-				sum, squares := from[i-left], from[width+i-left]
-				if s.subtracts(j) {
-					sum, squares = s.columns[i].sum-sum, s.columns[i].squares-squares
+		}, func(sums []float64) {
+			for j := range s.cols {
+				for i, from := left, sums[2*width*j:]; i < right; i++ {
+					sum, squares := from[i-left], from[width+i-left]
+					if s.subtracts(j) {
+						sum, squares = s.columns[i].sum-sum, s.columns[i].squares-squares
+					}
+					s.sums[j*s.cols+i], s.squares[j*s.cols+i] = sum, squares
 				}
-				s.sums[j*s.cols+i], s.squares[j*s.cols+i] = sum, squares
 			}
-		}
+		})
 	})
 }
 

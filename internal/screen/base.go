@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/gappy"
 	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/solver"
 	"github.com/qrfit/qrfit/internal/wide"
@@ -95,7 +96,7 @@ func (b *base) bulk(coef []float64) (sum float64) {
 // tabulate takes weighted residuals, with NaN in the rows that are no observations.
 func (b *base) tabulate(basis *solver.Orthonormal, residuals []float64, unit float64, threads parallel.Limit) {
 	rows, side, units := len(residuals), b.rank+1, slices.Repeat([]float64{unit}, asm.SetRows)
-	b.used = make([]asm.RowSet, (rows+asm.SetRows-1)/asm.SetRows)
+	b.used = make([]asm.RowSet, gappy.Tiles(rows))
 	b.vectors = make([]float64, len(b.used)*asm.SetRows*side+asm.Lanes) // kernels read whole vectors
 	parallel.For(len(b.used), threads.Workers(100*float64(len(b.vectors))), func(t int) {
 		space, top := idlePartialSpaces.Get(), t*asm.SetRows

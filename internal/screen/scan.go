@@ -4,10 +4,11 @@ import (
 	"math"
 
 	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/gappy"
 	"github.com/qrfit/qrfit/internal/parallel"
-	"github.com/qrfit/qrfit/internal/scratch"
 	"github.com/qrfit/qrfit/internal/solver"
 	"github.com/qrfit/qrfit/internal/verdict"
+	"github.com/qrfit/qrfit/mat"
 )
 
 // A method decides columns from sums over their rows.
@@ -19,8 +20,9 @@ type method interface {
 	decide(column int, sums []float64, shift float64) Result
 }
 
-// A block is part of X, with a shift for each of its columns.
+// A block is some rows of a strip of X, with a shift for each of its columns.
 type block struct {
+	strip             *mat.Dense
 	top, bottom, left int
 	shift             []float64
 }
@@ -28,49 +30,31 @@ type block struct {
 // sampleRows are enough to find a shift for all but the emptiest columns.
 const sampleRows = 64
 
-var idleSums scratch.Pool[[]float64]
-
 // scan is the one pass. Its strips of columns and leaves of rows depend on the
 // shape alone.
 func (s *job) scan(m method) {
 	const stripCols, pValueFlops = 512, 2000
 	rows, cols := s.X.Dims()
-	if cols == 0 {
-		return
-	}
 	count, flops := m.shape()
 	strips := parallel.Chunks(cols, stripCols, asm.Lanes)
 	leaves := parallel.Chunks(rows, tileRows*min(max(256/cols, 1), 8), asm.SetRows)
-	outer, inner := s.Threads.Workers(float64(cols)*(float64(flops)*float64(rows)+pValueFlops)), 1
-	if strips.Parts < leaves.Parts {
-		outer, inner = inner, outer
-	}
-	parallel.For(strips.Parts, outer, func(strip int) {
-		left, right := strips.Part(strip)
-		shift := make([]float64, right-left)
-		solver.ChooseShifts(shift, s.X.Slice(0, rows, left, right), s.sample)
-		sums := parallel.Reduce(leaves.Parts, inner, func(leaf int) *[]float64 {
-			top, bottom := leaves.Part(leaf)
-			sums := idleSums.Get()
-			*sums = scratch.Zeros(*sums, count*len(shift))
-			m.add(*sums, block{top, bottom, left, shift})
-			return sums
-		}, addSums)
-		defer idleSums.Put(sums)
-		parallel.For(inner, inner, func(worker int) {
-			for k, end := (parallel.Split{N: len(shift), Parts: inner, Unit: 1}).Part(worker); k < end; k++ {
-				if j := left + k; s.results[j].Verdict == undecided && s.terms[j] == nil {
-					s.results[j] = m.decide(j, (*sums)[k*count:][:count], shift[k])
+	workers := s.Threads.Workers(float64(cols) * (float64(flops)*float64(rows) + pValueFlops))
+	gappy.EachStrip(strips, leaves, workers, func(strip gappy.Strip) {
+		x, shift := s.X.Slice(0, rows, strip.Left, strip.Right), make([]float64, strip.Right-strip.Left)
+		solver.ChooseShifts(shift, x, s.sample)
+		strip.Sum(count*len(shift), func(sums []float64, top, bottom int) {
+			m.add(sums, block{x, top, bottom, strip.Left, shift})
+		}, func(sums []float64) {
+			shares := parallel.Split{N: len(shift), Parts: strip.Workers, Unit: 1}
+			parallel.For(shares.Parts, shares.Parts, func(share int) {
+				for k, end := shares.Part(share); k < end; k++ {
+					if j := strip.Left + k; s.results[j].Verdict == undecided && s.terms[j] == nil {
+						s.results[j] = m.decide(j, sums[k*count:][:count], shift[k])
+					}
 				}
-			}
+			})
 		})
 	})
-}
-
-func addSums(upper, lower *[]float64) *[]float64 {
-	asm.Axpy(1, *lower, *upper)
-	idleSums.Put(lower)
-	return upper
 }
 
 // Sums decide a column only within these bounds, all of which are on squares.

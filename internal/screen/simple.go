@@ -56,7 +56,7 @@ var idleSimpleSpaces scratch.Pool[simpleSpace]
 func (m *simple) add(sums []float64, b block) {
 	space := idleSimpleSpaces.Get()
 	defer idleSimpleSpaces.Put(space)
-	x, rowStride, colStride := m.X.Raw()
+	x, rowStride, colStride := b.strip.Raw()
 	cols, across := len(b.shift), 0
 	if rowStride != 1 { // whole vectors of columns are read in place, and the last few transposed
 		across = cols / asm.Lanes * asm.Lanes
@@ -64,7 +64,7 @@ func (m *simple) add(sums []float64, b block) {
 	space.terms = scratch.Aligned(space.terms, asm.TermCount*tileStride)
 	space.across = scratch.Zeros(space.across, asm.SumCount*across)
 	for top := b.top; top < b.bottom; top += tileRows {
-		rows, corner := min(tileRows, b.bottom-top), x[top*rowStride+b.left*colStride:]
+		rows, corner := min(tileRows, b.bottom-top), x[top*rowStride:]
 		weights := ones[:rows]
 		if m.Weights != nil {
 			weights = m.Weights[top:][:rows]

@@ -2,7 +2,6 @@ package search
 
 import (
 	"math"
-	"slices"
 
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/parallel"
@@ -33,8 +32,10 @@ func (c *contest) rowBounds(terms []int) (others []candidate) {
 		return nil
 	}
 	e.gains, c.starved = e.gains[:0], c.starved[:0]
+	used := e.products.used
+	n := asm.CommonRows(used, used)
 	for _, term := range terms {
-		if g := (gain{term: term, lost: len(e.products.missing[term])}); !c.enoughRows(current.n-int64(g.lost), current.rank+1) {
+		if g := (gain{term: term, lost: n - asm.CommonRows(e.products.present[term], used)}); !c.enoughRows(current.n-int64(g.lost), current.rank+1) {
 			c.starved = append(c.starved, term)
 		} else if !e.redundant[term] {
 			e.gains = append(e.gains, g)
@@ -57,7 +58,10 @@ func (c *contest) rowBounds(terms []int) (others []candidate) {
 	return others
 }
 
-type gainRoom struct{ gram, gathered, transposed, pivots, factors []float64 }
+type gainRoom struct {
+	gram, pivots, factors []float64
+	list                  asm.RowList
+}
 
 var gainRooms scratch.Pool[gainRoom]
 
@@ -114,7 +118,7 @@ func (p *projection) boundByCholesky(g *gain, columns []int, room *gainRoom) {
 	rank, cols := len(p.columns)-1, len(p.squares)
 	last := rank + len(columns)
 	stride := wholeVectors(last + 1)
-	gram := p.downdatedIdentity(room, p.missing[g.term], stride)
+	gram := p.downdatedIdentity(room, g, stride)
 	before := gram[rank*stride+rank] + 5*p.err
 	gram[last*stride+last] = gram[rank*stride+rank]
 	for j := range rank {
@@ -152,26 +156,14 @@ func (p *projection) boundByCholesky(g *gain, columns []int, room *gainRoom) {
 	g.rank, g.before, g.share = added, before, 1-gram[last*stride+last]/before
 }
 
-// downdatedIdentity returns (1 − err)·I − GᵀG for the given rows, in the lower
-// triangle of a column-major matrix of the given side.
-func (p *projection) downdatedIdentity(room *gainRoom, missing []int, side int) []float64 {
-	const batch, transposedStride = 128, 128 + asm.Lanes
-	k, stride := len(p.columns), p.stride
+// downdatedIdentity returns (1 − err)·I − GᵀG for a term, in the upper triangle of a
+// row-major matrix of the given side.
+func (p *projection) downdatedIdentity(room *gainRoom, g *gain, side int) []float64 {
 	room.gram = scratch.Aligned(room.gram, side*side)
-	room.gathered, room.transposed = scratch.Aligned(room.gathered, batch*stride), scratch.Aligned(room.transposed, stride*transposedStride)
-	gram, gathered, q := room.gram, room.gathered, p.q
+	gram, k := room.gram, len(p.columns)
 	clear(gram)
-	for rows := range slices.Chunk(missing, batch) {
-		for _, i := range rows {
-			asm.Prefetch(q[i*stride:][:stride])
-		}
-		for n, i := range rows {
-			copy(gathered[n*stride:][:stride], q[i*stride:])
-		}
-		height := wholeVectors(len(rows))
-		clear(gathered[len(rows)*stride : height*stride])
-		asm.Pack(height, k, room.transposed, transposedStride, gathered, stride, 1, nil)
-		asm.Gram(height, 0, k, room.transposed, transposedStride, gram, side, new(asm.Ahead))
+	if g.lost > 0 {
+		p.q.AddGram(gram, side, &room.list, 0, len(p.used), p.lacking(g.term))
 	}
 	asm.Axpy(-2, gram[:k*side], gram[:k*side]) // negates
 	for j := range k {

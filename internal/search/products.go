@@ -5,8 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
-	"github.com/qrfit/qrfit/internal/scratch"
+	"github.com/qrfit/qrfit/internal/gappy"
 	"github.com/qrfit/qrfit/internal/solver"
 	"github.com/qrfit/qrfit/mat"
 )
@@ -22,17 +23,22 @@ type products struct {
 	squares []float64          // the diagonal
 	peaks   []float64          // the diagonal before any rows were taken out, which sets the rounding
 
-	gaps    gapMap
-	missing [][]int // by term, the model's rows that it lacks
-	gappy   []bool  // for each tile of rows, whether any term did so at first
+	used     []asm.RowSet // the model's observations, in each tile
+	complete []asm.RowSet // those that no term lacks
+	present  gappy.Map    // by term
 }
 
 // newProducts starts with no sums. The shifts come from a sample of the observations.
 func newProducts(s *Search, roots []float64, sample []int) *products {
 	_, cols := s.Data.Dims()
 	p := &products{
-		gaps: newGapMap(len(roots), cols), search: s, roots: roots, shift: make([]float64, cols),
+		search: s, roots: roots, used: make([]asm.RowSet, gappy.Tiles(len(roots))), shift: make([]float64, cols),
 		with: map[int][]float64{}, blocks: map[int]*mat.Dense{}, squares: make([]float64, cols),
+	}
+	for i, root := range roots {
+		if root > 0 {
+			p.used[i/asm.SetRows][i%asm.SetRows/64] |= 1 << (i % 64)
+		}
 	}
 	if s.Intercept {
 		solver.ChooseShifts(p.shift[1:], &s.Data.X, sample)
@@ -49,63 +55,76 @@ func newProducts(s *Search, roots []float64, sample []int) *products {
 // keep forgets the products of other columns than those given, and reads the data for
 // those that are new. The first call also finds the gaps, the diagonal and the blocks.
 func (p *products) keep(columns []int) error {
-	spare := make([][]float64, len(columns))
-	for column, row := range p.with {
-		if !slices.Contains(columns, column) {
-			spare = append(spare, row)
-			delete(p.with, column)
-		}
-	}
+	maps.DeleteFunc(p.with, func(column int, _ []float64) bool { return !slices.Contains(columns, column) })
 	columns = slices.DeleteFunc(columns, func(column int) bool { return p.with[column] != nil })
-	for k, column := range columns {
-		p.with[column] = scratch.Zeros(spare[len(spare)-1-k], len(p.squares))
+	for _, column := range columns {
+		p.with[column] = make([]float64, len(p.squares))
 	}
-	job := pass{products: p, data: p.search.Data, columns: columns, survey: p.peaks == nil, diagonal: p.peaks == nil}
-	if job.run(p.roots, 1); !job.survey {
+	job, first := pass{p, p.search.Data, p.roots, nil, 1}, p.peaks == nil
+	if first {
+		job.present = gappy.NewMap(job.data.Dims())
+	}
+	if job.multiply(columns, first); !first {
 		return nil
 	}
-	p.listGaps()
+	p.noteGaps(job.present)
 	if p.peaks = slices.Clone(p.squares); !fold.Finite(p.peaks) {
 		return p.search.Data.FirstBadValue()
 	}
 	return nil
 }
 
-// listGaps turns the map of the columns' gaps into lists for the terms.
-func (p *products) listGaps() {
-	p.missing, p.gappy = make([][]int, len(p.search.Terms)), make([]bool, p.gaps.words)
-	var rows []int
+// noteGaps finds the rows of each term, from those of the columns.
+func (p *products) noteGaps(columns gappy.Map) {
+	p.present, p.complete = make(gappy.Map, len(p.search.Terms)), slices.Clone(p.used)
 	for i, term := range p.search.Terms {
-		var alike bool
-		if rows, alike = p.gaps.appendRows(rows[:0], term.Columns, p.roots); !alike {
+		present, most := columns[term.Columns[0]], 0
+		for _, column := range term.Columns {
+			most = max(most, asm.CommonRows(columns[column], p.used))
+			intersect(present, columns[column])
+		}
+		if asm.CommonRows(present, p.used) < most {
 			delete(p.blocks, i) // its columns' products cover different rows
 		}
-		p.missing[i] = append(p.missing[i], rows...)
-		for _, row := range rows {
-			p.gappy[row/tileRows] = true
-		}
+		p.present[i] = present
+		intersect(p.complete, present)
 	}
+}
+
+// intersect keeps the rows of a that are also in b.
+func intersect(a, b []asm.RowSet) {
+	for t := range a {
+		a[t] = a[t].And(&b[t])
+	}
+}
+
+// lacking returns the model's rows that a term lacks, tile by tile.
+func (p *products) lacking(term int) func(tile int) asm.RowSet {
+	return func(t int) asm.RowSet { return p.used[t].AndNot(&p.present[term][t]) }
 }
 
 // restrict takes out the rows that a term lacks. It fails if they are so many, or so
 // heavy, that it is better to start again.
 func (p *products) restrict(term int) bool {
-	data, lost := *p.search.Data, p.missing[term]
+	var list asm.RowList
+	list.Reset(1)
+	for t := range p.used {
+		list.Add(p.lacking(term)(t), t)
+	}
+	data, lost := *p.search.Data, list.Starts()
 	rows, _ := data.Dims()
 	if len(lost) == 0 || len(lost) > rows/4 {
 		return len(lost) == 0
 	}
-	room, roots := passRooms.Get(), make([]float64, len(lost))
-	defer passRooms.Put(room)
+	room, roots := idleRooms.Get(), make([]float64, len(lost))
+	defer idleRooms.Put(room)
+	intersect(p.used, p.present[term])
 	for k, i := range lost {
 		roots[k], p.roots[i] = p.roots[i], 0
 	}
-	data.X, data.Y = *Take(&room.sums, data.X.T(), lost, data.Threads).T(), *Take(&room.left, data.Y.T(), lost, 1).T()
-	job := pass{products: p, data: &data, columns: slices.Sorted(maps.Keys(p.with)), diagonal: true}
-	job.run(roots, -1)
-	for i, rows := range p.missing {
-		p.missing[i] = slices.DeleteFunc(rows, func(row int) bool { return p.roots[row] == 0 })
-	}
+	data.X, data.Y = *Take(room, data.X.T(), lost, data.Threads).T(), *Take(new([]float64), data.Y.T(), lost, 1).T()
+	job := pass{p, &data, roots, nil, -1}
+	job.multiply(slices.Sorted(maps.Keys(p.with)), true)
 	return p.squares[0] > p.peaks[0]/16
 }
 

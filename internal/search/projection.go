@@ -6,27 +6,27 @@ import (
 
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/gappy"
 	"github.com/qrfit/qrfit/internal/scratch"
+	"github.com/qrfit/qrfit/internal/solver"
 )
 
 // A projection writes the model's columns and y, as the products have them, as Q·R.
 type projection struct {
 	*products
-	columns     []int     // of Q, with y last
-	inverse     []float64 // R⁻¹, column-major
-	err         float64   // of QᵀQ = I and of the coordinates, relative to the peaks
-	coordinates []float64 // ZᵀQ, column-major
-	q           []float64 // row-major, and set only in rows that have a gap
-	stride      int       // of q
+	columns     []int       // of Q, with y last
+	inverse     []float64   // R⁻¹, column-major
+	err         float64     // of QᵀQ = I and of the coordinates, relative to the peaks
+	coordinates []float64   // ZᵀQ, column-major
+	q           gappy.Table // Q, set only in the rows where some term has a gap
 }
 
 // project takes R⁻¹ from the model's tableau. The next call overwrites the result.
 func (e *rowEngine) project(t *tableau) *projection {
 	const sumError = 1e-12 // relative, of a product over any number of rows
 	p, k := &e.projection, t.rank+1
-	p.products, p.columns, p.stride, p.err = e.products, p.columns[:0], wholeVectors(k), 0
-	p.inverse = slices.Grow(p.inverse[:0], k*k)[:k*k]
-	clear(p.inverse)
+	p.products, p.columns, p.err = e.products, p.columns[:0], 0
+	p.inverse = scratch.Zeros(p.inverse, k*k)
 	for j := range k {
 		place, diagonal := t.response(), 0.0
 		if j < t.rank {
@@ -53,54 +53,47 @@ func (e *rowEngine) project(t *tableau) *projection {
 		p.err = math.Hypot(p.err, sumError*bulk)
 	}
 	if p.formCoordinates(); e.gappy {
-		e.formQ()
+		p.formQ(e.problem(nil), e.numbers(nil))
 	}
 	return p
 }
 
 func (p *projection) formCoordinates() {
 	const strip = 256
-	k, cols, room := len(p.columns), len(p.squares), passRooms.Get()
-	defer passRooms.Put(room)
-	if cap(p.coordinates) < k*cols {
-		p.coordinates = make([]float64, 2*p.stride*cols)
+	k, cols, room := len(p.columns), len(p.squares), idleRooms.Get()
+	defer idleRooms.Put(room)
+	if cap(p.coordinates) < k*cols { // it grows at each step
+		p.coordinates = make([]float64, 2*wholeVectors(k)*cols)
 	}
-	p.coordinates, room.tile = scratch.Zeros(p.coordinates, k*cols), scratch.Aligned(room.tile, strip*p.stride)
+	p.coordinates, *room = scratch.Zeros(p.coordinates, k*cols), scratch.Aligned(*room, strip*wholeVectors(k))
 	for lo := 0; lo < cols; lo += strip {
 		hi := min(lo+strip, cols)
 		for j, column := range p.columns {
-			copy(room.tile[j*strip:], p.with[column][lo:hi])
+			copy((*room)[j*strip:], p.with[column][lo:hi])
 		}
-		asm.Product(hi-lo, k, k, 1, room.tile, strip, p.inverse, k, p.coordinates[lo:], cols)
+		asm.Product(hi-lo, k, k, 1, *room, strip, p.inverse, k, p.coordinates[lo:], cols)
 	}
 }
 
-func (e *rowEngine) formQ() {
-	p := &e.projection
+// formQ takes a problem of the model's columns alone, which have the given numbers.
+func (p *projection) formQ(model *solver.Problem, numbers []int) {
+	const band = 64 // rows in one word of a RowSet
 	rows, k := len(p.roots), len(p.columns)
-	y, yStride, _ := e.search.Data.Y.Raw()
-	room := passRooms.Get()
-	defer passRooms.Put(room)
-	p.q, room.tile = scratch.Aligned(p.q, rows*p.stride), scratch.Aligned(room.tile, 2*tileRows*p.stride)
-	z, q := room.tile[:tileRows*p.stride], room.tile[tileRows*p.stride:]
-	for top := 0; top < rows; top += tileRows {
-		if !p.gappy[top/tileRows] {
+	stride, room := wholeVectors(k), idleRooms.Get()
+	defer idleRooms.Put(room)
+	p.q = gappy.Table{Data: scratch.Aligned(p.q.Data, len(p.used)*asm.SetRows*stride), Vectors: k, Stride: stride}
+	*room = scratch.Aligned(*room, 2*band*stride)
+	z, q := (*room)[:band*stride], (*room)[band*stride:]
+	for top := 0; top < rows; top += band {
+		if t := top / asm.SetRows; p.used[t].AndNot(&p.complete[t])[top%asm.SetRows/band] == 0 {
 			continue
 		}
-		roots := p.roots[top:min(top+tileRows, rows)]
+		height := min(band, rows-top)
 		for j, column := range p.columns {
-			dst, from, step := z[j*tileRows:][:len(roots)], y, yStride
-			if column == 0 {
-				copy(dst, roots)
-				continue
-			} else if j < k-1 {
-				from, step = e.store[rows*slices.Index(e.held, column):], 1
-			}
-			asm.Pack(len(dst), 1, dst, 0, from[top*step:], step, 1, p.shift[column:])
-			asm.Weigh(dst, roots)
+			weigh(z[j*band:][:height], model, slices.Index(numbers, column), top, p.shift[column], p.roots)
 		}
 		clear(q)
-		asm.Product(len(roots), k, k, 1, z, tileRows, p.inverse, k, q, tileRows)
-		asm.Pack(p.stride, len(roots), p.q[top*p.stride:], p.stride, q, tileRows, 1, nil)
+		asm.Product(height, k, k, 1, z, band, p.inverse, k, q, band)
+		asm.Pack(stride, height, p.q.Data[top*stride:], stride, q, band, 1, nil)
 	}
 }

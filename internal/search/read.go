@@ -33,7 +33,7 @@ func (s *Search) readForAdditions() error {
 	if err := e.update(); err != nil {
 		return err
 	}
-	e.gappy = slices.Contains(e.products.gappy, true)
+	e.gappy = !slices.Equal(e.products.complete, e.products.used)
 	return nil
 }
 

@@ -11,7 +11,7 @@ import (
 
 // lookahead columns get their products in one pass, which then spends about as long
 // on arithmetic as on reading. Those that have not entered yet are the likeliest to.
-const lookahead = 16
+const lookahead = 2 * asm.ProjectedVectors
 
 // A rowEngine serves a stepwise search from the rows themselves.
 type rowEngine struct {
@@ -53,14 +53,20 @@ func (e *rowEngine) problem(more []int) *solver.Problem {
 	}
 	for _, column := range more {
 		e.store = e.store[:len(e.store)+rows]
-		load(e.store[len(e.store)-rows:], &p, column, 0)
+		load(e.store[len(e.store)-rows:], &p, column, 0, 0)
 	}
 	p.X = *mat.NewDenseColMajor(rows, len(e.held)+len(more), e.store)
 	return &p
 }
 
-// load fills dst with a column of [1 X y], less a shift.
-func load(dst []float64, p *solver.Problem, column int, shift float64) {
+// numbers returns those of the columns of that problem.
+func (e *rowEngine) numbers(more []int) []int {
+	_, cols := e.search.Data.Dims()
+	return slices.Concat([]int{0}, e.held, more, []int{cols - 1})
+}
+
+// load fills dst with a column of [1 X y] from row top on, less a shift.
+func load(dst []float64, p *solver.Problem, column, top int, shift float64) {
 	from, j := &p.X, column-1
 	switch _, cols := p.Dims(); column {
 	case 0:
@@ -72,7 +78,7 @@ func load(dst []float64, p *solver.Problem, column int, shift float64) {
 		from, j = &p.Y, 0
 	}
 	data, rowStride, colStride := from.Raw()
-	asm.Pack(len(dst), 1, dst, 0, data[j*colStride:], rowStride, colStride, []float64{shift})
+	asm.Pack(len(dst), 1, dst, 0, data[top*rowStride+j*colStride:], rowStride, colStride, []float64{shift})
 }
 
 // trial returns a new tableau of the model and further columns, on the rows complete in them.
@@ -81,9 +87,9 @@ func (e *rowEngine) trial(more []int) (*tableau, error) {
 	if r.ReduceForSearch(p) != nil {
 		return nil, s.Data.FirstBadValue()
 	}
-	rows, cols := s.Data.Dims()
+	rows, _ := s.Data.Dims()
 	e.cost += trialCost(rows, r.Cols)
-	t := newTableau(r, slices.Concat([]int{0}, e.held, more, []int{cols - 1}), s.Intercept, 1)
+	t := newTableau(r, e.numbers(more), s.Intercept, 1)
 	if t.n > 0 {
 		t.add(e.held)
 	}
@@ -113,7 +119,7 @@ func (e *rowEngine) update() error {
 		}
 		e.products = newProducts(s, o.Roots, model.Sample(make([]int, 0, 64)))
 	}
-	wanted := slices.Concat([]int{0, cols - 1}, e.held)
+	wanted := e.numbers(nil)
 	if slices.ContainsFunc(wanted, func(column int) bool { return e.products.with[column] == nil }) {
 		e.cost += passCost(rows, cols)
 		if err := e.products.keep(append(wanted, e.rivals(lookahead-1)...)); err != nil {

@@ -8,7 +8,6 @@ func init() {
 		{"rowTerms", "terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64", "", rowTerms},
 		{"sumDown", "rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64", "", sumDown},
 		{"sumAcross", "rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int", "", sumAcross},
-		{"fillGaps", "x, present, weights []float64", "count, squares float64", fillGaps},
 		{"weighPresent", "x, factors, powers, marks []float64", "squares float64", weighPresent},
 		{"projectDown", "x []float64, ahead int, terms []float64, shift float64, sums, marks []float64", "", projectDown},
 		{"projectAcross", "rows, cols int, x []float64, ldx, ahead int, terms, shift, sums, marks []float64, lds int", "", projectAcross},
@@ -144,22 +143,6 @@ func sumAcross(b *builder) {
 			b.addGappy(sums, src, shift, one, func(dst vec, k int) { b.broadcast(dst, terms.at(k, 0)) })
 		})
 	})
-}
-
-func fillGaps(b *builder) {
-	x, flags, weights, one := b.arg("x"), b.arg("present"), b.arg("weights"), b.constant(1)
-	counts, squares := b.zeros(2), b.zeros(2)
-	b.stream("x_len", 2, []reg{x, flags, weights}, func(turn, i int) {
-		v, w := b.loaded(at(x, i)), b.loaded(at(weights, i))
-		present := b.splitGaps(v, one)
-		b.store(at(x, i), v)
-		b.store(at(flags, i), present)
-		b.accumulate(counts[turn], present)
-		b.mul(w, w, v)
-		b.fma(squares[turn], w, v)
-	})
-	b.storeFirst(1, b.args["count"], b.total(counts...))
-	b.storeFirst(1, b.args["squares"], b.total(squares...))
 }
 
 // These are as in asm.Projector.

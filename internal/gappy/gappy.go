@@ -1,0 +1,96 @@
+// Package gappy takes sums over columns that have gaps, for screens, correlations
+// and searches.
+//
+// Each of those needs, for every column, the products of a few shared vectors over
+// the rows that the column has. One pass multiplies the columns by the vectors, with
+// 0 in each gap, and notes the rows that are present. The products of the vectors with
+// each other are then their totals less what falls in the column's gaps, which costs
+// in proportion to the gaps.
+//
+// Rows come in tiles of [asm.SetRows]. No sum depends on the number of threads.
+package gappy
+
+import (
+	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/scratch"
+	"github.com/qrfit/qrfit/mat"
+)
+
+// Tiles returns how many tiles hold so many rows.
+func Tiles(rows int) int { return (rows + asm.SetRows - 1) / asm.SetRows }
+
+// A Map has, for each column, the rows that are present in each tile.
+type Map [][]asm.RowSet
+
+// NewMap returns a map in which no row is present.
+func NewMap(rows, cols int) Map {
+	m, tiles := make(Map, cols), Tiles(rows)
+	sets := make([]asm.RowSet, cols*tiles)
+	for j := range m {
+		m[j] = sets[j*tiles:][:tiles]
+	}
+	return m
+}
+
+// A column's sums come in runs: its squares, and then its products with a few vectors.
+const run = 1 + asm.ProjectedVectors
+
+// Sums returns how many sums [Project] takes of a column, with so many vectors. The first is its squares.
+func Sums(vectors int) int { return (vectors + run - 2) / (run - 1) * run }
+
+// Product finds a column's product with vector a among its sums.
+func Product(sums []float64, a int) float64 { return sums[a/(run-1)*run+1+a%(run-1)] }
+
+type workspace struct {
+	asm.Projector
+	sets []asm.RowSet
+}
+
+var idleWorkspaces scratch.Pool[workspace]
+
+// Project adds up rows top to bottom−1 of root·(x − shift), column after column, and
+// notes which are present, unless that map is empty. The vectors are columns too, and top starts a tile.
+func Project(sums []float64, present Map, x, vectors *mat.Dense, roots, shift []float64, top, bottom int) {
+	space := idleWorkspaces.Get()
+	defer idleWorkspaces.Put(space)
+	_, cols := x.Dims()
+	_, k := vectors.Dims()
+	data, rowStride, colStride := x.Raw()
+	table, down, across := vectors.Raw()
+	space.sets = scratch.Zeros(space.sets, cols)
+	for ; top < bottom; top += asm.SetRows {
+		for a := 0; a < k; a += asm.ProjectedVectors {
+			space.Load(roots[top:min(top+asm.SetRows, bottom)], min(asm.ProjectedVectors, k-a), table[top*down+a*across:], down, across)
+			space.Project(data[top*rowStride:], rowStride, colStride, shift[:cols], sums[Sums(a):], Sums(k), space.sets)
+		}
+		for j, set := range space.sets[:min(cols, len(present))] {
+			present[j][top/asm.SetRows] = set
+		}
+	}
+}
+
+// A Table holds vectors row by row. It has room for whole tiles, and for reading each
+// row in whole lanes.
+type Table struct {
+	Data            []float64
+	Vectors, Stride int
+}
+
+// AddGram adds the products of the vectors over some rows of tiles lo to hi−1 to the
+// upper triangle of g, as [asm.RowList.AddGram] does. It sums pairwise.
+func (t *Table) AddGram(g []float64, ldg int, list *asm.RowList, lo, hi int, rows func(tile int) asm.RowSet) {
+	const leafTiles, batchRows = 32, 64
+	if middle := (lo + hi) / 2; hi-lo > leafTiles {
+		lower := zeroSums(len(g))
+		t.AddGram(g, ldg, list, lo, middle, rows)
+		t.AddGram(*lower, ldg, list, middle, hi, rows)
+		addSums(&g, lower)
+		return
+	}
+	for lo < hi {
+		for list.Reset(t.Stride); lo < hi && len(list.Starts()) < batchRows; lo++ {
+			list.Add(rows(lo), lo)
+		}
+		list.AddGram(t.Vectors, t.Data, g, ldg)
+	}
+}
