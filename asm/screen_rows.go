@@ -32,16 +32,6 @@ func (s *RowSet) unmark(marks []float64, step int) {
 	}
 }
 
-// And returns the rows that are in both sets.
-func (s *RowSet) And(t *RowSet) RowSet {
-	return RowSet{s[0] & t[0], s[1] & t[1], s[2] & t[2], s[3] & t[3]}
-}
-
-// AndNot returns the rows of s that are not in t.
-func (s *RowSet) AndNot(t *RowSet) RowSet {
-	return RowSet{s[0] &^ t[0], s[1] &^ t[1], s[2] &^ t[2], s[3] &^ t[3]}
-}
-
 // CommonRows counts the rows that are in both a[i] and b[i], over all i.
 func CommonRows(a, b []RowSet) (n int) {
 	for i := range b[:len(a)] {
@@ -87,20 +77,30 @@ func (l *RowList) Reset(stride int) { *l = RowList{starts: l.starts[:0], stride:
 // Starts returns where each row starts in the table. It is only to be read.
 func (l *RowList) Starts() []int { return l.starts }
 
-// Add lists the rows of one tile. The table must have room for all of that tile.
-func (l *RowList) Add(set RowSet, tile int) {
+// Add lists the rows of one tile that are among all and, as present says, in the set or
+// not in it. The table must have room for the whole tile.
+func (l *RowList) Add(all, set *RowSet, present bool, tile int) {
 	if tile < 0 {
 		panic("asm: negative tile")
 	}
-	n, stride := len(l.starts), l.stride
+	n, stride, flip := len(l.starts), l.stride, ^uint64(0)
+	if present {
+		flip = 0
+	}
+	if all[0]&(set[0]^flip)|all[1]&(set[1]^flip)|all[2]&(set[2]^flip)|all[3]&(set[3]^flip) == 0 {
+		return
+	}
 	starts := slices.Grow(l.starts, SetRows)[:n+SetRows]
-	for w, word := range set {
-		first, next := (tile*SetRows+64*w)*stride, starts[n:]
-		n += bits.OnesCount64(word)
-		for ; word != 0; next = next[8:] { // some too many cost less than a mispredicted branch
-			for k := range next[:8] {
-				next[k] = first + bits.TrailingZeros64(word)*stride
+	for w := range all {
+		word := all[w] & (set[w] ^ flip)
+		first, next := tile*SetRows+64*w, n
+		for n += bits.OnesCount64(word); ; next += 4 { // some too many cost less than a mispredicted branch
+			for k, four := 0, (*[4]int)(starts[next:]); k < 4; k++ {
+				four[k] = (first + bits.TrailingZeros64(word)) * stride
 				word &= word - 1
+			}
+			if word == 0 {
+				break
 			}
 		}
 	}

@@ -18,7 +18,7 @@ func TestWeighPresent(t *testing.T) {
 		present, squares := WeighPresent(x, b.slice(n))
 		var list RowList
 		list.Reset(3)
-		list.Add(present, 1)
+		list.Add(&present, &present, true, 1)
 		if got := slices.Sorted(slices.Values(list.Starts())); !slices.Equal(got, want) || CommonRows([]RowSet{present}, []RowSet{present}) != len(want) {
 			t.Fatalf("rows start at %v, want %v", got, want)
 		}
@@ -33,7 +33,7 @@ func someRows(b *bench, stride int) (list RowList) {
 		set[w] = b.random.Uint64() & b.random.Uint64() & b.random.Uint64()
 	}
 	list.Reset(stride)
-	list.Add(set, 0)
+	list.Add(&set, new(RowSet), false, 0)
 	return list
 }
 

@@ -76,20 +76,30 @@ type Table struct {
 	Vectors, Stride int
 }
 
-// AddGram adds the products of the vectors over some rows of tiles lo to hi−1 to the
-// upper triangle of g, as [asm.RowList.AddGram] does. It sums pairwise.
-func (t *Table) AddGram(g []float64, ldg int, list *asm.RowList, lo, hi int, rows func(tile int) asm.RowSet) {
+// Rows are those among All that are in Set if Present, and otherwise those that are not.
+type Rows struct {
+	All, Set []asm.RowSet
+	Present  bool
+}
+
+// AddGram adds the products of the vectors over some rows to the upper triangle of g, as
+// [asm.RowList.AddGram] does. It sums pairwise.
+func (t *Table) AddGram(g []float64, ldg int, rows Rows, list *asm.RowList) {
+	t.addTiles(g, ldg, &rows, list, 0, len(rows.All))
+}
+
+func (t *Table) addTiles(g []float64, ldg int, rows *Rows, list *asm.RowList, lo, hi int) {
 	const leafTiles, batchRows = 32, 64
 	if middle := (lo + hi) / 2; hi-lo > leafTiles {
 		lower := zeroSums(len(g))
-		t.AddGram(g, ldg, list, lo, middle, rows)
-		t.AddGram(*lower, ldg, list, middle, hi, rows)
+		t.addTiles(g, ldg, rows, list, lo, middle)
+		t.addTiles(*lower, ldg, rows, list, middle, hi)
 		addSums(&g, lower)
 		return
 	}
 	for lo < hi {
 		for list.Reset(t.Stride); lo < hi && len(list.Starts()) < batchRows; lo++ {
-			list.Add(rows(lo), lo)
+			list.Add(&rows.All[lo], &rows.Set[lo], rows.Present, lo)
 		}
 		list.AddGram(t.Vectors, t.Data, g, ldg)
 	}

@@ -29,7 +29,7 @@ type reader struct {
 func (r *reader) correlate(s *job, i, j int) float64 {
 	r.list.Reset(1)
 	for t := range s.tiles {
-		r.list.Add(s.columns[i].present[t].And(&s.columns[j].present[t]), t)
+		r.list.Add(&s.columns[i].present[t], &s.columns[j].present[t], true, t)
 	}
 	rows := r.list.Starts()
 	r.x, r.y = gather(r.x, s.values(i), rows), gather(r.y, s.values(j), rows)

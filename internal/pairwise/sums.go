@@ -111,13 +111,8 @@ func (s *job) addListed(sums []float64, width, t, left, right int) {
 	asm.Pack(right-left, tile.Rows, space.table, stride, tile.Data, tile.Stride, 1, nil)
 	all, _ := asm.WeighPresent(tile.Column(0), ones[:tile.Rows]) // it has no gaps left
 	for j := range s.columns {
-		set := s.columns[j].present[t]
-		if s.subtracts(j) {
-			set = all.AndNot(&set)
-		}
-		if set != (asm.RowSet{}) {
-			space.list.Reset(stride)
-			space.list.Add(set, 0)
+		space.list.Reset(stride)
+		if space.list.Add(&all, &s.columns[j].present[t], !s.subtracts(j), 0); len(space.list.Starts()) > 0 {
 			space.list.AddPowers(space.table, sums[2*width*j:][:width], sums[2*width*j+width:][:width])
 		}
 	}

@@ -36,7 +36,7 @@ var idlePartialSpaces scratch.Pool[partialSpace]
 func (s *job) newPartial(b *base) method {
 	m := &partial{job: s, base: b, stride: (b.rank + asm.Lanes) &^ (asm.Lanes - 1), present: gappy.NewMap(s.X.Dims())}
 	m.table, m.totals = gappy.Table{Data: b.vectors, Vectors: b.rank + 1, Stride: b.rank + 1}, make([]float64, m.stride*m.stride)
-	m.table.AddGram(m.totals, m.stride, new(asm.RowList), 0, len(b.used), func(t int) asm.RowSet { return b.used[t] })
+	m.table.AddGram(m.totals, m.stride, gappy.Rows{All: b.used, Set: b.used, Present: true}, new(asm.RowList))
 	return m
 }
 
@@ -55,12 +55,7 @@ func (m *partial) add(sums []float64, b block) {
 func (m *partial) assemble(space *partialSpace, present []asm.RowSet, n int64, sums []float64) {
 	subtract := n > m.n/2
 	space.listed = scratch.Zeros(space.listed, len(m.totals))
-	m.table.AddGram(space.listed, m.stride, &space.list, 0, len(present), func(t int) asm.RowSet {
-		if subtract {
-			return m.used[t].AndNot(&present[t])
-		}
-		return m.used[t].And(&present[t])
-	})
+	m.table.AddGram(space.listed, m.stride, gappy.Rows{All: m.used, Set: present, Present: !subtract}, &space.list)
 	g, gross, sign := &space.gram, space.listed, 0.0
 	if subtract {
 		gross, sign = m.totals, -1

@@ -35,6 +35,9 @@ const sampleRows = 64
 func (s *job) scan(m method) {
 	const stripCols, pValueFlops = 512, 2000
 	rows, cols := s.X.Dims()
+	if cols == 0 {
+		return
+	}
 	count, flops := m.shape()
 	strips := parallel.Chunks(cols, stripCols, asm.Lanes)
 	leaves := parallel.Chunks(rows, tileRows*min(max(256/cols, 1), 8), asm.SetRows)

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/gappy"
 	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/scratch"
 )
@@ -163,7 +164,7 @@ func (p *projection) downdatedIdentity(room *gainRoom, g *gain, side int) []floa
 	gram, k := room.gram, len(p.columns)
 	clear(gram)
 	if g.lost > 0 {
-		p.q.AddGram(gram, side, &room.list, 0, len(p.used), p.lacking(g.term))
+		p.q.AddGram(gram, side, gappy.Rows{All: p.used, Set: p.present[g.term]}, &room.list)
 	}
 	asm.Axpy(-2, gram[:k*side], gram[:k*side]) // negates
 	for j := range k {

@@ -94,13 +94,10 @@ func (p *products) noteGaps(columns gappy.Map) {
 // intersect keeps the rows of a that are also in b.
 func intersect(a, b []asm.RowSet) {
 	for t := range a {
-		a[t] = a[t].And(&b[t])
+		for w, word := range b[t] {
+			a[t][w] &= word
+		}
 	}
-}
-
-// lacking returns the model's rows that a term lacks, tile by tile.
-func (p *products) lacking(term int) func(tile int) asm.RowSet {
-	return func(t int) asm.RowSet { return p.used[t].AndNot(&p.present[term][t]) }
 }
 
 // restrict takes out the rows that a term lacks. It fails if they are so many, or so
@@ -109,7 +106,7 @@ func (p *products) restrict(term int) bool {
 	var list asm.RowList
 	list.Reset(1)
 	for t := range p.used {
-		list.Add(p.lacking(term)(t), t)
+		list.Add(&p.used[t], &p.present[term][t], false, t)
 	}
 	data, lost := *p.search.Data, list.Starts()
 	rows, _ := data.Dims()

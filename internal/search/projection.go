@@ -85,7 +85,7 @@ func (p *projection) formQ(model *solver.Problem, numbers []int) {
 	*room = scratch.Aligned(*room, 2*band*stride)
 	z, q := (*room)[:band*stride], (*room)[band*stride:]
 	for top := 0; top < rows; top += band {
-		if t := top / asm.SetRows; p.used[t].AndNot(&p.complete[t])[top%asm.SetRows/band] == 0 {
+		if t, w := top/asm.SetRows, top%asm.SetRows/band; p.used[t][w]&^p.complete[t][w] == 0 {
 			continue
 		}
 		height := min(band, rows-top)
