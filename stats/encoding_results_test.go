@@ -99,6 +99,16 @@ func TestResultsRefuseToLoseAMember(t *testing.T) {
 		for _, value := range regexp.MustCompile(`[:\[](-?\d[\d.e+-]*|true|false)[,}\]]`).FindAllSubmatchIndex(stored, -1) {
 			damaged = append(damaged, slices.Concat(stored[:value[2]], []byte("null"), stored[value[3]:]))
 		}
+		var members map[string]json.RawMessage
+		if err := json.Unmarshal(stored, &members); err != nil {
+			t.Fatal(err)
+		}
+		for key, value := range members { // the released form of a fit has null for an empty list
+			if members[key] = nil; members["format"] == nil && json.Unmarshal(testkit.Must(json.Marshal(members)), reflect.New(kind).Interface()) == nil {
+				t.Errorf("%T loads with null for %s", result, key)
+			}
+			members[key] = value
+		}
 		for i := 0; i < len(damaged); i += 1 + len(damaged)/testkit.Trials(400) {
 			if err := json.Unmarshal(damaged[i], reflect.New(kind).Interface()); !errors.Is(err, mat.ErrFormat) {
 				t.Fatalf("%T: got %v from %s", result, err, damaged[i])

@@ -18,19 +18,20 @@ type Object []Member
 
 // A Member is a key and a pointer to its value.
 type Member struct {
-	key   string
-	value any
+	key    string
+	value  any
+	strict bool // a list may not be null either
 }
 
-// Key returns a member.
-func Key(key string, pointer any) Member { return Member{key, pointer} }
+// Key returns a member. If it is a list, null counts as empty: version 1 of a fit has that.
+func Key(key string, pointer any) Member { return Member{key, pointer, false} }
 
 // Fields returns the exported fields of the struct at pointer, under their own names.
 func Fields(pointer any) (o Object) {
 	v := reflect.ValueOf(pointer).Elem()
 	for i := range v.NumField() {
 		if field := v.Type().Field(i); field.IsExported() {
-			o = append(o, Member{field.Name, v.Field(i).Addr().Interface()})
+			o = append(o, Member{field.Name, v.Field(i).Addr().Interface(), true})
 		}
 	}
 	return o
@@ -72,6 +73,8 @@ func (o Object) read(data []byte, whole bool) error {
 		case !whole && (value == nil || string(value) == "null"):
 		case value == nil:
 			return fmt.Errorf("%q is missing", member.key)
+		case member.strict && string(value) == "null":
+			return fmt.Errorf("%q is null", member.key)
 		default:
 			if err := decode(value, reflect.ValueOf(member.value).Elem()); err != nil {
 				return fmt.Errorf("%q: %w", member.key, err)
