@@ -7,6 +7,7 @@ import (
 	"math"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/qrfit/qrfit/asm"
@@ -31,7 +32,7 @@ func compare(only *regexp.Regexp, threadCounts []int) (rows []row) {
 	}
 	fmt.Println("\n| call | shape | threads | ms, by rows | ms, by columns | fastest peer | its ms | ratio | vs normal equations | vs gonum | FMA peak | memory |")
 	fmt.Println("|---|---|--:|--:|--:|---|--:|--:|--:|--:|--:|--:|")
-	for _, j := range jobs {
+	for _, j := range slices.Concat(jobs, everydayJobs) {
 		for _, s := range j.shapes {
 			if !only.MatchString(fmt.Sprintf("%s %dx%d", j.name, s.rows, s.cols)) {
 				continue

@@ -100,9 +100,7 @@ func ols(x *mat.Dense, y []float64) call {
 	}
 }
 
-func robust(x *mat.Dense, y []float64) call {
-	return func() func() []float64 { return given(must(stats.OLS(x, y, stats.Covariance(stats.HC1))).StdErr) }
-}
+func robust(x *mat.Dense, y []float64) call { return errorsBy(stats.HC1, x, y) }
 
 // each returns an answer that has one figure of every item.
 func each[T any](items []T, figure func(T) float64) func() []float64 {

@@ -2,8 +2,8 @@
 
 usage: python peers.py JOB ROWS COLS THREADS FILE
 
-FILE holds [X y] by columns, as float64. Copies and changes of layout that a peer
-needs are made outside the timed call.
+JOB names a function here. FILE holds [X y] by columns, as float64. Copies and changes
+of layout that a peer needs are made outside the timed call.
 """
 
 import ctypes
@@ -16,10 +16,11 @@ from typing import Any
 
 import numpy as np
 import threadpoolctl
-from scipy.linalg import blas, lapack, solve_triangular
+from scipy.linalg import blas, lapack, qr, solve_triangular
 
 Routes = dict[str, dict[str, Any]]
 Call = Callable[[Any], Any]
+SAMPLED = 10  # how many of many results are compared
 
 
 def best(call: Call, answer: Call = lambda result: result, prepare: Callable[[], Any] = lambda: None) -> dict[str, Any]:
@@ -117,11 +118,104 @@ def ols(x: np.ndarray, y: np.ndarray) -> Routes:
     return {f"statsmodels {method}": summarized(method) for method in ("pinv", "qr")}
 
 
-def robust(x: np.ndarray, y: np.ndarray) -> Routes:
+def errors_by(x: np.ndarray, y: np.ndarray, kind: str, **settings: Any) -> Routes:
     import statsmodels.api as sm
 
     design = sm.add_constant(x)
-    return {"statsmodels": best(lambda _: sm.OLS(y, design).fit(cov_type="HC1").bse)}
+    return {"statsmodels": best(lambda _: sm.OLS(y, design).fit(cov_type=kind, cov_kwds=settings).bse)}
+
+
+def robust(x: np.ndarray, y: np.ndarray) -> Routes:
+    return errors_by(x, y, "HC1")
+
+
+def cluster(x: np.ndarray, y: np.ndarray) -> Routes:
+    return errors_by(x, y, "cluster", groups=np.arange(len(y)) % 50)
+
+
+def hac(x: np.ndarray, y: np.ndarray) -> Routes:
+    return errors_by(x, y, "HAC", maxlags=5, use_correction=False)
+
+
+def diagnose(x: np.ndarray, y: np.ndarray) -> Routes:
+    import statsmodels.api as sm
+
+    design = sm.add_constant(x)
+    return {"statsmodels": best(lambda _: sm.OLS(y, design).fit().get_influence().cooks_distance[0][:SAMPLED])}
+
+
+def in_both_orders(name: str, x: np.ndarray, call: Call) -> Routes:
+    """A peer is timed in its faster storage order."""
+    by_rows = np.ascontiguousarray(x)
+    return {name: best(call, prepare=lambda: x), f"{name} by rows": best(call, prepare=lambda: by_rows)}
+
+
+def polynomial(x: np.ndarray, y: np.ndarray) -> Routes:
+    return {"numpy.polyfit": best(lambda _: np.polyfit(x[:, 0], y, 3)[::-1])}
+
+
+def beta(x: np.ndarray, y: np.ndarray) -> Routes:
+    import pandas as pd
+
+    a, b = pd.Series(x[:, 0]), pd.Series(y)
+    return {"pandas cov over var": best(lambda _: (b.rolling(60).cov(a) / a.rolling(60).var()).iloc[-1])}
+
+
+def predict(x: np.ndarray, y: np.ndarray) -> Routes:
+    coef = np.linalg.lstsq(x, y)[0]
+    return in_both_orders("NumPy X·b", x, lambda a: (a @ coef)[:SAMPLED])
+
+
+def intervals(x: np.ndarray, _: np.ndarray) -> Routes:
+    r_inverse = np.linalg.inv(np.linalg.qr(x, mode="r"))
+
+    def lengths(a: np.ndarray) -> Any:
+        z = a @ r_inverse
+        return np.sqrt(np.einsum("ij,ij->i", z, z))[:SAMPLED]
+
+    return in_both_orders("NumPy X·R⁻¹ and row norms", x, lengths)
+
+
+def many(both: np.ndarray, _: np.ndarray) -> Routes:
+    p = both.shape[1] % 1000
+
+    def call(y: np.ndarray) -> Any:
+        q, r = qr(both[:, :p], mode="economic", check_finite=False)
+        return solve_triangular(r, q.T @ y, check_finite=False)[0]
+
+    return in_both_orders("SciPy QR and QᵀY", both[:, p:], call)
+
+
+def ridge(x: np.ndarray, y: np.ndarray) -> Routes:
+    penalties = 10 * np.eye(x.shape[1])
+    return in_both_orders("NumPy XᵀX + λI", x, lambda a: np.linalg.solve(a.T @ a + penalties, a.T @ y))
+
+
+def shortest(x: np.ndarray, y: np.ndarray) -> Routes:
+    n, p = x.shape
+    work, padded = int(lapack.dgels_lwork(n, p, 1)[0]), np.r_[y, np.zeros(p - n)]
+    return {"dgels": best(lambda a: lapack.dgels(a, padded, lwork=work, overwrite_a=1)[1], prepare=lambda: x.copy("F"))}
+
+
+def thin(x: np.ndarray, _: np.ndarray) -> Routes:
+    work = 64 * x.shape[1]
+    reflectors, scales = lapack.dgeqrf(x, lwork=work)[:2]
+
+    def call(a: np.ndarray) -> Any:
+        return np.abs(lapack.dorgqr(a, scales, lwork=work, overwrite_a=1)[0][0])
+
+    return {"dorgqr": best(call, prepare=lambda: reflectors.copy("F"))}
+
+
+def inverse(x: np.ndarray, _: np.ndarray) -> Routes:
+    return {"numpy.linalg.inv, by LU": best(lambda _: np.linalg.inv(x)[0])}
+
+
+def correlations(x: np.ndarray, _: np.ndarray) -> Routes:
+    import pandas as pd
+
+    frame = pd.DataFrame(x)
+    return {"pandas corr": best(lambda _: frame.corr().iloc[0])}
 
 
 def screen(x: np.ndarray, y: np.ndarray) -> Routes:
@@ -156,11 +250,10 @@ def nist(x: np.ndarray, y: np.ndarray) -> Routes:
 
 
 def main() -> None:
-    jobs = {job.__name__: job for job in (solve, factor, product, gram, ols, robust, screen, rolling, nist)}
     rows, cols, threads = map(int, sys.argv[2:5])
     xy = np.fromfile(sys.argv[5]).reshape((rows, cols + 1), order="F")
     with threadpoolctl.threadpool_limits(threads):
-        print(json.dumps(jobs[sys.argv[1]](xy[:, :cols], xy[:, cols])))
+        print(json.dumps(globals()[sys.argv[1]](xy[:, :cols], xy[:, cols])))
 
 
 if __name__ == "__main__":
