@@ -1,54 +1,36 @@
 package lsq
 
 import (
-	"errors"
-	"fmt"
-
-	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/solver"
 	"github.com/qrfit/qrfit/mat"
 )
 
 // SolveMany returns a solution for each column of y. It is faster than a call of
-// [Solve] for each, since one factorization of x serves many of them.
+// [Solve] for each, since one factorization of x serves them all.
 func SolveMany(x, y *mat.Dense, opts ...Option) ([]*Solution, error) {
 	j := newJob(opts)
 	defer j.release()
 	_, cols := x.Dims()
-	rows, responses := y.Dims()
-	if responses == 0 {
-		return nil, fmt.Errorf("%w: y has no columns", mat.ErrShape)
-	}
-	solutions := make([]*Solution, responses)
-	// The fold also reduces the responses against each other, which must not dominate.
-	batches := parallel.Chunks(responses, max(2*cols, 32), 1)
-	for batch := range batches.Parts {
-		lo, hi := batches.Part(batch)
-		if err := j.solveAll(solutions[lo:hi], x, y.Slice(0, rows, lo, hi)); err != nil {
-			var bad *mat.ValueError
-			if errors.As(err, &bad) && bad.Input == "y" {
-				bad.Column = max(bad.Column, 0) + lo
-			}
-			return nil, err
+	_, responses := y.Dims()
+	var solutions []*Solution
+	many := solver.Many{Problem: j.data, Goal: solver.Coefficients}
+	many.Begin = func(*solver.Model) {
+		if solutions == nil { // the shapes have passed
+			solutions = newSolutions(responses, cols)
 		}
+	}
+	many.Visit = func(k int, m *solver.Model, e *solver.Estimate) error { return j.keep(solutions[k], m, e) }
+	if err := many.Fit(x, y); err != nil {
+		return nil, err
 	}
 	return solutions, nil
 }
 
-func (j *job) solveAll(solutions []*Solution, x, y *mat.Dense) error {
-	if err := j.data.SetMany(x, y); err != nil {
-		return err
+// newSolutions returns n solutions with room for their coefficients, in three blocks.
+func newSolutions(n, cols int) []*Solution {
+	solutions, block, coef := make([]*Solution, n), make([]Solution, n), make([]float64, n*cols)
+	for k := range block {
+		solutions[k], block[k].Coef = &block[k], coef[k*cols:][:0:cols]
 	}
-	m, err := solver.New(&j.data)
-	if err != nil {
-		return err
-	}
-	defer m.Release()
-	for k := range solutions {
-		solutions[k] = new(Solution)
-		if err := j.solve(solutions[k], m, k); err != nil {
-			return err
-		}
-	}
-	return nil
+	return solutions
 }

@@ -86,7 +86,11 @@ func (j *job) release() {
 
 // solve sets s to the fit of response k, unless that fails.
 func (j *job) solve(s *Solution, m *solver.Model, k int) error {
-	e := m.Estimate(k, solver.Coefficients)
+	return j.keep(s, m, m.Estimate(k, solver.Coefficients))
+}
+
+// keep sets s to an estimate, unless that fails.
+func (j *job) keep(s *Solution, m *solver.Model, e *solver.Estimate) error {
 	j.coef = j.coef[:0]
 	for i := range m.Width() {
 		j.coef = append(j.coef, e.Coef(i))

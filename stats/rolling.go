@@ -91,11 +91,16 @@ var windowNotes = [...]struct {
 
 // note counts the windows that have a trait, of which there are some.
 func (f *RollingFit) note(traits []rolling.Traits, trait rolling.Traits, text string) {
-	first, windows := slices.IndexFunc(traits, func(t rolling.Traits) bool { return t&trait != 0 }), 0
-	for _, t := range traits[first:] {
+	first, windows := tally(traits, trait)
+	f.Notes = append(f.Notes, fmt.Sprintf("In %s, first at row %d, %s.", count(windows, "window"), first, text))
+}
+
+// tally returns the first fit that has a trait, and how many have it.
+func tally(traits []rolling.Traits, trait rolling.Traits) (first, n int) {
+	for i, t := range slices.Backward(traits) {
 		if t&trait != 0 {
-			windows++
+			first, n = i, n+1
 		}
 	}
-	f.Notes = append(f.Notes, fmt.Sprintf("In %s, first at row %d, %s.", count(windows, "window"), first, text))
+	return first, n
 }

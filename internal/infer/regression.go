@@ -101,12 +101,7 @@ func (r *Regression) Coefficients(coef, stdErr, t, p []float64) {
 // coefficients that are not aliased and their standard errors, and returns the sums of
 // squares. Room has a number for each of those coefficients.
 func Brief(m *solver.Model, coef, stdErr, room []float64) verdict.Squares {
-	e, variances := m.Estimate(0, solver.Residuals), room[:m.Rank()]
-	squares, df := e.Squares(), float64(m.N()-int64(m.Rank()))
-	m.Basis().Variances(variances)
-	for i, variance := range variances {
-		j := m.Kept(i)
-		coef[j], stdErr[j] = e.Coef(j), fold.Ldexp(math.Sqrt(squares.Residual/df*variance), e.Unit()-m.Unit(j))
-	}
-	return squares
+	variances := Variances(room)
+	variances.Set(m)
+	return variances.Brief(m, m.Estimate(0, solver.Residuals), coef, stdErr)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/qrfit/qrfit/internal/infer"
 	"github.com/qrfit/qrfit/internal/solver"
+	"github.com/qrfit/qrfit/internal/verdict"
 )
 
 // Fits has the figures of the window that ends at each row.
@@ -38,6 +39,13 @@ func (t Traits) when(holds bool) Traits {
 		return t
 	}
 	return 0
+}
+
+// TraitsOf returns those of a fit that has observations, overflow aside.
+func TraitsOf(m *solver.Model, squares verdict.Squares) Traits {
+	saturated := m.N() == int64(m.Rank())
+	return Aliased.when(m.Rank() < m.Width()) | Uncentred.when(squares.Terms == m.Rank()) | Saturated.when(saturated) |
+		Perfect.when(squares.Residual == 0 && !saturated) | Constant.when(squares.Constant)
 }
 
 func newFits(data *solver.Problem, window int) *Fits {
@@ -77,9 +85,8 @@ func (j *job) solve(last int, window *solver.Reduction, room []float64) {
 	m := solver.FromReduction(window, j.data.Intercept, 1)
 	defer m.Release()
 	coef, stdErr := j.row(last)
-	squares, saturated := infer.Brief(m, coef, stdErr, room), m.N() == int64(m.Rank())
+	squares := infer.Brief(m, coef, stdErr, room)
 	j.N[last], j.R2[last] = int(m.N()), squares.R2()
-	j.Traits[last] = finished | Aliased.when(m.Rank() < j.width) | Uncentred.when(squares.Terms == m.Rank()) | Saturated.when(saturated) |
-		Perfect.when(squares.Residual == 0 && !saturated) | Constant.when(squares.Constant) |
+	j.Traits[last] = finished | TraitsOf(m, squares) |
 		Overflowed.when(slices.ContainsFunc(coef, func(v float64) bool { return math.IsInf(v, 0) }))
 }

@@ -78,9 +78,14 @@ func (r *reader) hidesBadValue(tile *fold.Tile, first int) bool {
 		return true
 	}
 	for j := 1; j < tile.Cols; j++ {
-		if column := tile.Column(j); r.SkipMissing && fold.HoldsInf(column) || !r.SkipMissing && !fold.Finite(column) {
+		if r.refuses(tile.Column(j)) {
 			return true
 		}
 	}
 	return false
+}
+
+// refuses reports whether some of the values are an error.
+func (p *Problem) refuses(values []float64) bool {
+	return p.SkipMissing && fold.HoldsInf(values) || !p.SkipMissing && !fold.Finite(values)
 }

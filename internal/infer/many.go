@@ -1,0 +1,45 @@
+package infer
+
+import (
+	"math"
+
+	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/scratch"
+	"github.com/qrfit/qrfit/internal/solver"
+	"github.com/qrfit/qrfit/internal/verdict"
+	"github.com/qrfit/qrfit/internal/wide"
+	"github.com/qrfit/qrfit/mat"
+)
+
+// Variances are the diagonal of a model's scaled (XᵀWX)⁻¹, which all its responses share.
+type Variances []float64
+
+// Set takes those of m, and reuses the memory of v.
+func (v *Variances) Set(m *solver.Model) {
+	b, rank := m.Basis(), m.Rank()
+	if *v = scratch.Zeros(*v, rank); b.Correction == nil {
+		b.Variances(*v)
+		return
+	}
+	inverse, column := mat.NewDense(rank, rank, nil), make([]wide.Float, rank)
+	for k := range rank {
+		b.Column(column, k)
+		for i, element := range column[:k+1] {
+			inverse.Set(i, k, element.Hi)
+		}
+	}
+	rowNorms(*v, mat.Mul(inverse, b.Correction, mat.Threads(int(m.Data().Threads))))
+	for i, norm := range *v {
+		(*v)[i] = norm * norm
+	}
+}
+
+// Brief is [Brief] for any estimate of the model.
+func (v Variances) Brief(m *solver.Model, e *solver.Estimate, coef, stdErr []float64) verdict.Squares {
+	squares, df := e.Squares(), float64(m.N()-int64(m.Rank()))
+	for i, variance := range v {
+		j := m.Kept(i)
+		coef[j], stdErr[j] = e.Coef(j), fold.Ldexp(math.Sqrt(squares.Residual/df*variance), e.Unit()-m.Unit(j))
+	}
+	return squares
+}

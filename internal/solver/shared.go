@@ -1,0 +1,172 @@
+package solver
+
+import (
+	"math"
+	"slices"
+
+	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/parallel"
+	"github.com/qrfit/qrfit/internal/scratch"
+	"github.com/qrfit/qrfit/internal/verdict"
+	"github.com/qrfit/qrfit/mat"
+)
+
+// Responses share a triangle R of X by the seminormal equations RᵀR·b = XᵀW·y, which
+// take one product for them all. Its errors are those of a Gram matrix. Where they
+// would show, a second pass forms the residuals, and the result is as good as a fold's.
+// Each response in turn then stands in the model's last column.
+
+// panelWidth responses are done at a time, so that their sums stay in the cache.
+const panelWidth = 512
+
+// A need is what a response wants of a pass over the rows.
+type need uint8
+
+const (
+	needsNothing  need = iota
+	needsSquares       // of its residuals
+	needsGradient      // as well
+)
+
+// A panel is some responses of a shared model.
+type panel struct {
+	model  *Model
+	x      reader // of √w·[1 X blank], less the origin
+	y      mat.Dense
+	needs  []need
+	shift  []float64
+	trials []float64 // model.response coefficients for each response; nil in the first pass
+}
+
+// share visits the responses that need no triangle of their own.
+func (f *Many) share() error {
+	p, rows := f.Problem, len(f.blank)
+	p.Y = *mat.NewDenseColMajor(rows, 1, f.blank)
+	m, err := f.model(&p)
+	if m == nil {
+		return err
+	}
+	defer m.Release()
+	if !m.shareable(f.Goal) {
+		return nil
+	}
+	f.Begin(m)
+	pass, sample := m.pass(m.response), p.Sample(make([]int, 0, shiftCandidates))
+	pass.shift = pass.anchoredShift(nil)
+	panels, most := parallel.Chunks(len(f.done), panelWidth, asm.Lanes), min(len(f.done), panelWidth)
+	s, trials := &panel{model: m, x: pass.reader}, make([]float64, most*m.response)
+	for i := 0; i < panels.Parts && err == nil; i++ {
+		lo, hi := panels.Part(i)
+		s.y, s.shift, s.needs = *f.Y.Slice(0, rows, lo, hi), scratch.Zeros(s.shift, hi-lo), scratch.Zeros(s.needs, hi-lo)
+		if m.anchor >= 0 {
+			ChooseShifts(s.shift, &s.y, sample)
+		}
+		err = s.fit(f.Goal, trials, func(k int, e *Estimate) error {
+			f.done[lo+k] = true
+			return f.Visit(lo+k, m, e)
+		})
+	}
+	return err
+}
+
+// shareable reports whether the seminormal equations are likely to serve.
+func (m *Model) shareable(goal Goal) bool {
+	shortest := goal == Coefficients && !m.data.CoefficientsOnly && m.Rank() < m.Width()
+	lostToShifts := m.shifted.Height > 0 && m.condition > fold.SafeMagnification
+	return m.r.Exp == nil && m.r.N > int64(m.Rank()) && m.condition < m.tolerance() && !shortest && !lostToShifts
+}
+
+// fit visits the responses of the panel that it can vouch for. Trials is room for s.trials.
+func (s *panel) fit(goal Goal, trials []float64, visit func(k int, e *Estimate) error) error {
+	m, e := s.model, &s.model.estimate
+	finish := func(k int) error {
+		if e.losesDigits(goal) {
+			e.refine(goal, m.gradient)
+			e.refined = true
+		}
+		if goal == Residuals && m.data.weighted() && e.residual <= e.floor() {
+			return nil // it must be judged again without the weights
+		}
+		return visit(k, e)
+	}
+	s.trials = nil
+	first := s.sum()
+	defer first.release()
+	for k := range s.needs {
+		switch {
+		case !s.adopt(k, first, goal):
+			continue
+		case !e.harmless(max(m.condition, m.r.magnification) * e.bulk / gramTolerance):
+			s.needs[k] = needsGradient
+		case e.bulk*e.bulk > 1e8*e.residual*e.residual: // the error in the fitted values would show in RSS
+			s.needs[k] = needsGradient
+		case e.bulk*e.bulk > gramTolerance*e.residual*e.residual:
+			s.needs[k] = needsSquares
+		default:
+			if err := finish(k); err != nil {
+				return err
+			}
+			continue
+		}
+		for j, c := range e.anchored[:m.response] {
+			trials[k*m.response+j] = c.Hi
+		}
+	}
+	if slices.Max(s.needs) == needsNothing {
+		return nil
+	}
+	s.trials = trials
+	second := s.sum()
+	defer second.release()
+	for k, need := range s.needs {
+		if need == needsNothing {
+			continue
+		}
+		s.adopt(k, first, goal)
+		if e.residual = math.Sqrt(*second.squares(k)); need == needsGradient {
+			second.correct(e, k)
+		}
+		if err := finish(k); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// adopt makes response k that of the model, and estimates it from the first pass. It
+// reports false if the response has a gap, is out of range, or is nearly constant.
+func (s *panel) adopt(k int, first *products, goal Goal) bool {
+	m, e, j := s.model, &s.model.estimate, s.model.response
+	squares, top, shift := *first.squares(k), first.gradient(0, k)/m.top[0], s.shift[k]
+	centred := math.Sqrt(max(squares-top*top, 0))
+	m.norms[j] = verdict.Measure(top, m.top[0]*shift, centred, 1, m.anchor >= 0)
+	if squares == 0 || !fold.Moderate(m.norms[j].Shifted) || !fold.Moderate(math.Abs(shift)) ||
+		goal == Residuals && (m.norms[j].Shifted > fold.SafeMagnification*centred || m.norms[j].Constant()) {
+		return false
+	}
+	rows, _ := s.y.Dims()
+	m.data.Y, m.r.Shift[j], m.origin[j], m.sizes[j] = *s.y.Slice(0, rows, k, k+1), shift, shift, m.norms[j].Shifted
+	e.model, e.column, e.refined = m, j, false
+	e.anchored, e.step = scratch.Zeros(e.anchored, j+1), scratch.Zeros(e.step, j+1)
+	e.anchored[j].Hi = -1
+	for i := range m.Rank() {
+		m.r.Row(i)[j] = 0
+	}
+	first.correct(e, k)
+	return true
+}
+
+// correct moves the estimate, and its column of the triangle, by the gradient of response k.
+func (p *products) correct(e *Estimate, k int) {
+	m, g := e.model, idleGradients.Get()
+	g.sums, g.squares = scratch.Zeros(g.sums, m.response), *p.squares(k)
+	for j := range g.sums {
+		g.sums[j].Hi = p.gradient(j, k)
+	}
+	e.correct(g)
+	for i, j := range m.echelon.Kept {
+		m.r.Row(i)[e.column] += e.step[j]
+	}
+	e.advance()
+}
