@@ -53,6 +53,8 @@ func script(label, program, file string) peer {
 		// Where these are set, they hold OpenBLAS to older kernels.
 		command.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "OPENBLAS_") })
 		command.Env = append(command.Env, fmt.Sprint("OPENBLAS_NUM_THREADS=", threads))
+		// Let the peers reuse freed memory, as Go does, rather than fault it in on every call.
+		command.Env = append(command.Env, "MALLOC_TRIM_THRESHOLD_=2000000000", "MALLOC_MMAP_THRESHOLD_=2000000000")
 		if asm.Kernels() == "avx2" {
 			// Those kernels can crash if they are left to find the size of a newer cache.
 			command.Env = append(command.Env, "OPENBLAS_CORETYPE=Haswell", "OPENBLAS_L2_SIZE=512")
