@@ -39,7 +39,7 @@ func (c *call) testTerms(f *Fit, r *infer.Regression, relatives [][]int) {
 		}
 	}
 	if redundant != nil {
-		f.note("The other terms span these, which so have no test of their own: %s.", shortList(redundant))
+		f.note("These have no test of their own, since the other terms span them: %s.", shortList(redundant))
 	}
 	if unknown != nil {
 		f.note("There is no F test of %s: %s.", shortList(unknown), f.explain(cause))

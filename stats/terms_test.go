@@ -96,3 +96,24 @@ func ExampleGroup() {
 	fmt.Printf("%s: F(%d, %d) = %.2f, p = %.1e\n", term.Name, term.DF, fit.DFResid, term.F, term.P)
 	// Output: variety: F(2, 9) = 37.12, p = 4.5e-05
 }
+
+// Another term spans part of the group, whose columns differ by more than the range of a float64.
+func TestTermsDoNotDependOnUnits(t *testing.T) {
+	y := testkit.Normals(testkit.Random(1), 60)
+	design := func(exp int) *mat.Dense {
+		return testkit.Build(len(y), 4, func(i, j int) float64 {
+			if level := i % 5; level == j+1 && j < 3 || j == 3 && (level == 1 || level == 2) {
+				return math.Ldexp(1, exp*[]int{1, -1, 0, 1}[j])
+			}
+			return 0
+		})
+	}
+	rss := func(x *mat.Dense) float64 {
+		return math.Pow(testkit.Exact(testkit.WithOnes(x), y, nil).ResidualNorm, 2)
+	}
+	want := (rss(design(0).Slice(0, len(y), 3, 4))/rss(design(0)) - 1) * 56 / 2
+	for _, exp := range []int{0, 30, -520, 700} {
+		got := testkit.Must(stats.OLS(design(exp), y, stats.Group("g", 0, 1, 2))).Terms[0]
+		testkit.Close(t, fmt.Sprint("F, at 2^", exp), got.F, want, 1e-11)
+	}
+}

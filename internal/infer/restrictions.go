@@ -13,7 +13,10 @@ import (
 // Test is the F test of the chosen rows of r·coef = q, which are independent and touch
 // no aliased coefficient. The cause says why F is NaN, if it is.
 func (s *Solution) Test(r *mat.Dense, q []float64, chosen []int) (f, p float64, cause Cause) {
-	vectors, rank := s.restrictions(r, q, chosen), s.rank()
+	return s.test(s.restrictions(r, q, chosen, s.exponent))
+}
+
+func (s *Solution) test(vectors [][]wide.Float) (f, p float64, cause Cause) {
 	both := whitened(rounded(vectors))
 	if both == nil {
 		for k, v := range vectors {
@@ -23,8 +26,8 @@ func (s *Solution) Test(r *mat.Dense, q []float64, chosen []int) (f, p float64, 
 		}
 		both = rounded(vectors)
 	}
-	coordinates := s.corrected(*both.Slice(0, len(chosen), 0, rank), 0)
-	f, p = s.covariance.wald(&coordinates, both.Col(rank), 0)
+	coordinates := s.corrected(*both.Slice(0, len(vectors), 0, s.rank()), 0)
+	f, p = s.covariance.wald(&coordinates, both.Col(s.rank()), 0)
 	return f, p, s.Cause()
 }
 
@@ -105,8 +108,9 @@ func independentColumns(a *mat.Dense) (kept []int, err error) {
 }
 
 // restrictions returns, for each chosen row of r, a multiple of that row times
-// R⁻¹ followed by the amount by which the fit misses q.
-func (s *Solution) restrictions(r *mat.Dense, q []float64, chosen []int) [][]wide.Float {
+// R⁻¹ followed by the amount by which the fit misses q. Column j of r applies to the
+// scaled coefficient times 2^exponent(j).
+func (s *Solution) restrictions(r *mat.Dense, q []float64, chosen []int, exponent func(j int) int) [][]wide.Float {
 	var columns, vectors [][]wide.Float
 	for k := range s.coef {
 		columns = append(columns, s.expanded(s.column(k)))
@@ -116,12 +120,12 @@ func (s *Solution) restrictions(r *mat.Dense, q []float64, chosen []int) [][]wid
 		row, top := r.Row(i), math.MinInt32
 		for j, v := range row {
 			if _, exp := math.Frexp(v); v != 0 {
-				top = max(top, exp+s.exponent(j))
+				top = max(top, exp+exponent(j))
 			}
 		}
 		v := make([]wide.Float, len(columns))
 		for j, place := range s.place {
-			term := wide.Float{Hi: math.Ldexp(row[j], s.exponent(j)-top)}
+			term := wide.Float{Hi: math.Ldexp(row[j], exponent(j)-top)}
 			for k := place; k < len(columns) && term.Hi != 0; k++ {
 				v[k] = v[k].Add(columns[k][place].Mul(term))
 			}

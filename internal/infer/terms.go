@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/qrfit/qrfit/householder"
-	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/mat"
 )
 
@@ -53,12 +52,13 @@ func (r *Regression) TestTerm(term []int, relatives [][]int) (df int, f, p float
 		}
 		all[k] = k
 	}
-	f, p, cause = s.Test(restrictions, make([]float64, df), all)
+	f, p, cause = s.test(s.restrictions(restrictions, make([]float64, df), all, func(int) int { return 0 }))
 	return df, f, p, cause
 }
 
 // irreplaceable returns, as rows, the combinations of a term's kept coefficients that
-// the aliased columns of other terms have no part in.
+// the aliased columns of other terms have no part in. They are in scaled units, since in
+// the caller's one row could span more than the range of a float64.
 func (r *Regression) irreplaceable(term, kept []int, relatives [][]int) *mat.Dense {
 	s, m, n := r.solution, r.model, len(kept)
 	var substitutes []float64 // by columns: their parts in the kept ones, each of those of norm 1
@@ -86,9 +86,9 @@ func (r *Regression) irreplaceable(term, kept []int, relatives [][]int) *mat.Den
 	qr, _ := householder.Factor(basis)
 	q, _ := qr.MulQT(identity(n))
 	rest := q.Slice(len(independent), n, 0, n)
-	for i, j := range kept { // into the caller's units
+	for i, j := range kept {
 		for k := range n - len(independent) {
-			rest.Set(k, i, fold.Ldexp(rest.At(k, i)*m.Norms(j).Raw, m.Unit(j)-m.Unit(kept[0])))
+			rest.Set(k, i, rest.At(k, i)*m.Norms(j).Raw)
 		}
 	}
 	return rest
