@@ -5,11 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/qrfit/qrfit/internal/option"
-	"github.com/qrfit/qrfit/internal/plain"
 	"github.com/qrfit/qrfit/internal/search"
 	"github.com/qrfit/qrfit/mat"
 )
@@ -128,96 +124,13 @@ func (s *selector) stepwise(direction search.Direction) (*Selection, error) {
 		return nil, err
 	}
 	r.Start = Step{Action: "start", N: path.Start.N, R2: path.Start.R2, Criterion: path.Start.Criterion, Change: math.NaN()}
-	last, perfect := path.Start, path.Start.Perfect
 	for _, step := range path.Steps {
 		action, term := "add", s.candidates[step.Term]
 		if step.Drop {
 			action = "drop"
 		}
 		r.Steps = append(r.Steps, Step{action, term.Name, slices.Clone(term.Columns), step.N, step.R2, step.Criterion, step.Change})
-		last, perfect = step.Figures, perfect || step.Perfect
 	}
-	switch {
-	case r.rowsVary():
-		r.Notes = append(r.Notes, varyingRowsNote(r.Criterion))
-	case direction == search.Backward || s.Has(option.CompleteRows):
-		r.Notes = completeRowsNotes(r.Fit, last.N)
-	}
-	if len(path.Starved) > 0 {
-		r.Notes = append(r.Notes, fmt.Sprintf("Passed over, as leaving too few complete rows: %s.", s.quoted(path.Starved)))
-	}
-	if r.Notes = append(r.Notes, s.notes(last, path.Skipped)...); perfect {
-		r.Notes = append(r.Notes, perfectSelectionNote)
-	}
-	if reason := s.earlyStop(path, r.Fit, direction); reason != "" {
-		r.Notes = append(r.Notes, "The search stopped "+reason+".")
-	}
+	s.notePath(r, path, direction)
 	return r, nil
-}
-
-// earlyStop says what ended a search, if that was not the criterion.
-func (s *selector) earlyStop(path *search.Path, f *Fit, direction search.Direction) string {
-	switch {
-	case path.Cycled:
-		return "because its next step led back to an earlier model"
-	case direction == search.Backward || len(path.Terms) == len(s.candidates):
-		return ""
-	case len(path.Terms) == s.search.MaxTerms:
-		return "at the limit of " + count(len(path.Terms), "term")
-	case f.DFResid == 1:
-		return "with one residual degree of freedom left"
-	}
-	return ""
-}
-
-func (s *Selection) rowsVary() bool {
-	return slices.ContainsFunc(s.Steps, func(step Step) bool { return step.N != s.Start.N })
-}
-
-func varyingRowsNote(t CriterionType) string {
-	const note = "Each step compares two models on the rows that are complete in the larger, and charges a term for the rows that it takes. "
-	if t.rule.Kind == search.PValues {
-		return note + "The p shown is before that charge. R-squared does not compare across different rows."
-	}
-	return note + fmt.Sprintf("Change is that comparison. R-squared and %v do not compare across different rows.", t)
-}
-
-// Summary returns the path as a table, followed by the notes. The final fit has
-// a summary of its own.
-func (s *Selection) Summary() string {
-	vary, rows := s.rowsVary(), count(s.Start.N, "row")
-	line := func(label, n, r2, criterion, change string) []string {
-		switch {
-		case !vary:
-			return []string{label, r2, criterion}
-		case s.Criterion.rule.Kind == search.PValues:
-			return []string{label, n, r2, criterion}
-		}
-		return []string{label, n, r2, criterion, change}
-	}
-	if vary {
-		rows = "up to " + rows
-	}
-	var lines [][]string
-	for i, step := range slices.Concat([]Step{s.Start}, s.Steps) {
-		label := fmt.Sprintf("%*d  %s", len(strconv.Itoa(len(s.Steps))), i, step.Action)
-		if i > 0 {
-			label += " " + step.Term
-		}
-		lines = append(lines, line(label, strconv.FormatInt(step.N, 10), fixed(step.R2, 4),
-			selectionFigure(step.Criterion, s.Criterion), selectionFigure(step.Change, s.Criterion)))
-	}
-	return fmt.Sprintf("%s selection for %s by %v, on %s\n\n%s\nSelected: %s\n%s",
-		s.Method, plain.Text(s.Fit.Response), s.Criterion, rows,
-		plain.Table(line("Step", "Rows", "R-squared", s.Criterion.String(), "Change"), lines), listOfTerms(s.Terms), formatNotes(s.Notes))
-}
-
-// String returns the [Selection.Summary].
-func (s *Selection) String() string { return s.Summary() }
-
-func listOfTerms(terms []string) string {
-	if len(terms) == 0 {
-		return "(none)"
-	}
-	return plain.Text(strings.Join(terms, ", "))
 }

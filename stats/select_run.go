@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/qrfit/qrfit/internal/option"
 	"github.com/qrfit/qrfit/internal/scratch"
@@ -110,11 +109,7 @@ func (s *selector) finalFit(columns []int) (*Fit, error) {
 		c.Names[k] = s.Names[j]
 	}
 	c.tested = s.testedTerms(columns)
-	fitColumns := s.fitData
-	if s.data == nil {
-		fitColumns = s.fitSnapshot
-	}
-	f, err := fitColumns(&c, columns)
+	f, err := s.fitColumns(&c, columns)
 	if err != nil {
 		return nil, err
 	}
@@ -138,13 +133,12 @@ func (s *selector) testedTerms(columns []int) (terms []settings.Term) {
 	return terms
 }
 
-func (s *selector) fitSnapshot(c *call, columns []int) (*Fit, error) {
-	return c.fitReduction(s.snapshot.rows.Select(columns, c.Threads))
-}
-
 var selectedColumns scratch.Pool[[]float64]
 
-func (s *selector) fitData(c *call, columns []int) (*Fit, error) {
+func (s *selector) fitColumns(c *call, columns []int) (*Fit, error) {
+	if s.data == nil {
+		return c.fitReduction(s.snapshot.rows.Select(columns, c.Threads))
+	}
 	room := selectedColumns.Get()
 	defer selectedColumns.Put(room)
 	data := *s.search.Data
@@ -158,54 +152,4 @@ func (s *selector) fitData(c *call, columns []int) (*Fit, error) {
 	}
 	defer m.Release()
 	return c.fit(m, nil)
-}
-
-// completeRowsNotes tell of the rows that a search on n complete ones has gone without.
-func completeRowsNotes(f *Fit, n int64) (notes []string) {
-	if dropped := f.Dropped + f.N - n; dropped > 0 {
-		notes = append(notes, fmt.Sprintf("All models use the same %s: %d had a missing value in the response, a weight or a candidate, selected or not.", count(n, "row"), dropped))
-	}
-	if f.N > n {
-		notes = append(notes, fmt.Sprintf("The final fit uses all %d rows that are complete in its own columns.", f.N))
-	}
-	return notes
-}
-
-// quoted lists the names of a few terms.
-func (s *selector) quoted(terms []int) string {
-	names, _ := s.describe(terms)
-	for i, name := range names {
-		names[i] = strconv.Quote(name)
-	}
-	return shortList(names)
-}
-
-// notes returns what holds for any search, given its last model.
-func (s *selector) notes(last search.Figures, skipped []int) (notes []string) {
-	if len(skipped) > 0 {
-		notes = append(notes, fmt.Sprintf("Skipped, as adding nothing to earlier or forced terms: %s.", s.quoted(skipped)))
-	}
-	switch {
-	case math.IsNaN(last.R2):
-		notes = append(notes, "The response is constant, so R-squared is undefined.")
-	case !s.intercept():
-		notes = append(notes, "R-squared is uncentered for each model that spans no constant.")
-	}
-	if int64(len(s.Names)) >= last.N-1 {
-		notes = append(notes, fmt.Sprintf("With %s for %s, some model fits closely by chance alone. Limit the terms to far fewer than the rows, and test on other data.", count(len(s.Names), "column"), count(last.N, "row")))
-	}
-	return notes
-}
-
-const perfectSelectionNote = "A model that fits perfectly, to the rounding of the data, has no criterion. It ranks above any that does not, and below a smaller one that does."
-
-// selectionFigure formats a criterion, which is blank if undefined.
-func selectionFigure(x float64, t CriterionType) string {
-	switch {
-	case math.IsNaN(x):
-		return ""
-	case t.rule.Kind == search.PValues:
-		return significant(x, 3)
-	}
-	return fixed(x, 3)
 }

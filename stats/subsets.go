@@ -2,10 +2,7 @@ package stats
 
 import (
 	"fmt"
-	"strconv"
-	"strings"
 
-	"github.com/qrfit/qrfit/internal/plain"
 	"github.com/qrfit/qrfit/internal/search"
 	"github.com/qrfit/qrfit/mat"
 )
@@ -84,27 +81,3 @@ func (s *selector) subsets() (*Subsets, error) {
 	}
 	return r, nil
 }
-
-// Summary returns a table of the models with a star on the best, followed by the notes.
-func (s *Subsets) Summary() string {
-	var rows [][]string
-	terms := []string{"  Terms", "-------"} // apart from the table, which would align them right
-	for k, m := range s.Models {
-		size := strconv.Itoa(len(m.Terms))
-		if k == s.Best {
-			size += " *"
-		}
-		rows = append(rows, []string{size, fixed(m.R2, 4), selectionFigure(m.Criterion, s.Criterion)})
-		terms = append(terms, "  "+listOfTerms(m.Terms))
-	}
-	p, table := page{}, plain.Table([]string{"Size", "R-squared", s.Criterion.String()}, rows)
-	fmt.Fprintf(&p, "Best subsets for %s by %v, on %s\n\n", plain.Text(s.Fit.Response), s.Criterion, count(s.N, "row"))
-	for i, line := range strings.Split(table, "\n")[:len(terms)] {
-		p.pad(line, "", strings.IndexByte(table, '\n'))
-		p.WriteString(terms[i] + "\n")
-	}
-	return p.String() + formatNotes(s.Notes)
-}
-
-// String returns the [Subsets.Summary].
-func (s *Subsets) String() string { return s.Summary() }

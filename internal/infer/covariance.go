@@ -97,8 +97,8 @@ type Cause int
 const (
 	NoNoise    Cause = iota // the fit is perfect, or has no degree of freedom
 	Lone                    // it rests on one row or one cluster alone
-	Singular                // the robust covariance is
-	Correlated              // the estimates, too closely to tell restrictions apart
+	Singular                // the robust covariance is singular
+	Correlated              // the estimates are too closely correlated to tell restrictions apart
 )
 
 // Cause says why the covariance fails along some direction, if it does.

@@ -35,11 +35,8 @@ type Sandwich struct {
 	IDs  []int // for Clustered, one for each row
 }
 
-// The failures of [Regression.UseSandwich].
-var (
-	ErrOneCluster = errors.New("all the observations are in one cluster, and there must be two")
-	ErrOverflow   = errors.New("a residual overflows")
-)
+// ErrOneCluster is a failure of [Regression.UseSandwich].
+var ErrOneCluster = errors.New("all the observations are in one cluster, and there must be two")
 
 // UseSandwich makes the covariance robust. The model must have its rows. It returns
 // the rows, or for clusters a row of each, that determine some direction alone.
@@ -77,7 +74,7 @@ func (r *Regression) UseSandwich(s Sandwich) (lone []int, err error) {
 		meat = scoreMeat(scores{z, e}, c.lone != nil, r.model.Data().Threads)
 	}
 	if err := r.model.Data().Cancelled(); err != nil || meat == nil {
-		return nil, cmp.Or(err, ErrOverflow)
+		return nil, cmp.Or(err, errors.New("a residual overflows"))
 	}
 	if s.Kind == Clustered && nearlySingular(meat, size) {
 		lone, c.lone = loneClusters(z, groups)

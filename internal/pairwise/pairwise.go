@@ -130,17 +130,14 @@ func (s *job) correlate(pair *reader, i, j int) (r float64, n int) {
 // spread returns the norm of column i about its mean, over the n rows that it shares
 // with column j, or NaN if the sums cannot be trusted for it.
 func (s *job) spread(i, j, n int) float64 {
-	const (
-		mostLoss = 1 << 7   // terms over what is left when they cancel
-		leastSum = 0x1p-600 // underflow has taken nothing that counts from a larger sum
-	)
+	const mostLoss = 1 << 7 // terms over what is left when they cancel
 	sum, terms := s.sums[j*s.cols+i], s.squares[j*s.cols+i]
 	rest := terms - sum/float64(n)*sum
 	if s.subtracts(j) {
 		terms = s.columns[i].squares
 	}
 	norms := verdict.Norms{Centred: math.Sqrt(rest), Data: math.Abs(s.shift[i]) * math.Sqrt(float64(n))}
-	if !(rest > terms/mostLoss+leastSum) || norms.Constant() {
+	if !(rest > terms/mostLoss+gappy.LeastSum) || norms.Constant() {
 		return math.NaN()
 	}
 	return norms.Centred

@@ -34,7 +34,7 @@ type partialSpace struct {
 var idlePartialSpaces scratch.Pool[partialSpace]
 
 func (s *job) newPartial(b *base) method {
-	m := &partial{job: s, base: b, stride: (b.rank + asm.Lanes) &^ (asm.Lanes - 1), present: gappy.NewMap(s.X.Dims())}
+	m := &partial{job: s, base: b, stride: gappy.Padded(b.rank + 1), present: gappy.NewMap(s.X.Dims())}
 	m.table, m.totals = gappy.Table{Data: b.vectors, Vectors: b.rank + 1, Stride: b.rank + 1}, make([]float64, m.stride*m.stride)
 	m.table.AddGram(m.totals, m.stride, gappy.Rows{All: b.used, Set: b.used, Present: true}, new(asm.RowList))
 	return m
@@ -85,7 +85,7 @@ func (m *partial) decide(column int, sums []float64, shift float64) Result {
 		return untested(n, TooFewRows)
 	case n < int64(m.rank)+2: // the given columns may have a lower rank on these rows
 		return Result{}
-	case math.Sqrt(dd+leastSum) < verdict.Roundoff*math.Abs(shift)*m.lightest: // no value differs from the shift
+	case math.Sqrt(dd+gappy.LeastSum) < verdict.Roundoff*math.Abs(shift)*m.lightest: // no value differs from the shift
 		return untested(n, Constant)
 	}
 	space := idlePartialSpaces.Get()

@@ -62,9 +62,8 @@ func (s *job) scan(m method) {
 
 // Sums decide a column only within these bounds, all of which are on squares.
 const (
-	mostLoss = 1 << 10  // terms over what is left when they cancel: 12 digits survive
-	leastSum = 0x1p-600 // underflow has taken nothing that counts from a larger sum
-	margin   = 16 * 16  // by which a remainder must clear a verdict's threshold
+	mostLoss = 1 << 10 // terms over what is left when they cancel: 12 digits survive
+	margin   = 16 * 16 // by which a remainder must clear a verdict's threshold
 )
 
 // The thresholds of the rank rule and of the perfect-fit rule, for a bulk of 1.
@@ -77,7 +76,7 @@ var (
 // survives reports whether rest, which is what cancellation has left of terms,
 // has kept its digits and is clear of the floor. Inf and NaN fail.
 func survives(rest, terms, floor float64) bool {
-	return rest > terms/mostLoss && rest > floor+leastSum && rest < math.MaxFloat64
+	return rest > terms/mostLoss && rest > floor+gappy.LeastSum && rest < math.MaxFloat64
 }
 
 func square(x float64) float64 { return x * x }

@@ -9,7 +9,7 @@ import (
 )
 
 // A termSet has a bit for each open term, by its place among them.
-type termSet [MaxSubsetTerms / 64]uint64
+type termSet [maxSubsetTerms / 64]uint64
 
 func (s *termSet) add(i int) { s[i/64] |= 1 << (i % 64) }
 

@@ -22,6 +22,6 @@
 // With gaps there is no such triangle, since each move uses the rows that are complete
 // in its larger model. A trial then factors those rows of its own columns, and the
 // bounds come from the products of the model's columns with all the others, less each
-// candidate's missing rows. That is also the faster way to take a few steps among many
+// candidate's missing rows (see package gappy). That is also the faster way to take a few steps among many
 // complete columns, until it has cost as much as the triangle.
 package search

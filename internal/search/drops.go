@@ -42,19 +42,6 @@ func (s *Search) bestDrop() (*move, error) {
 	return c.winner()
 }
 
-// needed marks the terms that the given ones need, directly or not.
-func (s *Search) needed(terms []int) []bool {
-	marks := make([]bool, len(s.Terms))
-	for terms = slices.Clone(terms); len(terms) > 0; terms = terms[1:] {
-		for _, need := range s.Terms[terms[0]].Needs {
-			if !marks[need] {
-				marks[need], terms = true, append(terms, need)
-			}
-		}
-	}
-	return marks
-}
-
 // replaceable marks the model's columns for which an aliased one might stand in.
 func (t *tableau) replaceable(distances []float64) []bool {
 	marks := make([]bool, t.rank)

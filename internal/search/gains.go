@@ -25,8 +25,8 @@ type gain struct {
 	cancellation float64 // the largest ratio of one of its columns to that column's remainder
 }
 
-// rowBounds is like triangleBounds, but the terms that it returns include the gappy
-// columns, and most have a bound on their score.
+// rowBounds queues each complete single column, with a bound on the residual that it would
+// leave. It returns the other terms, with a bound on their score where there is one.
 func (c *contest) rowBounds(terms []int) (others []candidate) {
 	e, current := c.rows, c.current
 	if c.err = e.update(); c.err != nil {
@@ -98,11 +98,12 @@ func (p *projection) boundComplete(g *gain, column int) {
 	}
 }
 
+// leastSquare bounds the sum of squares of the column from below.
 func (p *projection) leastSquare(column int) float64 {
 	return p.squares[column] - p.err*p.peakNorm(column)*p.peakNorm(column)
 }
 
-// size is at least the norm of the column as given.
+// size bounds the norm of the column as given, from above.
 func (p *products) size(column int) float64 {
 	return p.peakNorm(column) + math.Abs(p.shift[column])*p.peakNorm(0)
 }
@@ -112,13 +113,14 @@ func (p *projection) absent(column int) bool {
 	return p.squares[column] == 0 && p.with[0][column] == 0 && p.with[len(p.squares)-1][column] == 0
 }
 
+// boundByCholesky bounds any term, by factoring the Gram matrix of its gain.
 func (p *projection) boundByCholesky(g *gain, columns []int, room *gainRoom) {
 	if len(columns) > 1 && p.blocks[g.term] == nil {
 		return
 	}
 	rank, cols := len(p.columns)-1, len(p.squares)
 	last := rank + len(columns)
-	stride := wholeVectors(last + 1)
+	stride := gappy.Padded(last + 1)
 	gram := p.downdatedIdentity(room, g, stride)
 	before := gram[rank*stride+rank] + 5*p.err
 	gram[last*stride+last] = gram[rank*stride+rank]

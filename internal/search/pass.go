@@ -27,8 +27,6 @@ const (
 
 var idleRooms scratch.Pool[[]float64]
 
-func wholeVectors(n int) int { return (n + asm.Lanes - 1) &^ (asm.Lanes - 1) }
-
 // weigh fills dst with a column of [1 X y] from row top on, less a shift and times the
 // roots, with 0 in its gaps.
 func weigh(dst []float64, p *solver.Problem, column, top int, shift float64, roots []float64) {

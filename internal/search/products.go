@@ -21,7 +21,7 @@ type products struct {
 	with    map[int][]float64  // the rows, by column number
 	blocks  map[int]*mat.Dense // by term
 	squares []float64          // the diagonal
-	peaks   []float64          // the diagonal before any rows were taken out, which sets the rounding
+	peaks   []float64          // the diagonal before any rows were taken out; the rounding errors scale with it
 
 	used     []asm.RowSet // the model's observations, in each tile
 	complete []asm.RowSet // those that no term lacks

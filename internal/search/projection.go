@@ -58,14 +58,15 @@ func (e *rowEngine) project(t *tableau) *projection {
 	return p
 }
 
+// formCoordinates multiplies the products of the model's columns by R⁻¹.
 func (p *projection) formCoordinates() {
 	const strip = 256
 	k, cols, room := len(p.columns), len(p.squares), idleRooms.Get()
 	defer idleRooms.Put(room)
 	if cap(p.coordinates) < k*cols { // it grows at each step
-		p.coordinates = make([]float64, 2*wholeVectors(k)*cols)
+		p.coordinates = make([]float64, 2*gappy.Padded(k)*cols)
 	}
-	p.coordinates, *room = scratch.Zeros(p.coordinates, k*cols), scratch.Aligned(*room, strip*wholeVectors(k))
+	p.coordinates, *room = scratch.Zeros(p.coordinates, k*cols), scratch.Aligned(*room, strip*gappy.Padded(k))
 	for lo := 0; lo < cols; lo += strip {
 		hi := min(lo+strip, cols)
 		for j, column := range p.columns {
@@ -75,11 +76,11 @@ func (p *projection) formCoordinates() {
 	}
 }
 
-// formQ takes a problem of the model's columns alone, which have the given numbers.
+// formQ forms Q = √W·Z·R⁻¹. It takes a problem of the model's columns alone, which have the given numbers.
 func (p *projection) formQ(model *solver.Problem, numbers []int) {
 	const band = 64 // rows in one word of a RowSet
 	rows, k := len(p.roots), len(p.columns)
-	stride, room := wholeVectors(k), idleRooms.Get()
+	stride, room := gappy.Padded(k), idleRooms.Get()
 	defer idleRooms.Put(room)
 	p.q = gappy.Table{Data: scratch.Aligned(p.q.Data, len(p.used)*asm.SetRows*stride), Vectors: k, Stride: stride}
 	*room = scratch.Aligned(*room, 2*band*stride)

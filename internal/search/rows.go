@@ -9,8 +9,8 @@ import (
 	"github.com/qrfit/qrfit/mat"
 )
 
-// lookahead columns get their products in one pass, which then spends about as long
-// on arithmetic as on reading. Those that have not entered yet are the likeliest to.
+// lookahead is how many columns get their products in one pass, which then spends about
+// as long on arithmetic as on reading. The spare places go to the likeliest candidates.
 const lookahead = 2 * asm.ProjectedVectors
 
 // A rowEngine serves a stepwise search from the rows themselves.
@@ -122,15 +122,15 @@ func (e *rowEngine) update() error {
 	wanted := e.numbers(nil)
 	if slices.ContainsFunc(wanted, func(column int) bool { return e.products.with[column] == nil }) {
 		e.cost += passCost(rows, cols)
-		if err := e.products.keep(append(wanted, e.rivals(lookahead-1)...)); err != nil {
+		if err := e.products.keep(append(wanted, e.likeliest(lookahead-1)...)); err != nil {
 			return err
 		}
 	}
 	return s.Context.Err()
 }
 
-// rivals returns up to so many columns, of the terms outside the model that promised most.
-func (e *rowEngine) rivals(most int) (columns []int) {
+// likeliest returns up to so many columns, of the candidates whose gains had the highest bounds.
+func (e *rowEngine) likeliest(most int) (columns []int) {
 	var best []gain
 	for _, g := range e.gains {
 		k := len(best)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/parallel"
@@ -40,8 +41,9 @@ type Search struct {
 	rows    *rowEngine // nil if the search works on the triangle
 	starved []int      // terms that had too few rows to enter, when last looked at
 
-	open    []int // room for the terms that could enter,
-	singles queue // and for those among them that are one column and take no rows
+	// Memory that each step reuses.
+	open    []int // the terms that could enter
+	singles queue // those of them that are one column and take no rows
 }
 
 // Force keeps terms, and all that they need, in every model. It returns how many that is.
@@ -58,6 +60,19 @@ func (s *Search) Force(terms []int) int {
 		}
 	}
 	return len(s.members)
+}
+
+// needed marks the terms that the given ones need, directly or not.
+func (s *Search) needed(terms []int) []bool {
+	marks := make([]bool, len(s.Terms))
+	for terms = slices.Clone(terms); len(terms) > 0; terms = terms[1:] {
+		for _, need := range s.Terms[terms[0]].Needs {
+			if !marks[need] {
+				marks[need], terms = true, append(terms, need)
+			}
+		}
+	}
+	return marks
 }
 
 // A RowsError says that there are too few observations to search.
@@ -78,7 +93,8 @@ func (s *Search) report(stage string, done, total int) error {
 
 func (s *Search) cancelled() bool { return s.Context.Err() != nil }
 
-// start has read set up the model of the forced terms, and checks that it leaves room.
+// start calls read, which sets up the model of the forced terms, and checks that there
+// are enough observations to search from it.
 func (s *Search) start(read func() error) error {
 	if err := s.Context.Err(); err != nil {
 		return err

@@ -10,8 +10,8 @@ import (
 
 // The most terms, and columns in them, that [Search.Subsets] can choose among.
 const (
-	MaxSubsetTerms   = 256
-	MaxSubsetColumns = 512
+	maxSubsetTerms   = 256
+	maxSubsetColumns = 512
 )
 
 // A Subset is the best model of its size.
@@ -30,9 +30,9 @@ type Ranking struct {
 // Subsets finds the model with the lowest criterion for each number of terms.
 func (s *Search) Subsets() (*Ranking, error) {
 	open := slices.DeleteFunc(indices(len(s.Terms)), func(i int) bool { return s.Terms[i].forced })
-	if columns := s.width(open) - s.width(nil); len(open) > MaxSubsetTerms || columns > MaxSubsetColumns {
+	if columns := s.width(open) - s.width(nil); len(open) > maxSubsetTerms || columns > maxSubsetColumns {
 		return nil, fmt.Errorf("%w: %d terms of %d columns to choose among, and the limits are %d and %d",
-			mat.ErrTooLarge, len(open), columns, MaxSubsetTerms, MaxSubsetColumns)
+			mat.ErrTooLarge, len(open), columns, maxSubsetTerms, maxSubsetColumns)
 	}
 	if err := s.start(s.readTriangle); err != nil {
 		return nil, err

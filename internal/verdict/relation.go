@@ -35,9 +35,6 @@ func (r *Relation) Add(c float64, number int, column *Norms) {
 	}
 }
 
-// Bulk returns the size of what cancels to leave the remainder.
-func (r *Relation) Bulk() float64 { return r.bulk }
-
 // Dependent is the rank rule: it reports whether some column of the relation is
 // redundant. Once it is, further terms keep it so.
 func (r *Relation) Dependent() bool { return !(r.Remainder > RankTolerance*r.bulk) }
