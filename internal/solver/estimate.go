@@ -65,8 +65,13 @@ func (m *Model) Estimate(k int, goal Goal) *Estimate {
 
 // advance adds R⁻¹·step to the coefficients.
 func (e *Estimate) advance() {
+	e.model.echelon.Solve(e.step)
+	e.addStep()
+}
+
+// addStep adds the step itself.
+func (e *Estimate) addStep() {
 	m := e.model
-	m.echelon.Solve(e.step)
 	squares := m.sizes[e.column] * m.sizes[e.column]
 	for _, j := range m.echelon.Kept {
 		e.anchored[j] = e.anchored[j].Add(wide.Float{Hi: e.step[j]})

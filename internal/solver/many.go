@@ -49,10 +49,11 @@ func (f *Many) fit() error {
 	// A fold also reduces the responses against each other, which must not dominate.
 	_, predictors := f.X.Dims()
 	batches := parallel.Chunks(len(f.done), max(2*predictors, 32), 1)
-	if batches.Parts > 1 || f.SkipMissing {
+	share := batches.Parts > 1 && f.Penalties == nil && !f.quickerInOnePass()
+	if share || f.SkipMissing {
 		f.findBlank()
 	}
-	if batches.Parts > 1 && f.Penalties == nil {
+	if share {
 		if err := f.share(); err != nil {
 			return err
 		}

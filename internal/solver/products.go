@@ -16,6 +16,8 @@ type products struct {
 	sums         []float64 // a column for each response
 	down, across int       // their strides
 
+	coordinates, steps []float64 // R⁻ᵀ times the gradients, and R⁻¹ times that; row-major
+
 	x, y      fold.Tile
 	projector asm.Projector
 	present   []asm.RowSet
@@ -26,8 +28,6 @@ var idleProducts scratch.Pool[products]
 func (p *products) release() { idleProducts.Put(p) }
 
 func (p *products) squares(k int) *float64 { return &p.sums[k*p.across] }
-
-func (p *products) gradient(j, k int) float64 { return p.sums[(1+j)*p.down+k*p.across] }
 
 // leaves cuts the rows so that few tiles are summed in turn.
 func (s *panel) leaves() parallel.Split {

@@ -31,12 +31,13 @@ const (
 
 // A panel is some responses of a shared model.
 type panel struct {
-	model  *Model
-	x      reader // of √w·[1 X blank], less the origin
-	y      mat.Dense
-	needs  []need
-	shift  []float64
-	trials []float64 // model.response coefficients for each response; nil in the first pass
+	model   *Model
+	inverse *mat.Dense // R⁻¹, with a row for each column of [1 X]
+	x       reader     // of √w·[1 X blank], less the origin
+	y       mat.Dense
+	needs   []need
+	shift   []float64
+	trials  []float64 // model.response coefficients for each response; nil in the first pass
 }
 
 // share visits the responses that need no triangle of their own.
@@ -52,10 +53,11 @@ func (f *Many) share() error {
 		return nil
 	}
 	f.Begin(m)
-	pass, sample := m.pass(m.response), p.Sample(make([]int, 0, shiftCandidates))
-	pass.shift = pass.anchoredShift(nil)
+	z, sample := m.Basis().Orthonormal(), p.Sample(make([]int, 0, shiftCandidates))
+	s := &panel{model: m, inverse: mat.NewDenseColMajor(m.response, m.Rank(), z.factors), x: z.pass.reader}
+	s.x.shift = z.shift
 	panels, most := parallel.Chunks(len(f.done), panelWidth, asm.Lanes), min(len(f.done), panelWidth)
-	s, trials := &panel{model: m, x: pass.reader}, make([]float64, most*m.response)
+	trials := make([]float64, most*m.response)
 	for i := 0; i < panels.Parts && err == nil; i++ {
 		lo, hi := panels.Part(i)
 		s.y, s.shift, s.needs = *f.Y.Slice(0, rows, lo, hi), scratch.Zeros(s.shift, hi-lo), scratch.Zeros(s.needs, hi-lo)
@@ -91,7 +93,7 @@ func (s *panel) fit(goal Goal, trials []float64, visit func(k int, e *Estimate) 
 		return visit(k, e)
 	}
 	s.trials = nil
-	first := s.sum()
+	first := s.solve()
 	defer first.release()
 	for k := range s.needs {
 		switch {
@@ -99,9 +101,9 @@ func (s *panel) fit(goal Goal, trials []float64, visit func(k int, e *Estimate) 
 			continue
 		case !e.harmless(max(m.condition, m.r.magnification) * e.bulk / gramTolerance):
 			s.needs[k] = needsGradient
-		case e.bulk*e.bulk > 1e8*e.residual*e.residual: // the error in the fitted values would show in RSS
+		case e.bulk > 1e4*e.residual: // the error in the fitted values would show in RSS
 			s.needs[k] = needsGradient
-		case e.bulk*e.bulk > gramTolerance*e.residual*e.residual:
+		case e.fitsClosely():
 			s.needs[k] = needsSquares
 		default:
 			if err := finish(k); err != nil {
@@ -117,7 +119,7 @@ func (s *panel) fit(goal Goal, trials []float64, visit func(k int, e *Estimate) 
 		return nil
 	}
 	s.trials = trials
-	second := s.sum()
+	second := s.solve()
 	defer second.release()
 	for k, need := range s.needs {
 		if need == needsNothing {
@@ -125,7 +127,7 @@ func (s *panel) fit(goal Goal, trials []float64, visit func(k int, e *Estimate) 
 		}
 		s.adopt(k, first, goal)
 		if e.residual = math.Sqrt(*second.squares(k)); need == needsGradient {
-			second.correct(e, k)
+			s.correct(second, k)
 		}
 		if err := finish(k); err != nil {
 			return err
@@ -138,7 +140,7 @@ func (s *panel) fit(goal Goal, trials []float64, visit func(k int, e *Estimate) 
 // reports false if the response has a gap, is out of range, or is nearly constant.
 func (s *panel) adopt(k int, first *products, goal Goal) bool {
 	m, e, j := s.model, &s.model.estimate, s.model.response
-	squares, top, shift := *first.squares(k), first.gradient(0, k)/m.top[0], s.shift[k]
+	squares, top, shift := *first.squares(k), first.sums[first.down+k*first.across]/m.top[0], s.shift[k]
 	centred := math.Sqrt(max(squares-top*top, 0))
 	m.norms[j] = verdict.Measure(top, m.top[0]*shift, centred, 1, m.anchor >= 0)
 	if squares == 0 || !fold.Moderate(m.norms[j].Shifted) || !fold.Moderate(math.Abs(shift)) ||
@@ -153,20 +155,49 @@ func (s *panel) adopt(k int, first *products, goal Goal) bool {
 	for i := range m.Rank() {
 		m.r.Row(i)[j] = 0
 	}
-	first.correct(e, k)
+	s.correct(first, k)
 	return true
 }
 
-// correct moves the estimate, and its column of the triangle, by the gradient of response k.
-func (p *products) correct(e *Estimate, k int) {
-	m, g := e.model, idleGradients.Get()
-	g.sums, g.squares = scratch.Zeros(g.sums, m.response), *p.squares(k)
-	for j := range g.sums {
-		g.sums[j].Hi = p.gradient(j, k)
-	}
-	e.correct(g)
-	for i, j := range m.echelon.Kept {
-		m.r.Row(i)[e.column] += e.step[j]
-	}
-	e.advance()
+// solve makes a pass over the rows, and takes the gradients through R⁻ᵀ and R⁻¹.
+func (s *panel) solve() *products {
+	p, n, threads := s.sum(), len(s.needs), mat.Threads(int(s.x.Threads))
+	cols, rank := s.inverse.Dims()
+	p.coordinates, p.steps = scratch.Zeros(p.coordinates, rank*n), scratch.Zeros(p.steps, cols*n)
+	coordinates := mat.NewDense(rank, n, p.coordinates)
+	coordinates.AddMul(1, s.inverse.T(), mat.NewDenseStrided(cols, n, p.sums[p.down:], p.down, p.across), threads)
+	mat.NewDense(cols, n, p.steps).AddMul(1, s.inverse, coordinates, threads)
+	return p
 }
+
+// correct moves the estimate, and its column of the triangle, by the step of response k.
+func (s *panel) correct(p *products, k int) {
+	m, e, n, gain := s.model, &s.model.estimate, len(s.needs), 0.0
+	for i, j := range m.echelon.Kept {
+		c := p.coordinates[i*n+k]
+		m.r.Row(i)[e.column] += c
+		e.step[j], gain = p.steps[j*n+k], gain+c*c
+	}
+	e.residual = math.Sqrt(max(*p.squares(k)-gain, 0))
+	e.addStep()
+}
+
+// quickerInOnePass reports whether the fits look close, and reading the responses twice
+// would take longer than the arithmetic of the batches, which read them once.
+func (f *Many) quickerInOnePass() bool {
+	const tall, narrow, sampled = 8192, 48, 256
+	if rows, predictors := f.X.Dims(); rows < tall || predictors > narrow {
+		return false
+	}
+	p := f.Rows(0, sampled)
+	p.Y = *p.Y.Slice(0, sampled, 0, 1)
+	m, err := New(&p)
+	if err != nil {
+		return false
+	}
+	defer m.Release()
+	return m.Estimate(0, Coefficients).fitsClosely()
+}
+
+// fitsClosely reports whether RSS would lose its digits as a difference of sums of squares.
+func (e *Estimate) fitsClosely() bool { return e.bulk*e.bulk > gramTolerance*e.residual*e.residual }
