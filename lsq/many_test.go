@@ -14,7 +14,7 @@ import (
 func TestSharedTriangleAgainstExactArithmetic(t *testing.T) {
 	for seed := range testkit.Trials(96) {
 		random := testkit.Random(seed)
-		n, p, responses := 20+random.IntN([]int{200, 200, 2500}[random.IntN(3)]), 1+random.IntN(9), 33+random.IntN(10)
+		n, p, responses := 20+random.IntN([]int{200, 200, 2500}[random.IntN(3)]), 1+random.IntN(9), 129+random.IntN(10)
 		x, kind := testkit.Matrix(random, n, p), seed%6
 		var w []float64
 		for i := range n {
@@ -42,7 +42,7 @@ func TestSharedTriangleAgainstExactArithmetic(t *testing.T) {
 			}
 		}
 		solutions := testkit.Must(lsq.SolveMany(x, testkit.Guarded(y, seed/12%2 == 0), lsq.Weights(w)))
-		for k := seed % 7; k < responses; k += 7 {
+		for k := seed % 23; k < responses; k += 23 {
 			name, got, want := fmt.Sprintf("seed %d, response %d", seed, k), solutions[k], testkit.Exact(x, y.Col(k), w)
 			testkit.CheckCoef(t, name, got.Coef, want, 1e-13)
 			if k%4 < 3 && kind != 2 { // or else rounding the coefficients adds to it
@@ -96,4 +96,27 @@ func TestAWeightOfZeroHidesNoBadResponse(t *testing.T) {
 
 func TestSharedTriangleUnderLesserKernels(t *testing.T) {
 	testkit.UnderLesserKernels(t, "TestSharedTriangleAgainst|TestAWeightOfZeroHides")
+}
+
+func TestSolveManyDoesNotDependOnThreads(t *testing.T) {
+	random := testkit.Random(1)
+	x, y := testkit.Matrix(random, 3000, 50), testkit.Matrix(random, 3000, 150)
+	y.Slice(0, 3000, 20, 90).AddMul(30, x, testkit.Matrix(random, 50, 70))
+	testkit.SameForAnyThreads(t, func(threads int) (all []float64) {
+		for _, s := range testkit.Must(lsq.SolveMany(x, y, lsq.Threads(threads))) {
+			all = append(append(all, s.Coef...), s.ResidualNorm)
+		}
+		return all
+	})
+}
+
+func TestSolveManyWithNothingToKeep(t *testing.T) {
+	y := testkit.Matrix(testkit.Random(1), 20, 200)
+	for cols := range 3 {
+		for k, s := range testkit.Must(lsq.SolveMany(mat.NewDense(20, cols, nil), y)) {
+			if testkit.Close(t, "residual norm", s.ResidualNorm, testkit.Exact(mat.NewDense(20, 0, nil), y.Col(k), nil).ResidualNorm, 1e-14); s.Rank != 0 || len(s.Coef) != cols {
+				t.Fatalf("%d columns of zeros: %+v", cols, s)
+			}
+		}
+	}
 }

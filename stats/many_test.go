@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/qrfit/qrfit/internal/testkit"
@@ -66,7 +67,7 @@ func TestOLSManyIsOLSForEachResponse(t *testing.T) {
 		trap{name: "wide", row: func(_ int, z []float64) []float64 { return z }})
 	for seed := range testkit.Trials(16 * len(designs)) {
 		random, design := testkit.Random(seed), designs[seed%len(designs)]
-		n, responses := 40+random.IntN([]int{300, 1200}[random.IntN(2)]), []int{3, 45, 70}[random.IntN(3)]
+		n, responses := 40+random.IntN([]int{300, 1200}[random.IntN(2)]), []int{3, 45, 140}[random.IntN(3)]
 		rows, w := make([][]float64, n), make([]float64, n)
 		for i := range rows {
 			rows[i], w[i] = design.row(i, testkit.Normals(random, 10)), math.Exp(random.NormFloat64())
@@ -166,6 +167,13 @@ func TestOLSManyNotesAndErrors(t *testing.T) {
 				t.Errorf("got %v", err)
 			}
 		}
+	}
+}
+
+func TestOLSManyRefusesAnOverflow(t *testing.T) {
+	x, y := mat.NewDense(3, 1, []float64{0, 1e-200, 3e-200}), mat.NewDense(3, 2, []float64{1, 0, 2, 1e200, 3, 2e200})
+	if _, err := stats.OLSMany(x, y); !errors.Is(err, mat.ErrNotFinite) || !strings.Contains(err.Error(), `"x1" overflows for column 1 of y`) {
+		t.Errorf("got %v", err)
 	}
 }
 

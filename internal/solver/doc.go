@@ -8,7 +8,7 @@
 // otherwise lose digits, by Björck's corrected seminormal equations.
 //
 // Well-conditioned data reaches R by its Gram matrix, and all other by Householder's
-// fold; route.go has the rule.
+// fold; route.go has the rule. [Many] responses share one triangle of X.
 //
 // # Shifts and units
 //

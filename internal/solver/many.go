@@ -49,7 +49,7 @@ func (f *Many) fit() error {
 	// A fold also reduces the responses against each other, which must not dominate.
 	_, predictors := f.X.Dims()
 	batches := parallel.Chunks(len(f.done), max(2*predictors, 32), 1)
-	share := batches.Parts > 1 && f.Penalties == nil && !f.quickerInOnePass()
+	share := batches.Parts > 1 && f.Penalties == nil && !f.quickerInBatches()
 	if share || f.SkipMissing {
 		f.findBlank()
 	}

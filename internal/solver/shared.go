@@ -182,13 +182,15 @@ func (s *panel) correct(p *products, k int) {
 	e.addStep()
 }
 
-// quickerInOnePass reports whether the fits look close, and reading the responses twice
-// would take longer than the arithmetic of the batches, which read them once.
-func (f *Many) quickerInOnePass() bool {
-	const tall, narrow, sampled = 8192, 48, 256
-	if rows, predictors := f.X.Dims(); rows < tall || predictors > narrow {
+// quickerInBatches reports whether the first response fits closely, in a problem where the
+// batches' one pass beats two: X is narrow, and the responses are few or outgrow the cache.
+func (f *Many) quickerInBatches() bool {
+	const narrow, few, tall = 48, 128, 8192
+	rows, predictors := f.X.Dims()
+	if predictors > narrow || len(f.done) > few && rows < tall {
 		return false
 	}
+	sampled := min(rows, 32+4*predictors)
 	p := f.Rows(0, sampled)
 	p.Y = *p.Y.Slice(0, sampled, 0, 1)
 	m, err := New(&p)
@@ -200,4 +202,4 @@ func (f *Many) quickerInOnePass() bool {
 }
 
 // fitsClosely reports whether RSS would lose its digits as a difference of sums of squares.
-func (e *Estimate) fitsClosely() bool { return e.bulk*e.bulk > gramTolerance*e.residual*e.residual }
+func (e *Estimate) fitsClosely() bool { return e.bulk*e.bulk > gramTolerance/2*e.residual*e.residual }
