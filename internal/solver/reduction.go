@@ -40,9 +40,14 @@ func (r *Reduction) reduce(p *Problem, limit tolerable) error {
 		return err
 	}
 	_, largest := asm.Extremes(p.Weights)
-	r.LogWeights = p.logWeights(r.N)
-	r.Weighted = r.LogWeights != 0 || largest > 1
+	r.noteWeights(p, r.N, largest)
 	return nil
+}
+
+// noteWeights adds the logarithms of the weights of p's n observations.
+func (r *Reduction) noteWeights(p *Problem, n int64, largest float64) {
+	logs := p.logWeights(n)
+	r.Weighted, r.LogWeights = r.Weighted || logs != 0 || largest > 1, r.LogWeights+logs
 }
 
 // triangulate is reduce without the logarithms, which coefficients do not need.
@@ -70,15 +75,25 @@ func (r *Reduction) triangulate(p *Problem, limit tolerable) error {
 	return p.Cancelled()
 }
 
-// Continue folds the rows of p straight into r, which spares a merge. It reports
-// false, and leaves r as it was, if either has weights or p needs any care.
+// Continue folds the rows of p straight into r, which spares a merge. It reports false,
+// and leaves r as it was, if p needs any care or is so heavy as to need shifts of its own.
 func (r *Reduction) Continue(p *Problem) bool {
-	if r.Weighted || p.Weights != nil {
+	const outweighs = 32
+	rows, _ := p.Dims()
+	least, largest, before := 1.0, 1.0, r.N
+	if p.Weights != nil {
+		least, largest = asm.Extremes(p.Weights)
+	}
+	if least < 0 || largest*float64(rows) > outweighs*r.Data[0]*r.Data[0] {
 		return false
 	}
 	src := newReader(p, r.Shift, 0)
 	defer src.release()
-	return r.Triangle.Continue(src)
+	if !r.Triangle.Continue(src) {
+		return false
+	}
+	r.noteWeights(p, r.N-before, largest)
+	return true
 }
 
 func (r *Reduction) foldIn(src *reader) (finite bool) {

@@ -165,7 +165,7 @@ func (s *Stream) continueLatest(p *solver.Problem, work *solver.Reduction) bool 
 	const smallBatch, k = 1 << 15, 2 // in elements; and that of 1,024 to 32,767 rows
 	rows, cols := p.Dims()
 	latest := s.levels[k]
-	if latest.empty() || rows > smallBatch/cols || p.Weights != nil {
+	if latest.empty() || rows > smallBatch/cols {
 		return false
 	}
 	if latest.unpack(work, cols); !work.Continue(p) {
