@@ -234,10 +234,14 @@ func TestAPerfectFitBeatsASmallerModel(t *testing.T) {
 	testkit.AllClose(t, "p", []float64{testkit.Must(stats.Compare(fit(1), fit(2))).P, testkit.Must(stats.Compare(fit(2), fit(3))).P}, []float64{0, math.NaN()}, 0)
 }
 
-// With the ones last, no shift can take a heavy row out of the timestamps, and
-// refinement is at the edge of converging.
+// With the ones last, the shifts go back into the triangle, and a heavy row leaves
+// refinement at the edge of converging.
 func TestAHeavyRowWithoutAnAnchor(t *testing.T) {
+	seeds := []int{10754, 19695}
 	for seed := range testkit.Trials(400) {
+		seeds = append(seeds, seed)
+	}
+	for _, seed := range seeds {
 		random := testkit.Random(seed)
 		n := 30 + random.IntN(100)
 		x := testkit.Build(n, 3, func(i, j int) float64 { return []float64{random.NormFloat64(), 1.7e9 + float64(i), 1}[j] })
@@ -245,6 +249,6 @@ func TestAHeavyRowWithoutAnAnchor(t *testing.T) {
 		w := slices.Repeat([]float64{1}, n)
 		w[random.IntN(n)] = math.Pow(10, 12+8*random.Float64())
 		got, want := testkit.Must(stats.OLS(x, y, stats.Weights(w), stats.NoIntercept())), testkit.Exact(x, y, w)
-		testkit.AllClose(t, fmt.Sprint("seed ", seed), slices.Concat(got.Coef[:2], got.StdErr), slices.Concat(want.Coef[:2], want.StdErr), 1e-5)
+		testkit.AllClose(t, fmt.Sprint("seed ", seed), slices.Concat(got.Coef, got.StdErr), slices.Concat(want.Coef, want.StdErr), 2e-13)
 	}
 }

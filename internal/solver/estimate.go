@@ -23,7 +23,8 @@ type Estimate struct {
 	refined  bool
 
 	step, slope  []float64
-	shift, plain []float64 // for a pass in working precision
+	shift, plain []float64    // for a pass in working precision
+	doubled      []wide.Float // a triangle
 }
 
 // A Goal says which results must keep their digits.
@@ -49,6 +50,9 @@ func (m *Model) Estimate(k int, goal Goal) *Estimate {
 	e.advance()
 	switch {
 	case !m.HasRows() || !m.refinable():
+		if m.shifted.Height > 0 && e.losesDigits(goal) {
+			e.solveShifted()
+		}
 	case m.data.Low == nil && !e.losesDigits(goal):
 		if e.magnified() {
 			e.correct(e.plainGradient())
@@ -118,20 +122,6 @@ func (e *Estimate) magnified() bool {
 	}
 	whole, summed := e.shiftedBulk()
 	return summed*summed > max(gramTolerance*e.residual, whole)*e.residual || !e.harmless(magnification*summed/gramTolerance)
-}
-
-// lostToShifts reports whether digits are lost only in putting the shifts back, as a
-// model without an anchor must. The triangle from before that can then mend them.
-func (e *Estimate) lostToShifts() bool {
-	m, condition := e.model, 1.0
-	if m.shifted.Height == 0 || e.magnified() {
-		return false
-	}
-	for _, j := range m.echelon.Kept {
-		condition = max(condition, m.spread[j]*m.norms[j].Shifted)
-	}
-	bulk, _ := e.shiftedBulk()
-	return e.harmless((bulk + condition*e.residual) / m.tolerance())
 }
 
 // harmless reports whether moving the fitted values by ε·size would leave each

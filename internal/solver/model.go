@@ -3,7 +3,6 @@ package solver
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/parallel"
@@ -26,7 +25,7 @@ type Model struct {
 	norms           []verdict.Norms // of each column
 	sensitivity
 
-	shifted     fold.Triangle // a Cholesky factor as it was, if the shifts had to go back for good
+	shifted     fold.Triangle // the triangle as it was, if the shifts had to go back for good
 	unpenalised fold.Triangle // of the columns as given, if there are penalties and no rows
 	unweighted  *Model        // of the same observations, once a verdict has called for it
 
@@ -109,11 +108,7 @@ func (m *Model) decide(responses int, discount float64) {
 	}
 	rows := m.r.N + m.penalise()
 	m.measure(discount)
-	offset := func(n verdict.Norms) bool { return n.Raw > 4*n.Shifted }
-	if m.shifted.Height = 0; m.anchor < 0 && m.r.magnification > 0 && slices.ContainsFunc(m.norms[1:], offset) {
-		m.shifted.Copy(&m.r.Triangle)
-		copy(m.shifted.Row(0), m.top)
-	}
+	m.keepShifted()
 	row := m.r.Row(0)
 	for j, top := range m.top {
 		row[j] = top + m.top[0]*m.origin[j]

@@ -99,29 +99,6 @@ func (e *Estimate) plainGradient() *gradient {
 	return e.model.penalised(parallel.Tree(leaves.Parts, workers, gradientPass{p, leaves, nil}), e.coef)
 }
 
-// triangleGradient takes the rows of the shifted triangle for those of the data. Only
-// the shifts need doubled precision.
-func (m *Model) triangleGradient(coef []wide.Float, response int) *gradient {
-	t, g := &m.shifted, idleGradients.Get()
-	g.sums, g.squares, g.plain = scratch.Zeros(g.sums, m.response), 0, scratch.Aligned(g.plain, 2*t.Cols)
-	clear(g.plain)
-	c, sums, constant := g.plain[:t.Cols], g.plain[t.Cols:], wide.Float{}
-	for j, shift := range m.r.Shift {
-		c[j], constant = coef[j].Hi, constant.Add(coef[j].Mul(wide.Float{Hi: shift}))
-	}
-	c[0] = constant.Hi
-	for i := range response + 1 {
-		row := t.Row(i)[i:]
-		r := -asm.Dot(row, c[i:])
-		g.squares += r * r
-		asm.Axpy(r, row, sums[i:])
-	}
-	for j := range g.sums {
-		g.sums[j] = wide.Product(m.r.Shift[j], sums[0]).Add(wide.Float{Hi: sums[j]})
-	}
-	return g
-}
-
 func (p gradientPass) Leaf(i int) *gradient {
 	if p.coef == nil {
 		return p.plainGradient(p.leaves, i)

@@ -40,7 +40,7 @@ func (p *residualPass) fill(leaves parallel.Split, leaf int) {
 		end := min(b.first+2*n, len(p.fitted)) // of the next block
 		asm.Prefetch(p.residuals[b.first+n : end])
 		asm.Prefetch(p.fitted[b.first+n : end])
-		if p.estimate.refined && p.estimate.cancels() || p.units != nil {
+		if (p.estimate.refined || !p.model.refinable()) && p.estimate.cancels() || p.units != nil {
 			p.load(b, nil)
 			p.negated(b, p.estimate.coef, b.Cols)
 			copy(r, b.hi)

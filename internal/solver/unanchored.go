@@ -1,0 +1,124 @@
+package solver
+
+import (
+	"math"
+
+	"github.com/qrfit/qrfit/asm"
+	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/scratch"
+	"github.com/qrfit/qrfit/internal/wide"
+)
+
+// A model without an anchor puts the shifts back into the first row of its triangle,
+// whose rotations then round away what the shifts had saved. So it keeps the shifted
+// triangle too, and mends its estimates from that without reading the rows.
+
+// keepShifted copies the triangle, less the first row that m.top holds, if it may be needed.
+func (m *Model) keepShifted() {
+	m.shifted.Height = 0
+	if m.anchor >= 0 || m.r.magnification == 0 && m.HasRows() && !m.data.weighted() {
+		return
+	}
+	for _, n := range m.norms[1:] {
+		if n.Raw > 4*n.Shifted {
+			m.shifted.Copy(&m.r.Triangle)
+			copy(m.shifted.Row(0), m.top)
+			return
+		}
+	}
+}
+
+// solveShifted puts the shifts back, rotates and solves, all in doubled precision. The shifts
+// then cost no digits, and unlike refinement this has no need to converge.
+func (e *Estimate) solveShifted() {
+	m, t, kept := e.model, &e.model.shifted, e.model.echelon.Kept
+	rank, height := len(kept), min(t.Height, e.column+1)
+	e.doubled = scratch.Zeros(e.doubled, height*(rank+1))
+	row := func(i int) []wide.Float { return e.doubled[i*(rank+1):][:rank+1] }
+	for k := range rank + 1 {
+		j := e.column
+		if k < rank {
+			j = kept[k]
+		}
+		for i := range min(j+1, height) {
+			row(i)[k].Hi = t.Row(i)[j]
+		}
+		row(0)[k] = row(0)[k].Add(wide.Product(t.Data[0], fold.Ldexp(m.r.Shift[j], -m.r.Unit(j))))
+	}
+	for k := range min(rank+1, height) {
+		for i := k + 1; i < height; i++ {
+			rotateWide(row(k)[k:], row(i)[k:])
+		}
+		if k < rank && row(k)[k].Hi == 0 { // lost beside several very heavy rows
+			return
+		}
+	}
+	if e.residual != 0 { // or there are no rows to spare
+		e.residual = math.Abs(row(rank)[rank].Hi)
+	}
+	for k := rank - 1; k >= 0; k-- {
+		left := row(k)[rank]
+		for l := k + 1; l < rank; l++ {
+			left = difference(left, row(k)[l].Mul(e.anchored[kept[l]]))
+		}
+		e.anchored[kept[k]] = quotient(left, row(k)[k])
+	}
+	copy(e.coef, e.anchored)
+}
+
+// rotateWide is the Givens rotation that clears y[0]. The rounding of its length only
+// scales the two rows.
+func rotateWide(x, y []wide.Float) {
+	if y[0].Hi == 0 {
+		return
+	}
+	length := wide.Float{Hi: math.Hypot(x[0].Hi, y[0].Hi)}
+	cos, sin := quotient(x[0], length), quotient(y[0], length)
+	for j, a := range x {
+		x[j], y[j] = cos.Mul(a).Add(sin.Mul(y[j])), difference(cos.Mul(y[j]), sin.Mul(a))
+	}
+}
+
+func difference(x, y wide.Float) wide.Float { return x.Add(wide.Float{Hi: -y.Hi, Lo: -y.Lo}) }
+
+func quotient(x, y wide.Float) wide.Float {
+	rough := x.Hi / y.Hi
+	return wide.Sum(rough, difference(x, y.Mul(wide.Float{Hi: rough})).Hi/y.Hi)
+}
+
+// lostToShifts reports whether a Cholesky factor loses digits only in putting the shifts
+// back. Refinement against the shifted triangle is then the quickest way to mend them.
+func (e *Estimate) lostToShifts() bool {
+	m, condition := e.model, 1.0
+	if m.shifted.Height == 0 || m.r.magnification == 0 || e.magnified() {
+		return false
+	}
+	for _, j := range m.echelon.Kept {
+		condition = max(condition, m.spread[j]*m.norms[j].Shifted)
+	}
+	bulk, _ := e.shiftedBulk()
+	return e.harmless((bulk + condition*e.residual) / m.tolerance())
+}
+
+// triangleGradient takes the rows of the shifted triangle for those of the data. Only
+// the shifts need doubled precision.
+func (m *Model) triangleGradient(coef []wide.Float, response int) *gradient {
+	t, g := &m.shifted, idleGradients.Get()
+	g.sums, g.squares, g.plain = scratch.Zeros(g.sums, m.response), 0, scratch.Aligned(g.plain, 2*t.Cols)
+	clear(g.plain)
+	c, sums, constant := g.plain[:t.Cols], g.plain[t.Cols:], wide.Float{}
+	for j, shift := range m.r.Shift {
+		c[j], constant = coef[j].Hi, constant.Add(coef[j].Mul(wide.Float{Hi: shift}))
+	}
+	c[0] = constant.Hi
+	for i := range response + 1 {
+		row := t.Row(i)[i:]
+		r := -asm.Dot(row, c[i:])
+		g.squares += r * r
+		asm.Axpy(r, row, sums[i:])
+	}
+	for j := range g.sums {
+		g.sums[j] = wide.Product(m.r.Shift[j], sums[0]).Add(wide.Float{Hi: sums[j]})
+	}
+	return g
+}
