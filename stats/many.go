@@ -34,23 +34,21 @@ func OLSMany(x, y *mat.Dense, opts ...Option) (*ManyFit, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, _ := y.Dims()
-	data, err := c.problem(x, make([]float64, rows))
-	if err != nil {
+	rows, cols := x.Dims()
+	if err := c.nameColumns(cols); err != nil {
 		return nil, err
 	}
 	_, responses := y.Dims()
 	t := newManyTable(c.coefficientNames(), responses)
+	data := solver.Problem{Weights: c.Weights, Intercept: c.intercept(), SkipMissing: true, Threads: c.Threads}
 	many := solver.Many{Problem: data, Goal: solver.Residuals, Begin: t.begin, Visit: t.set}
 	if err := many.Fit(x, y); err != nil {
 		return nil, c.named(err)
 	}
 	if slices.Max(t.N) == 0 { // which is an error if it is the fault of x or the weights
-		m, err := c.model(&data)
-		if err != nil {
+		if _, err := OLS(x, make([]float64, rows), opts...); err != nil {
 			return nil, err
 		}
-		m.Release()
 	}
 	t.takeNotes()
 	return t.ManyFit, nil

@@ -42,6 +42,7 @@ type panel struct {
 
 // share visits the responses that need no triangle of their own.
 func (f *Many) share() error {
+	f.findBlank()
 	p, rows := f.Problem, len(f.blank)
 	p.Y = *mat.NewDenseColMajor(rows, 1, f.blank)
 	m, err := f.model(&p)
