@@ -12,8 +12,8 @@ package lsq
 
 import (
 	"fmt"
+	"slices"
 
-	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/option"
 	"github.com/qrfit/qrfit/internal/scratch"
 	"github.com/qrfit/qrfit/internal/solver"
@@ -80,7 +80,7 @@ func newJob(opts []Option) *job {
 }
 
 func (j *job) release() {
-	*j = job{coef: j.coef}
+	j.given, j.data = 0, solver.Problem{}
 	idleJobs.Put(j)
 }
 
@@ -100,7 +100,7 @@ func (j *job) keep(s *Solution, m *solver.Model, e *solver.Estimate) error {
 			return err
 		}
 	}
-	if !fold.Finite(j.coef) {
+	if slices.ContainsFunc(j.coef, func(v float64) bool { return v-v != 0 }) {
 		return fmt.Errorf("%w: a coefficient overflows; change the units of x or y", mat.ErrNotFinite)
 	}
 	s.Coef, s.AliasedColumns = append(s.Coef[:0], j.coef...), m.AppendAliased(s.AliasedColumns[:0])

@@ -38,7 +38,8 @@ func (t *Triangle) Reset(cols int) {
 	if stride%64 == 0 { // keep the rows of a panel in different cache sets
 		stride += asm.Lanes
 	}
-	*t = Triangle{Data: t.Data[:0], Cols: cols, Stride: stride, sizes: t.sizes}
+	t.Data = t.Data[:0]
+	t.Height, t.Cols, t.Stride, t.Exp, t.N = 0, cols, stride, nil, 0
 }
 
 // Grow adds rows of zeros, up to the given height or a square.
@@ -83,7 +84,8 @@ func (t *Triangle) Fold(src Source, threads parallel.Limit) (finite bool) {
 		return false
 	}
 	if t.Height == 0 {
-		*t, *part = *part, *t
+		t.Data, part.Data = part.Data, t.Data
+		t.Height, t.Exp, t.N = part.Height, part.Exp, part.N
 	} else {
 		t.Merge(part, threads)
 	}

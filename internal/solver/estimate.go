@@ -161,11 +161,8 @@ func (e *Estimate) Remainder() float64 { return e.residual }
 // if the shortest solution draws on what little the kept columns leave of the others.
 // It leaves out the penalties.
 func (e *Estimate) ResidualNorm(coef []float64) float64 {
-	m, residual, bulk, penalty := e.model, e.residual, 0.0, 0.0
-	scaled := func(j int) float64 { return fold.Ldexp(coef[j], m.Unit(j)-e.Unit()) }
-	for j := range coef {
-		bulk += math.Abs(scaled(j)) * m.Norms(j).Raw
-	}
+	m, residual, bulk, penalty := e.model, e.residual, e.bulkOf(coef), 0.0
+	scaled := func(j int) float64 { return e.scale(coef[j], j) }
 	for j := range m.data.Penalties {
 		penalty += scaled(j) * m.penalty(1+j) * scaled(j)
 	}

@@ -30,7 +30,8 @@ var idleReaders scratch.Pool[reader]
 
 func newReader(p *Problem, shift []float64, weightExp int) *reader {
 	r := idleReaders.Get()
-	*r = reader{*p, shift, weightExp}
+	r.Problem = *p
+	r.shift, r.weightExp = shift, weightExp
 	return r
 }
 

@@ -159,9 +159,12 @@ func (r *Reduction) reshift(j int, shift float64) {
 // Origins returns the shifts in the units of the triangle, which it changes if
 // a shift would be out of range. It reuses the memory of old.
 func (r *Reduction) Origins(old []float64) []float64 {
-	origins := scratch.Zeros(old, r.Cols)
+	origins := old[:0]
 	for j, s := range r.Shift {
-		origins[j] = r.inScale(j, s)
+		if r.Exp != nil || !fold.Moderate(math.Abs(s)) { // spare the call
+			s = r.inScale(j, s)
+		}
+		origins = append(origins, s)
 	}
 	return origins
 }
