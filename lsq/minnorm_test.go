@@ -183,8 +183,7 @@ func TestMinNormBesideTimestamps(t *testing.T) {
 		first := shuffled(seed, random, columns)
 		first.X = testkit.WithOnes(first.X)
 		checkShortest(t, random, first, 1e-12)
-		// Unless the ones come first the shifts are lost, and with them the digits of the epoch.
-		checkShortest(t, random, shuffled(seed, random, append(columns, all.Col(0))), 1e-13*epoch/1e6)
+		checkShortest(t, random, shuffled(seed, random, append(columns, all.Col(0))), 1e-12)
 	}
 }
 

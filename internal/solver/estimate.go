@@ -169,7 +169,7 @@ func (e *Estimate) ResidualNorm(coef []float64) float64 {
 	if penalty > 0 {
 		residual = math.Sqrt(max(residual*residual-penalty, 0))
 	}
-	if y := e.Norms().Raw; residual < e.residual/16 || verdict.Roundoff*bulk > 1e-7*residual && bulk > 1e3*y || m.shortest != nil && residual < 1e-3*y {
+	if y := e.Norms().Raw; residual < e.residual/16 || verdict.Roundoff*bulk > 1e-7*residual && bulk > 1e3*y || (m.shortest != nil || m.anchored != nil) && residual < 1e-3*y {
 		rounded := make([]wide.Float, m.r.Cols)
 		for j := range coef {
 			rounded[m.first+j].Hi = scaled(j)

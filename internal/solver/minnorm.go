@@ -144,6 +144,13 @@ func (e *Estimate) Shorten(coef []float64) (err error) {
 	if m.Rank() == 0 || m.Rank() == len(coef) {
 		return nil
 	}
+	if other := m.withAnchor(); other != nil && other.Rank() == m.Rank() {
+		all := make([]float64, other.Width())
+		err = other.Estimate(e.column-m.response, Coefficients).Shorten(all)
+		all[other.data.replaced] = all[0]
+		copy(coef, all[1:])
+		return err
+	}
 	if m.shortest == nil {
 		if m.shortest, err = m.newConstraints(); err != nil {
 			return err

@@ -28,6 +28,7 @@ type Model struct {
 	shifted     fold.Triangle // the triangle as it was, if the shifts had to go back for good
 	unpenalised fold.Triangle // of the columns as given, if there are penalties and no rows
 	unweighted  *Model        // of the same observations, once a verdict has called for it
+	anchored    *Model        // likewise with its column of ones first, once a shortest solution has
 
 	top, centred []float64
 	estimate     Estimate
@@ -75,9 +76,13 @@ func FromReduction(r *Reduction, intercept bool, threads parallel.Limit) *Model 
 
 // FromPenalised is [FromReduction] with the penalties of a [Problem].
 func FromPenalised(r *Reduction, penalties []float64, intercept bool, threads parallel.Limit) *Model {
+	return fromReduction(r, &Problem{Penalties: penalties, Intercept: intercept, Threads: threads})
+}
+
+func fromReduction(r *Reduction, p *Problem) *Model {
 	m := idleModels.Get()
 	m.r.Copy(r)
-	m.data.Penalties, m.data.Intercept, m.data.Threads = penalties, intercept, threads
+	m.data = *p
 	m.decide(1, r.Discount())
 	return m
 }
@@ -95,7 +100,10 @@ func (m *Model) Release() {
 	if m.unweighted != nil {
 		m.unweighted.Release()
 	}
-	m.data, m.unweighted, m.shortest = Problem{}, nil, nil
+	if m.anchored != nil {
+		m.anchored.Release()
+	}
+	m.data, m.unweighted, m.anchored, m.shortest = Problem{}, nil, nil, nil
 	idleModels.Put(m)
 }
 
@@ -106,6 +114,7 @@ func (m *Model) decide(responses int, discount float64) {
 	if m.data.Intercept {
 		m.first = 0
 	}
+	m.r.Shift[m.data.replaced] = 0
 	rows := m.r.N + m.penalise()
 	m.measure(discount)
 	m.keepShifted()
@@ -138,9 +147,8 @@ func (m *Model) measure(discount float64) {
 	m.top = append(m.top[:0], r.Row(0)...)
 	clear(r.Row(0))
 	m.centred = r.Norms(m.centred)
-	j := m.first
-	if m.anchor = -1; j == 0 || j < m.response && m.top[j] == 0 && m.centred[j] == 0 && r.Shift[j] == 1 && r.Unit(j) == 0 {
-		m.anchor = j
+	if m.anchor = -1; m.first == 0 || m.first < m.response && m.isOnes(m.first) {
+		m.anchor = m.first
 	}
 	m.norms = append(m.norms[:0], verdict.Measure(0, m.top[0], 0, discount, m.anchor >= 0))
 	for j := 1; j < r.Cols; j++ {
@@ -149,6 +157,10 @@ func (m *Model) measure(discount float64) {
 	if m.anchor >= 0 {
 		m.norms[m.anchor].Ones = true
 	}
+}
+
+func (m *Model) isOnes(j int) bool {
+	return m.top[j] == 0 && m.centred[j] == 0 && m.r.Shift[j] == 1 && m.r.Unit(j) == 0
 }
 
 // N returns the number of observations.

@@ -28,6 +28,32 @@ func (m *Model) keepShifted() {
 	}
 }
 
+// withAnchor returns the model with a later column of ones moved to the front, or nil if
+// there is none or the shifts cost little. Order is nothing to the shortest solution.
+func (m *Model) withAnchor() *Model {
+	if m.anchored != nil || m.anchor >= 0 || m.data.Penalties != nil {
+		return m.anchored
+	}
+	p, offset := m.data, false
+	for j := m.first; j < m.response; j++ {
+		if n := &m.norms[j]; m.isOnes(j) {
+			p.Intercept, p.replaced = true, j
+		} else if n.Centred > 0 && n.Raw > 16*n.Shifted {
+			offset = true
+		}
+	}
+	switch {
+	case !offset || !p.Intercept:
+	case m.HasRows():
+		m.anchored, _ = New(&p) // which fails only if the call is cancelled
+	default:
+		r := m.r
+		r.Triangle = m.shifted
+		m.anchored = fromReduction(&r, &p)
+	}
+	return m.anchored
+}
+
 // solveShifted puts the shifts back, rotates and solves, all in doubled precision. The shifts
 // then cost no digits, and unlike refinement this has no need to converge.
 func (e *Estimate) solveShifted() {
