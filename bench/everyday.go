@@ -18,6 +18,7 @@ var everydayJobs = onOneThread([]job{
 	{name: "predict", title: "mat.MulVec", ours: mulVec, peers: []peer{python}, shapes: []shape{{200_000, 20}}},
 	{name: "intervals", title: "Fit.PredictIntervals", ours: intervals, peers: []peer{python}, shapes: []shape{{200_000, 20}, {10_000, 500}}},
 	{name: "many", title: "lsq.SolveMany, all but 5 or 100 columns responses", ours: solveMany, peers: []peer{python}, shapes: []shape{{1000, 3005}, {10_000, 1100}}},
+	{name: "many", title: "stats.OLSMany, the same", ours: olsMany, peers: []peer{python}, shapes: []shape{{1000, 3005}, {10_000, 1100}}},
 	{name: "ridge", title: "lsq.Solve with Ridge", ours: ridge, peers: []peer{python}, shapes: []shape{{1000, 10}, {100_000, 50}}},
 	{name: "shortest", title: "lsq.Solve with MinNorm", ours: shortest, peers: []peer{openBLAS}, shapes: []shape{{100, 1000}, {1000, 2000}}},
 	{name: "thin", title: "QR.Q", ours: thinQ, peers: []peer{openBLAS}, shapes: []shape{{200_000, 20}}},
@@ -113,6 +114,11 @@ func solveMany(all *mat.Dense, _ []float64) call {
 	return func() func() []float64 {
 		return each(must(lsq.SolveMany(x, y)), func(s *lsq.Solution) float64 { return s.Coef[0] })
 	}
+}
+
+func olsMany(all *mat.Dense, _ []float64) call {
+	x, y := split(all)
+	return func() func() []float64 { return given(must(stats.OLSMany(x, y, stats.NoIntercept())).Coef.Col(0)) }
 }
 
 func ridge(x *mat.Dense, y []float64) call {
