@@ -25,6 +25,7 @@ type Estimate struct {
 	step, slope  []float64
 	shift, plain []float64    // for a pass in working precision
 	doubled      []wide.Float // a triangle
+	columns      []int        // and its columns
 }
 
 // A Goal says which results must keep their digits.

@@ -195,7 +195,7 @@ func (r *Reduction) Select(ofX []int, threads parallel.Limit) *Reduction {
 	columns = append(columns, r.Cols-1)
 	selected, exp := new(Reduction), make([]int, len(columns))
 	selected.Reset(len(columns))
-	selected.Fold(selection{r, columns}, threads)
+	selected.Fold(selection{&r.Triangle, columns}, threads)
 	for k, j := range columns {
 		selected.Shift[k], exp[k] = r.Shift[j], selected.Exponent(k)+r.Exponent(j)
 	}
@@ -210,7 +210,7 @@ func (r *Reduction) Predictors() int { return r.Cols - 2 }
 
 // A selection is the fold.Source of some columns of a triangle.
 type selection struct {
-	from    *Reduction
+	from    *fold.Triangle
 	columns []int
 }
 

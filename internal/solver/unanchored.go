@@ -13,7 +13,8 @@ import (
 // whose rotations then round away what the shifts had saved. So it keeps the shifted
 // triangle too, and mends its estimates from that without reading the rows.
 
-// keepShifted copies the triangle, less the first row that m.top holds, if it may be needed.
+// keepShifted copies the triangle, with its first row from m.top, if the shifts are large.
+// A fold of unweighted rows has no need: it can always refine.
 func (m *Model) keepShifted() {
 	m.shifted.Height = 0
 	if m.anchor >= 0 || m.r.magnification == 0 && m.HasRows() && !m.data.weighted() {
@@ -29,7 +30,7 @@ func (m *Model) keepShifted() {
 }
 
 // withAnchor returns the model with a later column of ones moved to the front, or nil if
-// there is none or the shifts cost little. Order is nothing to the shortest solution.
+// there is none or the shifts cost little. The shortest solution is the same in any order.
 func (m *Model) withAnchor() *Model {
 	if m.anchored != nil || m.anchor >= 0 || m.data.Penalties != nil {
 		return m.anchored
@@ -57,26 +58,33 @@ func (m *Model) withAnchor() *Model {
 // solveShifted puts the shifts back, rotates and solves, all in doubled precision. The shifts
 // then cost no digits, and unlike refinement this has no need to converge.
 func (e *Estimate) solveShifted() {
-	m, t, kept := e.model, &e.model.shifted, e.model.echelon.Kept
-	rank, height := len(kept), min(t.Height, e.column+1)
-	e.doubled = scratch.Zeros(e.doubled, height*(rank+1))
+	m, t := e.model, &e.model.shifted
+	kept, rank := m.echelon.Kept, m.Rank()
+	e.columns = append(append(append(e.columns[:0], 0), kept...), e.column)
+	if len(e.columns) < t.Cols { // the others can go in working precision
+		t = fold.NewTriangle(len(e.columns))
+		defer t.Release()
+		t.Fold(selection{&m.shifted, e.columns}, m.data.Threads)
+		for j, exp := range t.Exp { // back to the model's units
+			for i := range t.Height {
+				t.Row(i)[j] = fold.Ldexp(t.Row(i)[j], exp)
+			}
+		}
+	}
+	// Without the ones, what is left has one diagonal below the main one.
+	e.doubled = scratch.Zeros(e.doubled, (rank+2)*(rank+1))
 	row := func(i int) []wide.Float { return e.doubled[i*(rank+1):][:rank+1] }
-	for k := range rank + 1 {
-		j := e.column
-		if k < rank {
-			j = kept[k]
+	for i := range t.Height {
+		for k := max(i-1, 0); k <= rank; k++ {
+			row(i)[k].Hi = t.Row(i)[1+k]
 		}
-		for i := range min(j+1, height) {
-			row(i)[k].Hi = t.Row(i)[j]
-		}
+	}
+	for k, j := range e.columns[1:] {
 		row(0)[k] = row(0)[k].Add(wide.Product(t.Data[0], fold.Ldexp(m.r.Shift[j], -m.r.Unit(j))))
 	}
-	for k := range min(rank+1, height) {
-		for i := k + 1; i < height; i++ {
-			rotateWide(row(k)[k:], row(i)[k:])
-		}
-		if k < rank && row(k)[k].Hi == 0 { // lost beside several very heavy rows
-			return
+	for k := range rank + 1 {
+		if rotateWide(row(k)[k:], row(k + 1)[k:]); k < rank && row(k)[k].Hi == 0 {
+			return // the column is lost beside several very heavy rows
 		}
 	}
 	if e.residual != 0 { // or there are no rows to spare
