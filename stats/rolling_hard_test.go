@@ -125,6 +125,26 @@ func TestRollingKeepsItsBitsWhenRowsAreAppended(t *testing.T) {
 	}
 }
 
+// The runs of a wide fit start short. A long window takes its core from the tree.
+func TestRollingWideFitsAcrossTheirFirstRuns(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes billions of operations")
+	}
+	for _, window := range []int{180, 600} {
+		const cols = 127
+		s := seriesOfKind(window+140, cols, window, "plain")
+		whole, part := s.roll(), testkit.Must(stats.Rolling(s.x.Slice(0, window+40, 0, cols), s.y[:window+40], window))
+		for first := range 141 {
+			last := first + window - 1
+			want := testkit.Must(stats.OLS(s.x.Slice(first, last+1, 0, cols), s.y[first:last+1]))
+			testkit.AllClose(t, fmt.Sprint("row ", last), whole.StdErr.Row(last), want.StdErr, 1e-11)
+			if first <= 40 {
+				testkit.AllClose(t, fmt.Sprint("appended to row ", last), windowFigures(part, last), windowFigures(whole, last), 0)
+			}
+		}
+	}
+}
+
 // One odd row lies before, in and after the core of a run, in each lane.
 func TestRollingOddRowsLeaveNoTrace(t *testing.T) {
 	for _, window := range []int{9, 800} {

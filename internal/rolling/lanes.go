@@ -18,23 +18,20 @@ const rowsAtATime = 32
 type lanes struct {
 	*job
 	first, runs int            // the row at which the first run starts, and their number
+	run         int            // the length of each, at most that of the job
 	omitted     int            // rows of the first core that come from the tree, and are not loaded
 	weightExp   [asm.Lanes]int // weights are held divided by 4^weightExp
 
-	loaded, deviations, cores, fit, room []asm.Vector
-	reduction                            solver.Reduction
-	numbers                              []float64 // one for each column
+	loaded, deviations, cores, centred, fit, room []asm.Vector
+	reduction                                     solver.Reduction
+	numbers                                       []float64 // one for each column
 }
 
 var idleLanes scratch.Pool[lanes]
 
 func newLanes(j *job) *lanes {
 	l := idleLanes.Get()
-	l.job, l.omitted = j, 0
-	if core := j.window - j.run + 1; core > 2*longestRun {
-		l.omitted = core
-	}
-	l.loaded, l.deviations = vectors(l.loaded, (j.window+j.run-1-l.omitted)*j.cols), vectors(l.deviations, rowsAtATime*j.cols)
+	l.job, l.deviations = j, vectors(l.deviations, rowsAtATime*j.cols)
 	l.cores, l.fit, l.room = vectors(l.cores, j.depths()*l.coreSize()), vectors(l.fit, 2*j.cols+1), vectors(l.room, 3*j.cols)
 	l.numbers = scratch.Zeros(l.numbers, j.cols)
 	return l
@@ -63,20 +60,40 @@ func (l *lanes) core(depth int) (low, triangle []asm.Vector) {
 // start returns the row at which a lane's run starts.
 func (l *lanes) start(lane int) int { return l.first + lane*l.run }
 
+// runFrom returns the length of the runs from row first on. The first runs of a wide fit,
+// whose windows cost more than a few extra cores, are short, so that a few windows fill the
+// lanes too. The number of windows has no say, since appended rows must change no bit.
+func (j *job) runFrom(first int) int {
+	const wide, growth = 128, 4
+	done, end := first/asm.Lanes, j.run
+	if done >= end || j.cols <= wide {
+		return j.run
+	}
+	for end/growth > max(done, growth-1) {
+		end /= growth
+	}
+	return end - done
+}
+
 // fitRuns fits the runs from row first on, but for windows with extreme values.
 func (l *lanes) fitRuns(first int) {
-	l.first, l.runs = first, min(asm.Lanes, (l.rows-l.window-first)/l.run+1)
+	l.first, l.run, l.omitted = first, l.runFrom(first), 0
+	l.runs = min(asm.Lanes, (l.rows-l.window-first)/l.run+1)
+	if core := l.window - l.run + 1; core > 2*longestRun {
+		l.omitted = core
+	}
+	l.loaded = vectors(l.loaded, (l.window+l.run-1-l.omitted)*l.cols)
 	l.chooseWeightUnits()
 	l.emptyCore()
 	if before := l.run - 1; l.omitted == 0 {
 		l.load(l.loaded, 0)
 		l.extend(0, before, l.window)
 	} else {
-		l.loadCore(l.loaded)
+		l.loadCore()
 		l.load(l.loaded[:before*l.cols], 0)
 		l.load(l.loaded[before*l.cols:], l.window)
 	}
-	l.halve(l, 0, 0, l.run, l.windowsFrom(first))
+	l.halve(l, 0, 0, l.run, min(l.run, l.windowsFrom(first)))
 }
 
 func (l *lanes) fork(depth int) {

@@ -61,7 +61,7 @@ func Fit(data *solver.Problem, window int) *Fits {
 		lo, hi := shares.Part(share)
 		if cols <= widestInLanes {
 			l := newLanes(j)
-			for first := lo; first < hi; first += batch {
+			for first := lo; first < hi; first += asm.Lanes * l.run {
 				l.fitRuns(first)
 			}
 			l.release()

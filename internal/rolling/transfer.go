@@ -87,10 +87,11 @@ func (l *lanes) emptyCore() {
 	}
 }
 
-// loadCore fills the empty first core from the tree. Room has cols − 1 rows.
-func (l *lanes) loadCore(room []asm.Vector) {
+// loadCore fills the empty first core from the tree.
+func (l *lanes) loadCore() {
 	low, triangle := l.core(0)
-	r, centred := &l.reduction, room[:(l.cols-1)*l.cols]
+	l.centred = vectors(l.centred, (l.cols-1)*l.cols)
+	r, centred := &l.reduction, l.centred
 	clear(centred)
 	for lane := range l.runs {
 		if l.blocks.reduce(r, l.start(lane)+l.run-1, l.start(lane)+l.window); r.N == 0 {
