@@ -39,12 +39,12 @@ func Line(x, y []float64) (f LineFit, err error) {
 // P returns the two-sided p-value of the test that the slope is 0.
 func (f LineFit) P() float64 { return 2 * dist.TTail(math.Abs(f.T), float64(f.N-2)) }
 
-// Predict returns the height of the line at x, which is NaN if x is not finite. A fit
-// to a constant x has a height only there.
+// Predict returns the height of the line at x, which is NaN if x is not finite or the
+// slope is too small for a float64. A fit to a constant x has a height only there.
 func (f LineFit) Predict(x float64) float64 {
 	step, value := f.fromMean(x), f.Intercept+f.Slope*x
 	switch {
-	case x-x != 0:
+	case x-x != 0, math.Abs(f.Slope) < 0x1p-1040 && f.R2 > 0: // the slope has underflowed
 		return math.NaN()
 	case math.IsNaN(f.Slope) && math.Abs(step) <= 4*verdict.RankTolerance*math.Abs(f.MeanX):
 		return f.MeanY

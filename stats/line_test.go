@@ -226,6 +226,17 @@ func ExampleLine() {
 	// p = 0.00042; at 7 hours 79.7, from 74.8 to 84.5
 }
 
+func TestLineWhoseSlopeUnderflowsPredictsNothing(t *testing.T) {
+	x := []float64{1e200, 2e200, 4e200}
+	lost := testkit.Must(stats.Line(x, []float64{1e-200, 2e-200, 5e-200}))
+	if p := testkit.Must(lost.PredictInterval(x[2], 0.9)); !math.IsNaN(lost.Predict(x[2])) || !math.IsNaN(p.StdErr) {
+		t.Errorf("got %v", p)
+	}
+	if level := testkit.Must(stats.Line([]float64{1, 2, 3}, []float64{1, 4, 1})); level.Predict(9) != 2 {
+		t.Errorf("a level line gives %v", level.Predict(9))
+	}
+}
+
 // twoPassLine is the loop that people write by hand, which gives only the coefficients.
 func twoPassLine(x, y []float64) (slope, intercept float64) {
 	var xMean, yMean, sxx, sxy float64
