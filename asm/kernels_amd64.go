@@ -345,19 +345,19 @@ func (s set) affineDown(rows, cols int, a []float64, lda int, constant float64, 
 }
 
 //go:noescape
-func productSquaresAVX512(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64)
+func productSquaresAVX512(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64, ahead *float64, next, stride int)
 
 //go:noescape
-func productSquaresAVX2(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64)
+func productSquaresAVX2(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64, ahead *float64, next, stride int)
 
-func (s set) productSquares(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64) {
+func (s set) productSquares(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64, ahead *float64, next, stride int) {
 	switch s {
 	case setAVX512:
-		productSquaresAVX512(rows, cols, depth, a, lda, b, ldb, start, squares)
+		productSquaresAVX512(rows, cols, depth, a, lda, b, ldb, start, squares, ahead, next, stride)
 	case setAVX2:
-		productSquaresAVX2(rows, cols, depth, a, lda, b, ldb, start, squares)
+		productSquaresAVX2(rows, cols, depth, a, lda, b, ldb, start, squares, ahead, next, stride)
 	default:
-		productSquaresGo(rows, cols, depth, a, lda, b, ldb, start, squares)
+		productSquaresGo(rows, cols, depth, a, lda, b, ldb, start, squares, ahead, next, stride)
 	}
 }
 
@@ -379,12 +379,12 @@ func (s set) sqrt(x []float64) {
 }
 
 //go:noescape
-func countBelowAVX512(squares, sums []float64, ratio, floor float64) (count float64)
+func countBelowAVX512(squares, sums []float64, ratio, floor float64) (below, numbers float64)
 
 //go:noescape
-func countBelowAVX2(squares, sums []float64, ratio, floor float64) (count float64)
+func countBelowAVX2(squares, sums []float64, ratio, floor float64) (below, numbers float64)
 
-func (s set) countBelow(squares, sums []float64, ratio, floor float64) (count float64) {
+func (s set) countBelow(squares, sums []float64, ratio, floor float64) (below, numbers float64) {
 	switch s {
 	case setAVX512:
 		return countBelowAVX512(squares, sums, ratio, floor)

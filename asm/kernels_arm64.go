@@ -245,14 +245,14 @@ func (s set) affineDown(rows, cols int, a []float64, lda int, constant float64, 
 }
 
 //go:noescape
-func productSquaresNEON(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64)
+func productSquaresNEON(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64, ahead *float64, next, stride int)
 
-func (s set) productSquares(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64) {
+func (s set) productSquares(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64, ahead *float64, next, stride int) {
 	switch s {
 	case setNEON:
-		productSquaresNEON(rows, cols, depth, a, lda, b, ldb, start, squares)
+		productSquaresNEON(rows, cols, depth, a, lda, b, ldb, start, squares, ahead, next, stride)
 	default:
-		productSquaresGo(rows, cols, depth, a, lda, b, ldb, start, squares)
+		productSquaresGo(rows, cols, depth, a, lda, b, ldb, start, squares, ahead, next, stride)
 	}
 }
 
@@ -269,9 +269,9 @@ func (s set) sqrt(x []float64) {
 }
 
 //go:noescape
-func countBelowNEON(squares, sums []float64, ratio, floor float64) (count float64)
+func countBelowNEON(squares, sums []float64, ratio, floor float64) (below, numbers float64)
 
-func (s set) countBelow(squares, sums []float64, ratio, floor float64) (count float64) {
+func (s set) countBelow(squares, sums []float64, ratio, floor float64) (below, numbers float64) {
 	switch s {
 	case setNEON:
 		return countBelowNEON(squares, sums, ratio, floor)

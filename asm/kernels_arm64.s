@@ -11801,16 +11801,17 @@ L1:
 	CMP $8, R15
 	BLT L4
 L3:
-	PRFM 1536(R5), PLDL1KEEP
-	PRFM 1536(R6), PLDL1KEEP
-	PRFM 1536(R7), PLDL1KEEP
-	PRFM 1536(R8), PLDL1KEEP
-	PRFM 1536(R9), PLDL1KEEP
-	PRFM 1536(R10), PLDL1KEEP
-	PRFM 1536(R11), PLDL1KEEP
-	PRFM 1536(R12), PLDL1KEEP
-	PRFM 1536(R13), PLDL1KEEP
-	PRFM 1536(R14), PLDL1KEEP
+	PRFM 1024(R5), PLDL1KEEP
+	PRFM 1024(R6), PLDL1KEEP
+	PRFM 1024(R7), PLDL1KEEP
+	PRFM 1024(R8), PLDL1KEEP
+	PRFM 1024(R9), PLDL1KEEP
+	PRFM 1024(R10), PLDL1KEEP
+	PRFM 1024(R11), PLDL1KEEP
+	PRFM 1024(R12), PLDL1KEEP
+	PRFM 1024(R13), PLDL1KEEP
+	PRFM 1024(R14), PLDL1KEEP
+	PRFM 1024(R4), PLDL1KEEP
 	FMOVQ 0(R5), F11
 	FMOVQ 0(R4), F12
 	WORD $0x6e61dd6b // fmul v11, v11, v1
@@ -11975,15 +11976,16 @@ L2:
 	CMP $8, R14
 	BLT L8
 L7:
-	PRFM 1536(R5), PLDL1KEEP
-	PRFM 1536(R6), PLDL1KEEP
-	PRFM 1536(R7), PLDL1KEEP
-	PRFM 1536(R8), PLDL1KEEP
-	PRFM 1536(R9), PLDL1KEEP
-	PRFM 1536(R10), PLDL1KEEP
-	PRFM 1536(R11), PLDL1KEEP
-	PRFM 1536(R12), PLDL1KEEP
-	PRFM 1536(R13), PLDL1KEEP
+	PRFM 1024(R5), PLDL1KEEP
+	PRFM 1024(R6), PLDL1KEEP
+	PRFM 1024(R7), PLDL1KEEP
+	PRFM 1024(R8), PLDL1KEEP
+	PRFM 1024(R9), PLDL1KEEP
+	PRFM 1024(R10), PLDL1KEEP
+	PRFM 1024(R11), PLDL1KEEP
+	PRFM 1024(R12), PLDL1KEEP
+	PRFM 1024(R13), PLDL1KEEP
+	PRFM 1024(R4), PLDL1KEEP
 	FMOVQ 0(R5), F10
 	FMOVQ 0(R4), F11
 	WORD $0x6e61dd4a // fmul v10, v10, v1
@@ -12132,14 +12134,15 @@ L6:
 	CMP $8, R13
 	BLT L11
 L10:
-	PRFM 1536(R5), PLDL1KEEP
-	PRFM 1536(R6), PLDL1KEEP
-	PRFM 1536(R7), PLDL1KEEP
-	PRFM 1536(R8), PLDL1KEEP
-	PRFM 1536(R9), PLDL1KEEP
-	PRFM 1536(R10), PLDL1KEEP
-	PRFM 1536(R11), PLDL1KEEP
-	PRFM 1536(R12), PLDL1KEEP
+	PRFM 1024(R5), PLDL1KEEP
+	PRFM 1024(R6), PLDL1KEEP
+	PRFM 1024(R7), PLDL1KEEP
+	PRFM 1024(R8), PLDL1KEEP
+	PRFM 1024(R9), PLDL1KEEP
+	PRFM 1024(R10), PLDL1KEEP
+	PRFM 1024(R11), PLDL1KEEP
+	PRFM 1024(R12), PLDL1KEEP
+	PRFM 1024(R4), PLDL1KEEP
 	FMOVQ 0(R5), F9
 	FMOVQ 0(R4), F10
 	WORD $0x6e61dd29 // fmul v9, v9, v1
@@ -12274,13 +12277,14 @@ L9:
 	CMP $8, R12
 	BLT L14
 L13:
-	PRFM 1536(R5), PLDL1KEEP
-	PRFM 1536(R6), PLDL1KEEP
-	PRFM 1536(R7), PLDL1KEEP
-	PRFM 1536(R8), PLDL1KEEP
-	PRFM 1536(R9), PLDL1KEEP
-	PRFM 1536(R10), PLDL1KEEP
-	PRFM 1536(R11), PLDL1KEEP
+	PRFM 1024(R5), PLDL1KEEP
+	PRFM 1024(R6), PLDL1KEEP
+	PRFM 1024(R7), PLDL1KEEP
+	PRFM 1024(R8), PLDL1KEEP
+	PRFM 1024(R9), PLDL1KEEP
+	PRFM 1024(R10), PLDL1KEEP
+	PRFM 1024(R11), PLDL1KEEP
+	PRFM 1024(R4), PLDL1KEEP
 	FMOVQ 0(R5), F8
 	FMOVQ 0(R4), F9
 	WORD $0x6e61dd08 // fmul v8, v8, v1
@@ -12401,12 +12405,13 @@ L12:
 	CMP $8, R11
 	BLT L17
 L16:
-	PRFM 1536(R5), PLDL1KEEP
-	PRFM 1536(R6), PLDL1KEEP
-	PRFM 1536(R7), PLDL1KEEP
-	PRFM 1536(R8), PLDL1KEEP
-	PRFM 1536(R9), PLDL1KEEP
-	PRFM 1536(R10), PLDL1KEEP
+	PRFM 1024(R5), PLDL1KEEP
+	PRFM 1024(R6), PLDL1KEEP
+	PRFM 1024(R7), PLDL1KEEP
+	PRFM 1024(R8), PLDL1KEEP
+	PRFM 1024(R9), PLDL1KEEP
+	PRFM 1024(R10), PLDL1KEEP
+	PRFM 1024(R4), PLDL1KEEP
 	FMOVQ 0(R5), F7
 	FMOVQ 0(R4), F8
 	WORD $0x6e61dce7 // fmul v7, v7, v1
@@ -12513,11 +12518,12 @@ L15:
 	CMP $8, R10
 	BLT L20
 L19:
-	PRFM 1536(R5), PLDL1KEEP
-	PRFM 1536(R6), PLDL1KEEP
-	PRFM 1536(R7), PLDL1KEEP
-	PRFM 1536(R8), PLDL1KEEP
-	PRFM 1536(R9), PLDL1KEEP
+	PRFM 1024(R5), PLDL1KEEP
+	PRFM 1024(R6), PLDL1KEEP
+	PRFM 1024(R7), PLDL1KEEP
+	PRFM 1024(R8), PLDL1KEEP
+	PRFM 1024(R9), PLDL1KEEP
+	PRFM 1024(R4), PLDL1KEEP
 	FMOVQ 0(R5), F6
 	FMOVQ 0(R4), F7
 	WORD $0x6e61dcc6 // fmul v6, v6, v1
@@ -12610,10 +12616,11 @@ L18:
 	CMP $8, R9
 	BLT L23
 L22:
-	PRFM 1536(R5), PLDL1KEEP
-	PRFM 1536(R6), PLDL1KEEP
-	PRFM 1536(R7), PLDL1KEEP
-	PRFM 1536(R8), PLDL1KEEP
+	PRFM 1024(R5), PLDL1KEEP
+	PRFM 1024(R6), PLDL1KEEP
+	PRFM 1024(R7), PLDL1KEEP
+	PRFM 1024(R8), PLDL1KEEP
+	PRFM 1024(R4), PLDL1KEEP
 	FMOVQ 0(R5), F5
 	FMOVQ 0(R4), F6
 	WORD $0x6e61dca5 // fmul v5, v5, v1
@@ -12692,9 +12699,10 @@ L21:
 	CMP $8, R8
 	BLT L26
 L25:
-	PRFM 1536(R5), PLDL1KEEP
-	PRFM 1536(R6), PLDL1KEEP
-	PRFM 1536(R7), PLDL1KEEP
+	PRFM 1024(R5), PLDL1KEEP
+	PRFM 1024(R6), PLDL1KEEP
+	PRFM 1024(R7), PLDL1KEEP
+	PRFM 1024(R4), PLDL1KEEP
 	FMOVQ 0(R5), F4
 	FMOVQ 0(R4), F5
 	WORD $0x6e61dc84 // fmul v4, v4, v1
@@ -12759,8 +12767,9 @@ L24:
 	CMP $8, R7
 	BLT L29
 L28:
-	PRFM 1536(R5), PLDL1KEEP
-	PRFM 1536(R6), PLDL1KEEP
+	PRFM 1024(R5), PLDL1KEEP
+	PRFM 1024(R6), PLDL1KEEP
+	PRFM 1024(R4), PLDL1KEEP
 	FMOVQ 0(R5), F3
 	FMOVQ 0(R4), F4
 	WORD $0x6e61dc63 // fmul v3, v3, v1
@@ -12811,7 +12820,8 @@ L27:
 	CMP $8, R6
 	BLT L32
 L31:
-	PRFM 1536(R5), PLDL1KEEP
+	PRFM 1024(R5), PLDL1KEEP
+	PRFM 1024(R4), PLDL1KEEP
 	FMOVQ 0(R5), F2
 	FMOVQ 0(R4), F3
 	WORD $0x6e61dc42 // fmul v2, v2, v1
@@ -13014,16 +13024,17 @@ L1:
 	CMP $8, R17
 	BLT L4
 L3:
-	PRFM 1536(R7), PLDL1KEEP
-	PRFM 1536(R8), PLDL1KEEP
-	PRFM 1536(R9), PLDL1KEEP
-	PRFM 1536(R10), PLDL1KEEP
-	PRFM 1536(R11), PLDL1KEEP
-	PRFM 1536(R12), PLDL1KEEP
-	PRFM 1536(R13), PLDL1KEEP
-	PRFM 1536(R14), PLDL1KEEP
-	PRFM 1536(R15), PLDL1KEEP
-	PRFM 1536(R16), PLDL1KEEP
+	PRFM 1024(R7), PLDL1KEEP
+	PRFM 1024(R8), PLDL1KEEP
+	PRFM 1024(R9), PLDL1KEEP
+	PRFM 1024(R10), PLDL1KEEP
+	PRFM 1024(R11), PLDL1KEEP
+	PRFM 1024(R12), PLDL1KEEP
+	PRFM 1024(R13), PLDL1KEEP
+	PRFM 1024(R14), PLDL1KEEP
+	PRFM 1024(R15), PLDL1KEEP
+	PRFM 1024(R16), PLDL1KEEP
+	PRFM 1024(R5), PLDL1KEEP
 	FMOVQ 0(R5), F21
 	FMOVQ 0(R6), F22
 	WORD $0x4e60d6b5 // fadd v21, v21, v0
@@ -13338,15 +13349,16 @@ L2:
 	CMP $8, R16
 	BLT L8
 L7:
-	PRFM 1536(R7), PLDL1KEEP
-	PRFM 1536(R8), PLDL1KEEP
-	PRFM 1536(R9), PLDL1KEEP
-	PRFM 1536(R10), PLDL1KEEP
-	PRFM 1536(R11), PLDL1KEEP
-	PRFM 1536(R12), PLDL1KEEP
-	PRFM 1536(R13), PLDL1KEEP
-	PRFM 1536(R14), PLDL1KEEP
-	PRFM 1536(R15), PLDL1KEEP
+	PRFM 1024(R7), PLDL1KEEP
+	PRFM 1024(R8), PLDL1KEEP
+	PRFM 1024(R9), PLDL1KEEP
+	PRFM 1024(R10), PLDL1KEEP
+	PRFM 1024(R11), PLDL1KEEP
+	PRFM 1024(R12), PLDL1KEEP
+	PRFM 1024(R13), PLDL1KEEP
+	PRFM 1024(R14), PLDL1KEEP
+	PRFM 1024(R15), PLDL1KEEP
+	PRFM 1024(R5), PLDL1KEEP
 	FMOVQ 0(R5), F19
 	FMOVQ 0(R6), F20
 	WORD $0x4e60d673 // fadd v19, v19, v0
@@ -13631,14 +13643,15 @@ L6:
 	CMP $8, R15
 	BLT L11
 L10:
-	PRFM 1536(R7), PLDL1KEEP
-	PRFM 1536(R8), PLDL1KEEP
-	PRFM 1536(R9), PLDL1KEEP
-	PRFM 1536(R10), PLDL1KEEP
-	PRFM 1536(R11), PLDL1KEEP
-	PRFM 1536(R12), PLDL1KEEP
-	PRFM 1536(R13), PLDL1KEEP
-	PRFM 1536(R14), PLDL1KEEP
+	PRFM 1024(R7), PLDL1KEEP
+	PRFM 1024(R8), PLDL1KEEP
+	PRFM 1024(R9), PLDL1KEEP
+	PRFM 1024(R10), PLDL1KEEP
+	PRFM 1024(R11), PLDL1KEEP
+	PRFM 1024(R12), PLDL1KEEP
+	PRFM 1024(R13), PLDL1KEEP
+	PRFM 1024(R14), PLDL1KEEP
+	PRFM 1024(R5), PLDL1KEEP
 	FMOVQ 0(R5), F17
 	FMOVQ 0(R6), F18
 	WORD $0x4e60d631 // fadd v17, v17, v0
@@ -13895,13 +13908,14 @@ L9:
 	CMP $8, R14
 	BLT L14
 L13:
-	PRFM 1536(R7), PLDL1KEEP
-	PRFM 1536(R8), PLDL1KEEP
-	PRFM 1536(R9), PLDL1KEEP
-	PRFM 1536(R10), PLDL1KEEP
-	PRFM 1536(R11), PLDL1KEEP
-	PRFM 1536(R12), PLDL1KEEP
-	PRFM 1536(R13), PLDL1KEEP
+	PRFM 1024(R7), PLDL1KEEP
+	PRFM 1024(R8), PLDL1KEEP
+	PRFM 1024(R9), PLDL1KEEP
+	PRFM 1024(R10), PLDL1KEEP
+	PRFM 1024(R11), PLDL1KEEP
+	PRFM 1024(R12), PLDL1KEEP
+	PRFM 1024(R13), PLDL1KEEP
+	PRFM 1024(R5), PLDL1KEEP
 	FMOVQ 0(R5), F15
 	FMOVQ 0(R6), F16
 	WORD $0x4e60d5ef // fadd v15, v15, v0
@@ -14130,12 +14144,13 @@ L12:
 	CMP $8, R13
 	BLT L17
 L16:
-	PRFM 1536(R7), PLDL1KEEP
-	PRFM 1536(R8), PLDL1KEEP
-	PRFM 1536(R9), PLDL1KEEP
-	PRFM 1536(R10), PLDL1KEEP
-	PRFM 1536(R11), PLDL1KEEP
-	PRFM 1536(R12), PLDL1KEEP
+	PRFM 1024(R7), PLDL1KEEP
+	PRFM 1024(R8), PLDL1KEEP
+	PRFM 1024(R9), PLDL1KEEP
+	PRFM 1024(R10), PLDL1KEEP
+	PRFM 1024(R11), PLDL1KEEP
+	PRFM 1024(R12), PLDL1KEEP
+	PRFM 1024(R5), PLDL1KEEP
 	FMOVQ 0(R5), F13
 	FMOVQ 0(R6), F14
 	WORD $0x4e60d5ad // fadd v13, v13, v0
@@ -14336,11 +14351,12 @@ L15:
 	CMP $8, R12
 	BLT L20
 L19:
-	PRFM 1536(R7), PLDL1KEEP
-	PRFM 1536(R8), PLDL1KEEP
-	PRFM 1536(R9), PLDL1KEEP
-	PRFM 1536(R10), PLDL1KEEP
-	PRFM 1536(R11), PLDL1KEEP
+	PRFM 1024(R7), PLDL1KEEP
+	PRFM 1024(R8), PLDL1KEEP
+	PRFM 1024(R9), PLDL1KEEP
+	PRFM 1024(R10), PLDL1KEEP
+	PRFM 1024(R11), PLDL1KEEP
+	PRFM 1024(R5), PLDL1KEEP
 	FMOVQ 0(R5), F11
 	FMOVQ 0(R6), F12
 	WORD $0x4e60d56b // fadd v11, v11, v0
@@ -14513,10 +14529,11 @@ L18:
 	CMP $8, R11
 	BLT L23
 L22:
-	PRFM 1536(R7), PLDL1KEEP
-	PRFM 1536(R8), PLDL1KEEP
-	PRFM 1536(R9), PLDL1KEEP
-	PRFM 1536(R10), PLDL1KEEP
+	PRFM 1024(R7), PLDL1KEEP
+	PRFM 1024(R8), PLDL1KEEP
+	PRFM 1024(R9), PLDL1KEEP
+	PRFM 1024(R10), PLDL1KEEP
+	PRFM 1024(R5), PLDL1KEEP
 	FMOVQ 0(R5), F9
 	FMOVQ 0(R6), F10
 	WORD $0x4e60d529 // fadd v9, v9, v0
@@ -14661,9 +14678,10 @@ L21:
 	CMP $8, R10
 	BLT L26
 L25:
-	PRFM 1536(R7), PLDL1KEEP
-	PRFM 1536(R8), PLDL1KEEP
-	PRFM 1536(R9), PLDL1KEEP
+	PRFM 1024(R7), PLDL1KEEP
+	PRFM 1024(R8), PLDL1KEEP
+	PRFM 1024(R9), PLDL1KEEP
+	PRFM 1024(R5), PLDL1KEEP
 	FMOVQ 0(R5), F7
 	FMOVQ 0(R6), F8
 	WORD $0x4e60d4e7 // fadd v7, v7, v0
@@ -14780,8 +14798,9 @@ L24:
 	CMP $8, R9
 	BLT L29
 L28:
-	PRFM 1536(R7), PLDL1KEEP
-	PRFM 1536(R8), PLDL1KEEP
+	PRFM 1024(R7), PLDL1KEEP
+	PRFM 1024(R8), PLDL1KEEP
+	PRFM 1024(R5), PLDL1KEEP
 	FMOVQ 0(R5), F5
 	FMOVQ 0(R6), F6
 	WORD $0x4e60d4a5 // fadd v5, v5, v0
@@ -14870,7 +14889,8 @@ L27:
 	CMP $8, R8
 	BLT L32
 L31:
-	PRFM 1536(R7), PLDL1KEEP
+	PRFM 1024(R7), PLDL1KEEP
+	PRFM 1024(R5), PLDL1KEEP
 	FMOVQ 0(R5), F3
 	FMOVQ 0(R6), F4
 	WORD $0x4e60d463 // fadd v3, v3, v0
@@ -14925,75 +14945,88 @@ L30:
 L5:
 	RET
 
-TEXT ·productSquaresNEON(SB), NOSPLIT, $0-136
+TEXT ·productSquaresNEON(SB), NOSPLIT, $0-160
 	MOVD a_base+24(FP), R0
 	MOVD lda+48(FP), R1
 	LSL $3, R1
 	MOVD ldb+80(FP), R2
 	LSL $3, R2
 	MOVD squares_base+112(FP), R3
-	MOVD rows+0(FP), R4
-	CMP $8, R4
+	MOVD ahead+136(FP), R4
+	MOVD next+144(FP), R5
+	ADD R5, R4
+	MOVD rows+0(FP), R5
+	CMP $8, R5
 	BLT L2
 L1:
-	MOVD b_base+56(FP), R5
-	MOVD start_base+88(FP), R6
-	MOVD cols+8(FP), R7
-	CMP $6, R7
+	MOVD b_base+56(FP), R6
+	MOVD start_base+88(FP), R7
+	MOVD R4, R8
+	MOVD stride+152(FP), R9
+	MOVD cols+8(FP), R10
+	CMP $1, R10
 	BLT L4
 L3:
-	MOVD $0(R6), R26
+	PRFM 0(R8), PLDL2KEEP
+	ADD R9, R8
+	ADD $-1, R10
+	CMP $0, R10
+	BGT L3
+L4:
+	MOVD cols+8(FP), R8
+	CMP $6, R8
+	BLT L6
+L5:
+	MOVD $0(R7), R26
 	VLD1R (R26), [V0.D2]
-	MOVD $0(R6), R26
+	MOVD $0(R7), R26
 	VLD1R (R26), [V1.D2]
-	MOVD $0(R6), R26
+	MOVD $0(R7), R26
 	VLD1R (R26), [V2.D2]
-	MOVD $0(R6), R26
+	MOVD $0(R7), R26
 	VLD1R (R26), [V3.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V4.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V5.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V6.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V7.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V8.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V9.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V10.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V11.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V12.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V13.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V14.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V15.D2]
-	MOVD $32(R6), R26
+	MOVD $32(R7), R26
 	VLD1R (R26), [V16.D2]
-	MOVD $32(R6), R26
+	MOVD $32(R7), R26
 	VLD1R (R26), [V17.D2]
-	MOVD $32(R6), R26
+	MOVD $32(R7), R26
 	VLD1R (R26), [V18.D2]
-	MOVD $32(R6), R26
+	MOVD $32(R7), R26
 	VLD1R (R26), [V19.D2]
-	MOVD $40(R6), R26
+	MOVD $40(R7), R26
 	VLD1R (R26), [V20.D2]
-	MOVD $40(R6), R26
+	MOVD $40(R7), R26
 	VLD1R (R26), [V21.D2]
-	MOVD $40(R6), R26
+	MOVD $40(R7), R26
 	VLD1R (R26), [V22.D2]
-	MOVD $40(R6), R26
+	MOVD $40(R7), R26
 	VLD1R (R26), [V23.D2]
-	MOVD R0, R8
-	MOVD R5, R9
-	MOVD R9, R10
-	ADD R2, R10
+	MOVD R0, R9
+	MOVD R6, R10
 	MOVD R10, R11
 	ADD R2, R11
 	MOVD R11, R12
@@ -15002,136 +15035,138 @@ L3:
 	ADD R2, R13
 	MOVD R13, R14
 	ADD R2, R14
-	MOVD depth+16(FP), R15
-	CMP $2, R15
-	BLT L6
-L5:
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
-	FMOVQ 48(R8), F27
-	ADD R1, R8
-	FMOVD 0(R9), F28
+	MOVD R14, R15
+	ADD R2, R15
+	MOVD depth+16(FP), R16
+	CMP $2, R16
+	BLT L8
+L7:
+	FMOVQ 0(R9), F24
+	FMOVQ 16(R9), F25
+	FMOVQ 32(R9), F26
+	FMOVQ 48(R9), F27
+	ADD R1, R9
+	FMOVD 0(R10), F28
 	WORD $0x4fdc1300 // fmla by element v0, v24, v28
 	WORD $0x4fdc1321 // fmla by element v1, v25, v28
 	WORD $0x4fdc1342 // fmla by element v2, v26, v28
 	WORD $0x4fdc1363 // fmla by element v3, v27, v28
-	FMOVD 0(R10), F29
+	FMOVD 0(R11), F29
 	WORD $0x4fdd1304 // fmla by element v4, v24, v29
 	WORD $0x4fdd1325 // fmla by element v5, v25, v29
 	WORD $0x4fdd1346 // fmla by element v6, v26, v29
 	WORD $0x4fdd1367 // fmla by element v7, v27, v29
-	FMOVD 0(R11), F28
+	FMOVD 0(R12), F28
 	WORD $0x4fdc1308 // fmla by element v8, v24, v28
 	WORD $0x4fdc1329 // fmla by element v9, v25, v28
 	WORD $0x4fdc134a // fmla by element v10, v26, v28
 	WORD $0x4fdc136b // fmla by element v11, v27, v28
-	FMOVD 0(R12), F29
+	FMOVD 0(R13), F29
 	WORD $0x4fdd130c // fmla by element v12, v24, v29
 	WORD $0x4fdd132d // fmla by element v13, v25, v29
 	WORD $0x4fdd134e // fmla by element v14, v26, v29
 	WORD $0x4fdd136f // fmla by element v15, v27, v29
-	FMOVD 0(R13), F28
+	FMOVD 0(R14), F28
 	WORD $0x4fdc1310 // fmla by element v16, v24, v28
 	WORD $0x4fdc1331 // fmla by element v17, v25, v28
 	WORD $0x4fdc1352 // fmla by element v18, v26, v28
 	WORD $0x4fdc1373 // fmla by element v19, v27, v28
-	FMOVD 0(R14), F29
+	FMOVD 0(R15), F29
 	WORD $0x4fdd1314 // fmla by element v20, v24, v29
 	WORD $0x4fdd1335 // fmla by element v21, v25, v29
 	WORD $0x4fdd1356 // fmla by element v22, v26, v29
 	WORD $0x4fdd1377 // fmla by element v23, v27, v29
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
-	FMOVQ 48(R8), F27
-	ADD R1, R8
-	FMOVD 8(R9), F28
+	FMOVQ 0(R9), F24
+	FMOVQ 16(R9), F25
+	FMOVQ 32(R9), F26
+	FMOVQ 48(R9), F27
+	ADD R1, R9
+	FMOVD 8(R10), F28
 	WORD $0x4fdc1300 // fmla by element v0, v24, v28
 	WORD $0x4fdc1321 // fmla by element v1, v25, v28
 	WORD $0x4fdc1342 // fmla by element v2, v26, v28
 	WORD $0x4fdc1363 // fmla by element v3, v27, v28
-	FMOVD 8(R10), F29
+	FMOVD 8(R11), F29
 	WORD $0x4fdd1304 // fmla by element v4, v24, v29
 	WORD $0x4fdd1325 // fmla by element v5, v25, v29
 	WORD $0x4fdd1346 // fmla by element v6, v26, v29
 	WORD $0x4fdd1367 // fmla by element v7, v27, v29
-	FMOVD 8(R11), F28
+	FMOVD 8(R12), F28
 	WORD $0x4fdc1308 // fmla by element v8, v24, v28
 	WORD $0x4fdc1329 // fmla by element v9, v25, v28
 	WORD $0x4fdc134a // fmla by element v10, v26, v28
 	WORD $0x4fdc136b // fmla by element v11, v27, v28
-	FMOVD 8(R12), F29
+	FMOVD 8(R13), F29
 	WORD $0x4fdd130c // fmla by element v12, v24, v29
 	WORD $0x4fdd132d // fmla by element v13, v25, v29
 	WORD $0x4fdd134e // fmla by element v14, v26, v29
 	WORD $0x4fdd136f // fmla by element v15, v27, v29
-	FMOVD 8(R13), F28
+	FMOVD 8(R14), F28
 	WORD $0x4fdc1310 // fmla by element v16, v24, v28
 	WORD $0x4fdc1331 // fmla by element v17, v25, v28
 	WORD $0x4fdc1352 // fmla by element v18, v26, v28
 	WORD $0x4fdc1373 // fmla by element v19, v27, v28
-	FMOVD 8(R14), F29
+	FMOVD 8(R15), F29
 	WORD $0x4fdd1314 // fmla by element v20, v24, v29
 	WORD $0x4fdd1335 // fmla by element v21, v25, v29
 	WORD $0x4fdd1356 // fmla by element v22, v26, v29
 	WORD $0x4fdd1377 // fmla by element v23, v27, v29
-	ADD $16, R9
 	ADD $16, R10
 	ADD $16, R11
 	ADD $16, R12
 	ADD $16, R13
 	ADD $16, R14
-	ADD $-2, R15
-	CMP $1, R15
-	BGT L5
-L6:
-	CMP $1, R15
-	BLT L8
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
-	FMOVQ 48(R8), F27
-	ADD R1, R8
-	FMOVD 0(R9), F28
+	ADD $16, R15
+	ADD $-2, R16
+	CMP $1, R16
+	BGT L7
+L8:
+	CMP $1, R16
+	BLT L10
+	FMOVQ 0(R9), F24
+	FMOVQ 16(R9), F25
+	FMOVQ 32(R9), F26
+	FMOVQ 48(R9), F27
+	ADD R1, R9
+	FMOVD 0(R10), F28
 	WORD $0x4fdc1300 // fmla by element v0, v24, v28
 	WORD $0x4fdc1321 // fmla by element v1, v25, v28
 	WORD $0x4fdc1342 // fmla by element v2, v26, v28
 	WORD $0x4fdc1363 // fmla by element v3, v27, v28
-	FMOVD 0(R10), F29
+	FMOVD 0(R11), F29
 	WORD $0x4fdd1304 // fmla by element v4, v24, v29
 	WORD $0x4fdd1325 // fmla by element v5, v25, v29
 	WORD $0x4fdd1346 // fmla by element v6, v26, v29
 	WORD $0x4fdd1367 // fmla by element v7, v27, v29
-	FMOVD 0(R11), F28
+	FMOVD 0(R12), F28
 	WORD $0x4fdc1308 // fmla by element v8, v24, v28
 	WORD $0x4fdc1329 // fmla by element v9, v25, v28
 	WORD $0x4fdc134a // fmla by element v10, v26, v28
 	WORD $0x4fdc136b // fmla by element v11, v27, v28
-	FMOVD 0(R12), F29
+	FMOVD 0(R13), F29
 	WORD $0x4fdd130c // fmla by element v12, v24, v29
 	WORD $0x4fdd132d // fmla by element v13, v25, v29
 	WORD $0x4fdd134e // fmla by element v14, v26, v29
 	WORD $0x4fdd136f // fmla by element v15, v27, v29
-	FMOVD 0(R13), F28
+	FMOVD 0(R14), F28
 	WORD $0x4fdc1310 // fmla by element v16, v24, v28
 	WORD $0x4fdc1331 // fmla by element v17, v25, v28
 	WORD $0x4fdc1352 // fmla by element v18, v26, v28
 	WORD $0x4fdc1373 // fmla by element v19, v27, v28
-	FMOVD 0(R14), F29
+	FMOVD 0(R15), F29
 	WORD $0x4fdd1314 // fmla by element v20, v24, v29
 	WORD $0x4fdd1335 // fmla by element v21, v25, v29
 	WORD $0x4fdd1356 // fmla by element v22, v26, v29
 	WORD $0x4fdd1377 // fmla by element v23, v27, v29
-	ADD $8, R9
 	ADD $8, R10
 	ADD $8, R11
 	ADD $8, R12
 	ADD $8, R13
 	ADD $8, R14
-	B L7
-L8:
-L7:
+	ADD $8, R15
+	B L9
+L10:
+L9:
 	FMOVQ 0(R3), F24
 	VFMLA V0.D2, V0.D2, V24.D2
 	VFMLA V4.D2, V4.D2, V24.D2
@@ -15164,182 +15199,182 @@ L7:
 	VFMLA V19.D2, V19.D2, V24.D2
 	VFMLA V23.D2, V23.D2, V24.D2
 	FMOVQ F24, 48(R3)
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD $48, R6
-	ADD $-6, R7
-	CMP $5, R7
-	BGT L3
-L4:
-	CMP $5, R7
-	BLT L10
-	MOVD $0(R6), R26
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD $48, R7
+	ADD $-6, R8
+	CMP $5, R8
+	BGT L5
+L6:
+	CMP $5, R8
+	BLT L12
+	MOVD $0(R7), R26
 	VLD1R (R26), [V0.D2]
-	MOVD $0(R6), R26
+	MOVD $0(R7), R26
 	VLD1R (R26), [V1.D2]
-	MOVD $0(R6), R26
+	MOVD $0(R7), R26
 	VLD1R (R26), [V2.D2]
-	MOVD $0(R6), R26
+	MOVD $0(R7), R26
 	VLD1R (R26), [V3.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V4.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V5.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V6.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V7.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V8.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V9.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V10.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V11.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V12.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V13.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V14.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V15.D2]
-	MOVD $32(R6), R26
+	MOVD $32(R7), R26
 	VLD1R (R26), [V16.D2]
-	MOVD $32(R6), R26
+	MOVD $32(R7), R26
 	VLD1R (R26), [V17.D2]
-	MOVD $32(R6), R26
+	MOVD $32(R7), R26
 	VLD1R (R26), [V18.D2]
-	MOVD $32(R6), R26
+	MOVD $32(R7), R26
 	VLD1R (R26), [V19.D2]
-	MOVD R0, R8
-	MOVD R5, R9
-	MOVD R9, R10
-	ADD R2, R10
+	MOVD R0, R9
+	MOVD R6, R10
 	MOVD R10, R11
 	ADD R2, R11
 	MOVD R11, R12
 	ADD R2, R12
 	MOVD R12, R13
 	ADD R2, R13
-	MOVD depth+16(FP), R14
-	CMP $2, R14
-	BLT L12
-L11:
-	FMOVQ 0(R8), F20
-	FMOVQ 16(R8), F21
-	FMOVQ 32(R8), F22
-	FMOVQ 48(R8), F23
-	ADD R1, R8
-	FMOVD 0(R9), F24
+	MOVD R13, R14
+	ADD R2, R14
+	MOVD depth+16(FP), R15
+	CMP $2, R15
+	BLT L14
+L13:
+	FMOVQ 0(R9), F20
+	FMOVQ 16(R9), F21
+	FMOVQ 32(R9), F22
+	FMOVQ 48(R9), F23
+	ADD R1, R9
+	FMOVD 0(R10), F24
 	WORD $0x4fd81280 // fmla by element v0, v20, v24
 	WORD $0x4fd812a1 // fmla by element v1, v21, v24
 	WORD $0x4fd812c2 // fmla by element v2, v22, v24
 	WORD $0x4fd812e3 // fmla by element v3, v23, v24
-	FMOVD 0(R10), F25
+	FMOVD 0(R11), F25
 	WORD $0x4fd91284 // fmla by element v4, v20, v25
 	WORD $0x4fd912a5 // fmla by element v5, v21, v25
 	WORD $0x4fd912c6 // fmla by element v6, v22, v25
 	WORD $0x4fd912e7 // fmla by element v7, v23, v25
-	FMOVD 0(R11), F24
+	FMOVD 0(R12), F24
 	WORD $0x4fd81288 // fmla by element v8, v20, v24
 	WORD $0x4fd812a9 // fmla by element v9, v21, v24
 	WORD $0x4fd812ca // fmla by element v10, v22, v24
 	WORD $0x4fd812eb // fmla by element v11, v23, v24
-	FMOVD 0(R12), F25
+	FMOVD 0(R13), F25
 	WORD $0x4fd9128c // fmla by element v12, v20, v25
 	WORD $0x4fd912ad // fmla by element v13, v21, v25
 	WORD $0x4fd912ce // fmla by element v14, v22, v25
 	WORD $0x4fd912ef // fmla by element v15, v23, v25
-	FMOVD 0(R13), F24
+	FMOVD 0(R14), F24
 	WORD $0x4fd81290 // fmla by element v16, v20, v24
 	WORD $0x4fd812b1 // fmla by element v17, v21, v24
 	WORD $0x4fd812d2 // fmla by element v18, v22, v24
 	WORD $0x4fd812f3 // fmla by element v19, v23, v24
-	FMOVQ 0(R8), F20
-	FMOVQ 16(R8), F21
-	FMOVQ 32(R8), F22
-	FMOVQ 48(R8), F23
-	ADD R1, R8
-	FMOVD 8(R9), F24
+	FMOVQ 0(R9), F20
+	FMOVQ 16(R9), F21
+	FMOVQ 32(R9), F22
+	FMOVQ 48(R9), F23
+	ADD R1, R9
+	FMOVD 8(R10), F24
 	WORD $0x4fd81280 // fmla by element v0, v20, v24
 	WORD $0x4fd812a1 // fmla by element v1, v21, v24
 	WORD $0x4fd812c2 // fmla by element v2, v22, v24
 	WORD $0x4fd812e3 // fmla by element v3, v23, v24
-	FMOVD 8(R10), F25
+	FMOVD 8(R11), F25
 	WORD $0x4fd91284 // fmla by element v4, v20, v25
 	WORD $0x4fd912a5 // fmla by element v5, v21, v25
 	WORD $0x4fd912c6 // fmla by element v6, v22, v25
 	WORD $0x4fd912e7 // fmla by element v7, v23, v25
-	FMOVD 8(R11), F24
+	FMOVD 8(R12), F24
 	WORD $0x4fd81288 // fmla by element v8, v20, v24
 	WORD $0x4fd812a9 // fmla by element v9, v21, v24
 	WORD $0x4fd812ca // fmla by element v10, v22, v24
 	WORD $0x4fd812eb // fmla by element v11, v23, v24
-	FMOVD 8(R12), F25
+	FMOVD 8(R13), F25
 	WORD $0x4fd9128c // fmla by element v12, v20, v25
 	WORD $0x4fd912ad // fmla by element v13, v21, v25
 	WORD $0x4fd912ce // fmla by element v14, v22, v25
 	WORD $0x4fd912ef // fmla by element v15, v23, v25
-	FMOVD 8(R13), F24
+	FMOVD 8(R14), F24
 	WORD $0x4fd81290 // fmla by element v16, v20, v24
 	WORD $0x4fd812b1 // fmla by element v17, v21, v24
 	WORD $0x4fd812d2 // fmla by element v18, v22, v24
 	WORD $0x4fd812f3 // fmla by element v19, v23, v24
-	ADD $16, R9
 	ADD $16, R10
 	ADD $16, R11
 	ADD $16, R12
 	ADD $16, R13
-	ADD $-2, R14
-	CMP $1, R14
-	BGT L11
-L12:
-	CMP $1, R14
-	BLT L14
-	FMOVQ 0(R8), F20
-	FMOVQ 16(R8), F21
-	FMOVQ 32(R8), F22
-	FMOVQ 48(R8), F23
-	ADD R1, R8
-	FMOVD 0(R9), F24
+	ADD $16, R14
+	ADD $-2, R15
+	CMP $1, R15
+	BGT L13
+L14:
+	CMP $1, R15
+	BLT L16
+	FMOVQ 0(R9), F20
+	FMOVQ 16(R9), F21
+	FMOVQ 32(R9), F22
+	FMOVQ 48(R9), F23
+	ADD R1, R9
+	FMOVD 0(R10), F24
 	WORD $0x4fd81280 // fmla by element v0, v20, v24
 	WORD $0x4fd812a1 // fmla by element v1, v21, v24
 	WORD $0x4fd812c2 // fmla by element v2, v22, v24
 	WORD $0x4fd812e3 // fmla by element v3, v23, v24
-	FMOVD 0(R10), F25
+	FMOVD 0(R11), F25
 	WORD $0x4fd91284 // fmla by element v4, v20, v25
 	WORD $0x4fd912a5 // fmla by element v5, v21, v25
 	WORD $0x4fd912c6 // fmla by element v6, v22, v25
 	WORD $0x4fd912e7 // fmla by element v7, v23, v25
-	FMOVD 0(R11), F24
+	FMOVD 0(R12), F24
 	WORD $0x4fd81288 // fmla by element v8, v20, v24
 	WORD $0x4fd812a9 // fmla by element v9, v21, v24
 	WORD $0x4fd812ca // fmla by element v10, v22, v24
 	WORD $0x4fd812eb // fmla by element v11, v23, v24
-	FMOVD 0(R12), F25
+	FMOVD 0(R13), F25
 	WORD $0x4fd9128c // fmla by element v12, v20, v25
 	WORD $0x4fd912ad // fmla by element v13, v21, v25
 	WORD $0x4fd912ce // fmla by element v14, v22, v25
 	WORD $0x4fd912ef // fmla by element v15, v23, v25
-	FMOVD 0(R13), F24
+	FMOVD 0(R14), F24
 	WORD $0x4fd81290 // fmla by element v16, v20, v24
 	WORD $0x4fd812b1 // fmla by element v17, v21, v24
 	WORD $0x4fd812d2 // fmla by element v18, v22, v24
 	WORD $0x4fd812f3 // fmla by element v19, v23, v24
-	ADD $8, R9
 	ADD $8, R10
 	ADD $8, R11
 	ADD $8, R12
 	ADD $8, R13
-	B L13
-L14:
-L13:
+	ADD $8, R14
+	B L15
+L16:
+L15:
 	FMOVQ 0(R3), F20
 	VFMLA V0.D2, V0.D2, V20.D2
 	VFMLA V4.D2, V4.D2, V20.D2
@@ -15368,152 +15403,152 @@ L13:
 	VFMLA V15.D2, V15.D2, V20.D2
 	VFMLA V19.D2, V19.D2, V20.D2
 	FMOVQ F20, 48(R3)
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD $40, R6
-	B L9
-L10:
-	CMP $4, R7
-	BLT L15
-	MOVD $0(R6), R26
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD $40, R7
+	B L11
+L12:
+	CMP $4, R8
+	BLT L17
+	MOVD $0(R7), R26
 	VLD1R (R26), [V0.D2]
-	MOVD $0(R6), R26
+	MOVD $0(R7), R26
 	VLD1R (R26), [V1.D2]
-	MOVD $0(R6), R26
+	MOVD $0(R7), R26
 	VLD1R (R26), [V2.D2]
-	MOVD $0(R6), R26
+	MOVD $0(R7), R26
 	VLD1R (R26), [V3.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V4.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V5.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V6.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V7.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V8.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V9.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V10.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V11.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V12.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V13.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V14.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V15.D2]
-	MOVD R0, R8
-	MOVD R5, R9
-	MOVD R9, R10
-	ADD R2, R10
+	MOVD R0, R9
+	MOVD R6, R10
 	MOVD R10, R11
 	ADD R2, R11
 	MOVD R11, R12
 	ADD R2, R12
-	MOVD depth+16(FP), R13
-	CMP $2, R13
-	BLT L17
-L16:
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
-	FMOVQ 32(R8), F18
-	FMOVQ 48(R8), F19
-	ADD R1, R8
-	FMOVD 0(R9), F20
+	MOVD R12, R13
+	ADD R2, R13
+	MOVD depth+16(FP), R14
+	CMP $2, R14
+	BLT L19
+L18:
+	FMOVQ 0(R9), F16
+	FMOVQ 16(R9), F17
+	FMOVQ 32(R9), F18
+	FMOVQ 48(R9), F19
+	ADD R1, R9
+	FMOVD 0(R10), F20
 	WORD $0x4fd41200 // fmla by element v0, v16, v20
 	WORD $0x4fd41221 // fmla by element v1, v17, v20
 	WORD $0x4fd41242 // fmla by element v2, v18, v20
 	WORD $0x4fd41263 // fmla by element v3, v19, v20
-	FMOVD 0(R10), F21
+	FMOVD 0(R11), F21
 	WORD $0x4fd51204 // fmla by element v4, v16, v21
 	WORD $0x4fd51225 // fmla by element v5, v17, v21
 	WORD $0x4fd51246 // fmla by element v6, v18, v21
 	WORD $0x4fd51267 // fmla by element v7, v19, v21
-	FMOVD 0(R11), F20
+	FMOVD 0(R12), F20
 	WORD $0x4fd41208 // fmla by element v8, v16, v20
 	WORD $0x4fd41229 // fmla by element v9, v17, v20
 	WORD $0x4fd4124a // fmla by element v10, v18, v20
 	WORD $0x4fd4126b // fmla by element v11, v19, v20
-	FMOVD 0(R12), F21
+	FMOVD 0(R13), F21
 	WORD $0x4fd5120c // fmla by element v12, v16, v21
 	WORD $0x4fd5122d // fmla by element v13, v17, v21
 	WORD $0x4fd5124e // fmla by element v14, v18, v21
 	WORD $0x4fd5126f // fmla by element v15, v19, v21
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
-	FMOVQ 32(R8), F18
-	FMOVQ 48(R8), F19
-	ADD R1, R8
-	FMOVD 8(R9), F20
+	FMOVQ 0(R9), F16
+	FMOVQ 16(R9), F17
+	FMOVQ 32(R9), F18
+	FMOVQ 48(R9), F19
+	ADD R1, R9
+	FMOVD 8(R10), F20
 	WORD $0x4fd41200 // fmla by element v0, v16, v20
 	WORD $0x4fd41221 // fmla by element v1, v17, v20
 	WORD $0x4fd41242 // fmla by element v2, v18, v20
 	WORD $0x4fd41263 // fmla by element v3, v19, v20
-	FMOVD 8(R10), F21
+	FMOVD 8(R11), F21
 	WORD $0x4fd51204 // fmla by element v4, v16, v21
 	WORD $0x4fd51225 // fmla by element v5, v17, v21
 	WORD $0x4fd51246 // fmla by element v6, v18, v21
 	WORD $0x4fd51267 // fmla by element v7, v19, v21
-	FMOVD 8(R11), F20
+	FMOVD 8(R12), F20
 	WORD $0x4fd41208 // fmla by element v8, v16, v20
 	WORD $0x4fd41229 // fmla by element v9, v17, v20
 	WORD $0x4fd4124a // fmla by element v10, v18, v20
 	WORD $0x4fd4126b // fmla by element v11, v19, v20
-	FMOVD 8(R12), F21
+	FMOVD 8(R13), F21
 	WORD $0x4fd5120c // fmla by element v12, v16, v21
 	WORD $0x4fd5122d // fmla by element v13, v17, v21
 	WORD $0x4fd5124e // fmla by element v14, v18, v21
 	WORD $0x4fd5126f // fmla by element v15, v19, v21
-	ADD $16, R9
 	ADD $16, R10
 	ADD $16, R11
 	ADD $16, R12
-	ADD $-2, R13
-	CMP $1, R13
-	BGT L16
-L17:
-	CMP $1, R13
-	BLT L19
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
-	FMOVQ 32(R8), F18
-	FMOVQ 48(R8), F19
-	ADD R1, R8
-	FMOVD 0(R9), F20
+	ADD $16, R13
+	ADD $-2, R14
+	CMP $1, R14
+	BGT L18
+L19:
+	CMP $1, R14
+	BLT L21
+	FMOVQ 0(R9), F16
+	FMOVQ 16(R9), F17
+	FMOVQ 32(R9), F18
+	FMOVQ 48(R9), F19
+	ADD R1, R9
+	FMOVD 0(R10), F20
 	WORD $0x4fd41200 // fmla by element v0, v16, v20
 	WORD $0x4fd41221 // fmla by element v1, v17, v20
 	WORD $0x4fd41242 // fmla by element v2, v18, v20
 	WORD $0x4fd41263 // fmla by element v3, v19, v20
-	FMOVD 0(R10), F21
+	FMOVD 0(R11), F21
 	WORD $0x4fd51204 // fmla by element v4, v16, v21
 	WORD $0x4fd51225 // fmla by element v5, v17, v21
 	WORD $0x4fd51246 // fmla by element v6, v18, v21
 	WORD $0x4fd51267 // fmla by element v7, v19, v21
-	FMOVD 0(R11), F20
+	FMOVD 0(R12), F20
 	WORD $0x4fd41208 // fmla by element v8, v16, v20
 	WORD $0x4fd41229 // fmla by element v9, v17, v20
 	WORD $0x4fd4124a // fmla by element v10, v18, v20
 	WORD $0x4fd4126b // fmla by element v11, v19, v20
-	FMOVD 0(R12), F21
+	FMOVD 0(R13), F21
 	WORD $0x4fd5120c // fmla by element v12, v16, v21
 	WORD $0x4fd5122d // fmla by element v13, v17, v21
 	WORD $0x4fd5124e // fmla by element v14, v18, v21
 	WORD $0x4fd5126f // fmla by element v15, v19, v21
-	ADD $8, R9
 	ADD $8, R10
 	ADD $8, R11
 	ADD $8, R12
-	B L18
-L19:
-L18:
+	ADD $8, R13
+	B L20
+L21:
+L20:
 	FMOVQ 0(R3), F16
 	VFMLA V0.D2, V0.D2, V16.D2
 	VFMLA V4.D2, V4.D2, V16.D2
@@ -15538,124 +15573,124 @@ L18:
 	VFMLA V11.D2, V11.D2, V16.D2
 	VFMLA V15.D2, V15.D2, V16.D2
 	FMOVQ F16, 48(R3)
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD $32, R6
-	B L9
-L15:
-	CMP $3, R7
-	BLT L20
-	MOVD $0(R6), R26
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD $32, R7
+	B L11
+L17:
+	CMP $3, R8
+	BLT L22
+	MOVD $0(R7), R26
 	VLD1R (R26), [V0.D2]
-	MOVD $0(R6), R26
+	MOVD $0(R7), R26
 	VLD1R (R26), [V1.D2]
-	MOVD $0(R6), R26
+	MOVD $0(R7), R26
 	VLD1R (R26), [V2.D2]
-	MOVD $0(R6), R26
+	MOVD $0(R7), R26
 	VLD1R (R26), [V3.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V4.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V5.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V6.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V7.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V8.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V9.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V10.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V11.D2]
-	MOVD R0, R8
-	MOVD R5, R9
-	MOVD R9, R10
-	ADD R2, R10
+	MOVD R0, R9
+	MOVD R6, R10
 	MOVD R10, R11
 	ADD R2, R11
-	MOVD depth+16(FP), R12
-	CMP $2, R12
-	BLT L22
-L21:
-	FMOVQ 0(R8), F12
-	FMOVQ 16(R8), F13
-	FMOVQ 32(R8), F14
-	FMOVQ 48(R8), F15
-	ADD R1, R8
-	FMOVD 0(R9), F16
+	MOVD R11, R12
+	ADD R2, R12
+	MOVD depth+16(FP), R13
+	CMP $2, R13
+	BLT L24
+L23:
+	FMOVQ 0(R9), F12
+	FMOVQ 16(R9), F13
+	FMOVQ 32(R9), F14
+	FMOVQ 48(R9), F15
+	ADD R1, R9
+	FMOVD 0(R10), F16
 	WORD $0x4fd01180 // fmla by element v0, v12, v16
 	WORD $0x4fd011a1 // fmla by element v1, v13, v16
 	WORD $0x4fd011c2 // fmla by element v2, v14, v16
 	WORD $0x4fd011e3 // fmla by element v3, v15, v16
-	FMOVD 0(R10), F17
+	FMOVD 0(R11), F17
 	WORD $0x4fd11184 // fmla by element v4, v12, v17
 	WORD $0x4fd111a5 // fmla by element v5, v13, v17
 	WORD $0x4fd111c6 // fmla by element v6, v14, v17
 	WORD $0x4fd111e7 // fmla by element v7, v15, v17
-	FMOVD 0(R11), F16
+	FMOVD 0(R12), F16
 	WORD $0x4fd01188 // fmla by element v8, v12, v16
 	WORD $0x4fd011a9 // fmla by element v9, v13, v16
 	WORD $0x4fd011ca // fmla by element v10, v14, v16
 	WORD $0x4fd011eb // fmla by element v11, v15, v16
-	FMOVQ 0(R8), F12
-	FMOVQ 16(R8), F13
-	FMOVQ 32(R8), F14
-	FMOVQ 48(R8), F15
-	ADD R1, R8
-	FMOVD 8(R9), F16
+	FMOVQ 0(R9), F12
+	FMOVQ 16(R9), F13
+	FMOVQ 32(R9), F14
+	FMOVQ 48(R9), F15
+	ADD R1, R9
+	FMOVD 8(R10), F16
 	WORD $0x4fd01180 // fmla by element v0, v12, v16
 	WORD $0x4fd011a1 // fmla by element v1, v13, v16
 	WORD $0x4fd011c2 // fmla by element v2, v14, v16
 	WORD $0x4fd011e3 // fmla by element v3, v15, v16
-	FMOVD 8(R10), F17
+	FMOVD 8(R11), F17
 	WORD $0x4fd11184 // fmla by element v4, v12, v17
 	WORD $0x4fd111a5 // fmla by element v5, v13, v17
 	WORD $0x4fd111c6 // fmla by element v6, v14, v17
 	WORD $0x4fd111e7 // fmla by element v7, v15, v17
-	FMOVD 8(R11), F16
+	FMOVD 8(R12), F16
 	WORD $0x4fd01188 // fmla by element v8, v12, v16
 	WORD $0x4fd011a9 // fmla by element v9, v13, v16
 	WORD $0x4fd011ca // fmla by element v10, v14, v16
 	WORD $0x4fd011eb // fmla by element v11, v15, v16
-	ADD $16, R9
 	ADD $16, R10
 	ADD $16, R11
-	ADD $-2, R12
-	CMP $1, R12
-	BGT L21
-L22:
-	CMP $1, R12
-	BLT L24
-	FMOVQ 0(R8), F12
-	FMOVQ 16(R8), F13
-	FMOVQ 32(R8), F14
-	FMOVQ 48(R8), F15
-	ADD R1, R8
-	FMOVD 0(R9), F16
+	ADD $16, R12
+	ADD $-2, R13
+	CMP $1, R13
+	BGT L23
+L24:
+	CMP $1, R13
+	BLT L26
+	FMOVQ 0(R9), F12
+	FMOVQ 16(R9), F13
+	FMOVQ 32(R9), F14
+	FMOVQ 48(R9), F15
+	ADD R1, R9
+	FMOVD 0(R10), F16
 	WORD $0x4fd01180 // fmla by element v0, v12, v16
 	WORD $0x4fd011a1 // fmla by element v1, v13, v16
 	WORD $0x4fd011c2 // fmla by element v2, v14, v16
 	WORD $0x4fd011e3 // fmla by element v3, v15, v16
-	FMOVD 0(R10), F17
+	FMOVD 0(R11), F17
 	WORD $0x4fd11184 // fmla by element v4, v12, v17
 	WORD $0x4fd111a5 // fmla by element v5, v13, v17
 	WORD $0x4fd111c6 // fmla by element v6, v14, v17
 	WORD $0x4fd111e7 // fmla by element v7, v15, v17
-	FMOVD 0(R11), F16
+	FMOVD 0(R12), F16
 	WORD $0x4fd01188 // fmla by element v8, v12, v16
 	WORD $0x4fd011a9 // fmla by element v9, v13, v16
 	WORD $0x4fd011ca // fmla by element v10, v14, v16
 	WORD $0x4fd011eb // fmla by element v11, v15, v16
-	ADD $8, R9
 	ADD $8, R10
 	ADD $8, R11
-	B L23
-L24:
-L23:
+	ADD $8, R12
+	B L25
+L26:
+L25:
 	FMOVQ 0(R3), F12
 	VFMLA V0.D2, V0.D2, V12.D2
 	VFMLA V4.D2, V4.D2, V12.D2
@@ -15676,96 +15711,96 @@ L23:
 	VFMLA V7.D2, V7.D2, V12.D2
 	VFMLA V11.D2, V11.D2, V12.D2
 	FMOVQ F12, 48(R3)
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD $24, R6
-	B L9
-L20:
-	CMP $2, R7
-	BLT L25
-	MOVD $0(R6), R26
-	VLD1R (R26), [V0.D2]
-	MOVD $0(R6), R26
-	VLD1R (R26), [V1.D2]
-	MOVD $0(R6), R26
-	VLD1R (R26), [V2.D2]
-	MOVD $0(R6), R26
-	VLD1R (R26), [V3.D2]
-	MOVD $8(R6), R26
-	VLD1R (R26), [V4.D2]
-	MOVD $8(R6), R26
-	VLD1R (R26), [V5.D2]
-	MOVD $8(R6), R26
-	VLD1R (R26), [V6.D2]
-	MOVD $8(R6), R26
-	VLD1R (R26), [V7.D2]
-	MOVD R0, R8
-	MOVD R5, R9
-	MOVD R9, R10
-	ADD R2, R10
-	MOVD depth+16(FP), R11
-	CMP $2, R11
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD $24, R7
+	B L11
+L22:
+	CMP $2, R8
 	BLT L27
-L26:
-	FMOVQ 0(R8), F8
-	FMOVQ 16(R8), F9
-	FMOVQ 32(R8), F10
-	FMOVQ 48(R8), F11
-	ADD R1, R8
-	FMOVD 0(R9), F12
-	WORD $0x4fcc1100 // fmla by element v0, v8, v12
-	WORD $0x4fcc1121 // fmla by element v1, v9, v12
-	WORD $0x4fcc1142 // fmla by element v2, v10, v12
-	WORD $0x4fcc1163 // fmla by element v3, v11, v12
-	FMOVD 0(R10), F13
-	WORD $0x4fcd1104 // fmla by element v4, v8, v13
-	WORD $0x4fcd1125 // fmla by element v5, v9, v13
-	WORD $0x4fcd1146 // fmla by element v6, v10, v13
-	WORD $0x4fcd1167 // fmla by element v7, v11, v13
-	FMOVQ 0(R8), F8
-	FMOVQ 16(R8), F9
-	FMOVQ 32(R8), F10
-	FMOVQ 48(R8), F11
-	ADD R1, R8
-	FMOVD 8(R9), F12
-	WORD $0x4fcc1100 // fmla by element v0, v8, v12
-	WORD $0x4fcc1121 // fmla by element v1, v9, v12
-	WORD $0x4fcc1142 // fmla by element v2, v10, v12
-	WORD $0x4fcc1163 // fmla by element v3, v11, v12
-	FMOVD 8(R10), F13
-	WORD $0x4fcd1104 // fmla by element v4, v8, v13
-	WORD $0x4fcd1125 // fmla by element v5, v9, v13
-	WORD $0x4fcd1146 // fmla by element v6, v10, v13
-	WORD $0x4fcd1167 // fmla by element v7, v11, v13
-	ADD $16, R9
-	ADD $16, R10
-	ADD $-2, R11
-	CMP $1, R11
-	BGT L26
-L27:
-	CMP $1, R11
+	MOVD $0(R7), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $0(R7), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $0(R7), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $0(R7), R26
+	VLD1R (R26), [V3.D2]
+	MOVD $8(R7), R26
+	VLD1R (R26), [V4.D2]
+	MOVD $8(R7), R26
+	VLD1R (R26), [V5.D2]
+	MOVD $8(R7), R26
+	VLD1R (R26), [V6.D2]
+	MOVD $8(R7), R26
+	VLD1R (R26), [V7.D2]
+	MOVD R0, R9
+	MOVD R6, R10
+	MOVD R10, R11
+	ADD R2, R11
+	MOVD depth+16(FP), R12
+	CMP $2, R12
 	BLT L29
-	FMOVQ 0(R8), F8
-	FMOVQ 16(R8), F9
-	FMOVQ 32(R8), F10
-	FMOVQ 48(R8), F11
-	ADD R1, R8
-	FMOVD 0(R9), F12
+L28:
+	FMOVQ 0(R9), F8
+	FMOVQ 16(R9), F9
+	FMOVQ 32(R9), F10
+	FMOVQ 48(R9), F11
+	ADD R1, R9
+	FMOVD 0(R10), F12
 	WORD $0x4fcc1100 // fmla by element v0, v8, v12
 	WORD $0x4fcc1121 // fmla by element v1, v9, v12
 	WORD $0x4fcc1142 // fmla by element v2, v10, v12
 	WORD $0x4fcc1163 // fmla by element v3, v11, v12
-	FMOVD 0(R10), F13
+	FMOVD 0(R11), F13
 	WORD $0x4fcd1104 // fmla by element v4, v8, v13
 	WORD $0x4fcd1125 // fmla by element v5, v9, v13
 	WORD $0x4fcd1146 // fmla by element v6, v10, v13
 	WORD $0x4fcd1167 // fmla by element v7, v11, v13
-	ADD $8, R9
-	ADD $8, R10
-	B L28
+	FMOVQ 0(R9), F8
+	FMOVQ 16(R9), F9
+	FMOVQ 32(R9), F10
+	FMOVQ 48(R9), F11
+	ADD R1, R9
+	FMOVD 8(R10), F12
+	WORD $0x4fcc1100 // fmla by element v0, v8, v12
+	WORD $0x4fcc1121 // fmla by element v1, v9, v12
+	WORD $0x4fcc1142 // fmla by element v2, v10, v12
+	WORD $0x4fcc1163 // fmla by element v3, v11, v12
+	FMOVD 8(R11), F13
+	WORD $0x4fcd1104 // fmla by element v4, v8, v13
+	WORD $0x4fcd1125 // fmla by element v5, v9, v13
+	WORD $0x4fcd1146 // fmla by element v6, v10, v13
+	WORD $0x4fcd1167 // fmla by element v7, v11, v13
+	ADD $16, R10
+	ADD $16, R11
+	ADD $-2, R12
+	CMP $1, R12
+	BGT L28
 L29:
-L28:
+	CMP $1, R12
+	BLT L31
+	FMOVQ 0(R9), F8
+	FMOVQ 16(R9), F9
+	FMOVQ 32(R9), F10
+	FMOVQ 48(R9), F11
+	ADD R1, R9
+	FMOVD 0(R10), F12
+	WORD $0x4fcc1100 // fmla by element v0, v8, v12
+	WORD $0x4fcc1121 // fmla by element v1, v9, v12
+	WORD $0x4fcc1142 // fmla by element v2, v10, v12
+	WORD $0x4fcc1163 // fmla by element v3, v11, v12
+	FMOVD 0(R11), F13
+	WORD $0x4fcd1104 // fmla by element v4, v8, v13
+	WORD $0x4fcd1125 // fmla by element v5, v9, v13
+	WORD $0x4fcd1146 // fmla by element v6, v10, v13
+	WORD $0x4fcd1167 // fmla by element v7, v11, v13
+	ADD $8, R10
+	ADD $8, R11
+	B L30
+L31:
+L30:
 	FMOVQ 0(R3), F8
 	VFMLA V0.D2, V0.D2, V8.D2
 	VFMLA V4.D2, V4.D2, V8.D2
@@ -15782,68 +15817,68 @@ L28:
 	VFMLA V3.D2, V3.D2, V8.D2
 	VFMLA V7.D2, V7.D2, V8.D2
 	FMOVQ F8, 48(R3)
-	ADD R2, R5
-	ADD R2, R5
-	ADD $16, R6
-	B L9
-L25:
-	CMP $1, R7
-	BLT L30
-	MOVD $0(R6), R26
-	VLD1R (R26), [V0.D2]
-	MOVD $0(R6), R26
-	VLD1R (R26), [V1.D2]
-	MOVD $0(R6), R26
-	VLD1R (R26), [V2.D2]
-	MOVD $0(R6), R26
-	VLD1R (R26), [V3.D2]
-	MOVD R0, R8
-	MOVD R5, R9
-	MOVD depth+16(FP), R10
-	CMP $2, R10
+	ADD R2, R6
+	ADD R2, R6
+	ADD $16, R7
+	B L11
+L27:
+	CMP $1, R8
 	BLT L32
-L31:
-	FMOVQ 0(R8), F4
-	FMOVQ 16(R8), F5
-	FMOVQ 32(R8), F6
-	FMOVQ 48(R8), F7
-	ADD R1, R8
-	FMOVD 0(R9), F8
-	WORD $0x4fc81080 // fmla by element v0, v4, v8
-	WORD $0x4fc810a1 // fmla by element v1, v5, v8
-	WORD $0x4fc810c2 // fmla by element v2, v6, v8
-	WORD $0x4fc810e3 // fmla by element v3, v7, v8
-	FMOVQ 0(R8), F4
-	FMOVQ 16(R8), F5
-	FMOVQ 32(R8), F6
-	FMOVQ 48(R8), F7
-	ADD R1, R8
-	FMOVD 8(R9), F8
-	WORD $0x4fc81080 // fmla by element v0, v4, v8
-	WORD $0x4fc810a1 // fmla by element v1, v5, v8
-	WORD $0x4fc810c2 // fmla by element v2, v6, v8
-	WORD $0x4fc810e3 // fmla by element v3, v7, v8
-	ADD $16, R9
-	ADD $-2, R10
-	CMP $1, R10
-	BGT L31
-L32:
-	CMP $1, R10
+	MOVD $0(R7), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $0(R7), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $0(R7), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $0(R7), R26
+	VLD1R (R26), [V3.D2]
+	MOVD R0, R9
+	MOVD R6, R10
+	MOVD depth+16(FP), R11
+	CMP $2, R11
 	BLT L34
-	FMOVQ 0(R8), F4
-	FMOVQ 16(R8), F5
-	FMOVQ 32(R8), F6
-	FMOVQ 48(R8), F7
-	ADD R1, R8
-	FMOVD 0(R9), F8
+L33:
+	FMOVQ 0(R9), F4
+	FMOVQ 16(R9), F5
+	FMOVQ 32(R9), F6
+	FMOVQ 48(R9), F7
+	ADD R1, R9
+	FMOVD 0(R10), F8
 	WORD $0x4fc81080 // fmla by element v0, v4, v8
 	WORD $0x4fc810a1 // fmla by element v1, v5, v8
 	WORD $0x4fc810c2 // fmla by element v2, v6, v8
 	WORD $0x4fc810e3 // fmla by element v3, v7, v8
-	ADD $8, R9
-	B L33
+	FMOVQ 0(R9), F4
+	FMOVQ 16(R9), F5
+	FMOVQ 32(R9), F6
+	FMOVQ 48(R9), F7
+	ADD R1, R9
+	FMOVD 8(R10), F8
+	WORD $0x4fc81080 // fmla by element v0, v4, v8
+	WORD $0x4fc810a1 // fmla by element v1, v5, v8
+	WORD $0x4fc810c2 // fmla by element v2, v6, v8
+	WORD $0x4fc810e3 // fmla by element v3, v7, v8
+	ADD $16, R10
+	ADD $-2, R11
+	CMP $1, R11
+	BGT L33
 L34:
-L33:
+	CMP $1, R11
+	BLT L36
+	FMOVQ 0(R9), F4
+	FMOVQ 16(R9), F5
+	FMOVQ 32(R9), F6
+	FMOVQ 48(R9), F7
+	ADD R1, R9
+	FMOVD 0(R10), F8
+	WORD $0x4fc81080 // fmla by element v0, v4, v8
+	WORD $0x4fc810a1 // fmla by element v1, v5, v8
+	WORD $0x4fc810c2 // fmla by element v2, v6, v8
+	WORD $0x4fc810e3 // fmla by element v3, v7, v8
+	ADD $8, R10
+	B L35
+L36:
+L35:
 	FMOVQ 0(R3), F4
 	VFMLA V0.D2, V0.D2, V4.D2
 	FMOVQ F4, 0(R3)
@@ -15856,65 +15891,76 @@ L33:
 	FMOVQ 48(R3), F4
 	VFMLA V3.D2, V3.D2, V4.D2
 	FMOVQ F4, 48(R3)
-	ADD R2, R5
-	ADD $8, R6
-	B L9
-L30:
-L9:
+	ADD R2, R6
+	ADD $8, R7
+	B L11
+L32:
+L11:
 	ADD $64, R0
 	ADD $64, R3
-	ADD $-8, R4
-	CMP $7, R4
+	ADD $64, R4
+	ADD $-8, R5
+	CMP $7, R5
 	BGT L1
 L2:
-	CMP $6, R4
-	BLT L36
-	MOVD b_base+56(FP), R5
-	MOVD start_base+88(FP), R6
-	MOVD cols+8(FP), R7
-	CMP $6, R7
+	CMP $6, R5
 	BLT L38
-L37:
-	MOVD $0(R6), R26
+	MOVD b_base+56(FP), R6
+	MOVD start_base+88(FP), R7
+	MOVD R4, R8
+	MOVD stride+152(FP), R9
+	MOVD cols+8(FP), R10
+	CMP $1, R10
+	BLT L40
+L39:
+	PRFM 0(R8), PLDL2KEEP
+	ADD R9, R8
+	ADD $-1, R10
+	CMP $0, R10
+	BGT L39
+L40:
+	MOVD cols+8(FP), R8
+	CMP $6, R8
+	BLT L42
+L41:
+	MOVD $0(R7), R26
 	VLD1R (R26), [V0.D2]
-	MOVD $0(R6), R26
+	MOVD $0(R7), R26
 	VLD1R (R26), [V1.D2]
-	MOVD $0(R6), R26
+	MOVD $0(R7), R26
 	VLD1R (R26), [V2.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V3.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V4.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V5.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V6.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V7.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V8.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V9.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V10.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V11.D2]
-	MOVD $32(R6), R26
+	MOVD $32(R7), R26
 	VLD1R (R26), [V12.D2]
-	MOVD $32(R6), R26
+	MOVD $32(R7), R26
 	VLD1R (R26), [V13.D2]
-	MOVD $32(R6), R26
+	MOVD $32(R7), R26
 	VLD1R (R26), [V14.D2]
-	MOVD $40(R6), R26
+	MOVD $40(R7), R26
 	VLD1R (R26), [V15.D2]
-	MOVD $40(R6), R26
+	MOVD $40(R7), R26
 	VLD1R (R26), [V16.D2]
-	MOVD $40(R6), R26
+	MOVD $40(R7), R26
 	VLD1R (R26), [V17.D2]
-	MOVD R0, R8
-	MOVD R5, R9
-	MOVD R9, R10
-	ADD R2, R10
+	MOVD R0, R9
+	MOVD R6, R10
 	MOVD R10, R11
 	ADD R2, R11
 	MOVD R11, R12
@@ -15923,115 +15969,117 @@ L37:
 	ADD R2, R13
 	MOVD R13, R14
 	ADD R2, R14
-	MOVD depth+16(FP), R15
-	CMP $2, R15
-	BLT L40
-L39:
-	FMOVQ 0(R8), F18
-	FMOVQ 16(R8), F19
-	FMOVQ 32(R8), F20
-	ADD R1, R8
-	FMOVD 0(R9), F21
+	MOVD R14, R15
+	ADD R2, R15
+	MOVD depth+16(FP), R16
+	CMP $2, R16
+	BLT L44
+L43:
+	FMOVQ 0(R9), F18
+	FMOVQ 16(R9), F19
+	FMOVQ 32(R9), F20
+	ADD R1, R9
+	FMOVD 0(R10), F21
 	WORD $0x4fd51240 // fmla by element v0, v18, v21
 	WORD $0x4fd51261 // fmla by element v1, v19, v21
 	WORD $0x4fd51282 // fmla by element v2, v20, v21
-	FMOVD 0(R10), F22
+	FMOVD 0(R11), F22
 	WORD $0x4fd61243 // fmla by element v3, v18, v22
 	WORD $0x4fd61264 // fmla by element v4, v19, v22
 	WORD $0x4fd61285 // fmla by element v5, v20, v22
-	FMOVD 0(R11), F21
+	FMOVD 0(R12), F21
 	WORD $0x4fd51246 // fmla by element v6, v18, v21
 	WORD $0x4fd51267 // fmla by element v7, v19, v21
 	WORD $0x4fd51288 // fmla by element v8, v20, v21
-	FMOVD 0(R12), F22
+	FMOVD 0(R13), F22
 	WORD $0x4fd61249 // fmla by element v9, v18, v22
 	WORD $0x4fd6126a // fmla by element v10, v19, v22
 	WORD $0x4fd6128b // fmla by element v11, v20, v22
-	FMOVD 0(R13), F21
+	FMOVD 0(R14), F21
 	WORD $0x4fd5124c // fmla by element v12, v18, v21
 	WORD $0x4fd5126d // fmla by element v13, v19, v21
 	WORD $0x4fd5128e // fmla by element v14, v20, v21
-	FMOVD 0(R14), F22
+	FMOVD 0(R15), F22
 	WORD $0x4fd6124f // fmla by element v15, v18, v22
 	WORD $0x4fd61270 // fmla by element v16, v19, v22
 	WORD $0x4fd61291 // fmla by element v17, v20, v22
-	FMOVQ 0(R8), F18
-	FMOVQ 16(R8), F19
-	FMOVQ 32(R8), F20
-	ADD R1, R8
-	FMOVD 8(R9), F21
+	FMOVQ 0(R9), F18
+	FMOVQ 16(R9), F19
+	FMOVQ 32(R9), F20
+	ADD R1, R9
+	FMOVD 8(R10), F21
 	WORD $0x4fd51240 // fmla by element v0, v18, v21
 	WORD $0x4fd51261 // fmla by element v1, v19, v21
 	WORD $0x4fd51282 // fmla by element v2, v20, v21
-	FMOVD 8(R10), F22
+	FMOVD 8(R11), F22
 	WORD $0x4fd61243 // fmla by element v3, v18, v22
 	WORD $0x4fd61264 // fmla by element v4, v19, v22
 	WORD $0x4fd61285 // fmla by element v5, v20, v22
-	FMOVD 8(R11), F21
+	FMOVD 8(R12), F21
 	WORD $0x4fd51246 // fmla by element v6, v18, v21
 	WORD $0x4fd51267 // fmla by element v7, v19, v21
 	WORD $0x4fd51288 // fmla by element v8, v20, v21
-	FMOVD 8(R12), F22
+	FMOVD 8(R13), F22
 	WORD $0x4fd61249 // fmla by element v9, v18, v22
 	WORD $0x4fd6126a // fmla by element v10, v19, v22
 	WORD $0x4fd6128b // fmla by element v11, v20, v22
-	FMOVD 8(R13), F21
+	FMOVD 8(R14), F21
 	WORD $0x4fd5124c // fmla by element v12, v18, v21
 	WORD $0x4fd5126d // fmla by element v13, v19, v21
 	WORD $0x4fd5128e // fmla by element v14, v20, v21
-	FMOVD 8(R14), F22
+	FMOVD 8(R15), F22
 	WORD $0x4fd6124f // fmla by element v15, v18, v22
 	WORD $0x4fd61270 // fmla by element v16, v19, v22
 	WORD $0x4fd61291 // fmla by element v17, v20, v22
-	ADD $16, R9
 	ADD $16, R10
 	ADD $16, R11
 	ADD $16, R12
 	ADD $16, R13
 	ADD $16, R14
-	ADD $-2, R15
-	CMP $1, R15
-	BGT L39
-L40:
-	CMP $1, R15
-	BLT L42
-	FMOVQ 0(R8), F18
-	FMOVQ 16(R8), F19
-	FMOVQ 32(R8), F20
-	ADD R1, R8
-	FMOVD 0(R9), F21
+	ADD $16, R15
+	ADD $-2, R16
+	CMP $1, R16
+	BGT L43
+L44:
+	CMP $1, R16
+	BLT L46
+	FMOVQ 0(R9), F18
+	FMOVQ 16(R9), F19
+	FMOVQ 32(R9), F20
+	ADD R1, R9
+	FMOVD 0(R10), F21
 	WORD $0x4fd51240 // fmla by element v0, v18, v21
 	WORD $0x4fd51261 // fmla by element v1, v19, v21
 	WORD $0x4fd51282 // fmla by element v2, v20, v21
-	FMOVD 0(R10), F22
+	FMOVD 0(R11), F22
 	WORD $0x4fd61243 // fmla by element v3, v18, v22
 	WORD $0x4fd61264 // fmla by element v4, v19, v22
 	WORD $0x4fd61285 // fmla by element v5, v20, v22
-	FMOVD 0(R11), F21
+	FMOVD 0(R12), F21
 	WORD $0x4fd51246 // fmla by element v6, v18, v21
 	WORD $0x4fd51267 // fmla by element v7, v19, v21
 	WORD $0x4fd51288 // fmla by element v8, v20, v21
-	FMOVD 0(R12), F22
+	FMOVD 0(R13), F22
 	WORD $0x4fd61249 // fmla by element v9, v18, v22
 	WORD $0x4fd6126a // fmla by element v10, v19, v22
 	WORD $0x4fd6128b // fmla by element v11, v20, v22
-	FMOVD 0(R13), F21
+	FMOVD 0(R14), F21
 	WORD $0x4fd5124c // fmla by element v12, v18, v21
 	WORD $0x4fd5126d // fmla by element v13, v19, v21
 	WORD $0x4fd5128e // fmla by element v14, v20, v21
-	FMOVD 0(R14), F22
+	FMOVD 0(R15), F22
 	WORD $0x4fd6124f // fmla by element v15, v18, v22
 	WORD $0x4fd61270 // fmla by element v16, v19, v22
 	WORD $0x4fd61291 // fmla by element v17, v20, v22
-	ADD $8, R9
 	ADD $8, R10
 	ADD $8, R11
 	ADD $8, R12
 	ADD $8, R13
 	ADD $8, R14
-	B L41
-L42:
-L41:
+	ADD $8, R15
+	B L45
+L46:
+L45:
 	FMOVQ 0(R3), F18
 	VFMLA V0.D2, V0.D2, V18.D2
 	VFMLA V3.D2, V3.D2, V18.D2
@@ -16056,154 +16104,154 @@ L41:
 	VFMLA V14.D2, V14.D2, V18.D2
 	VFMLA V17.D2, V17.D2, V18.D2
 	FMOVQ F18, 32(R3)
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD $48, R6
-	ADD $-6, R7
-	CMP $5, R7
-	BGT L37
-L38:
-	CMP $5, R7
-	BLT L44
-	MOVD $0(R6), R26
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD $48, R7
+	ADD $-6, R8
+	CMP $5, R8
+	BGT L41
+L42:
+	CMP $5, R8
+	BLT L48
+	MOVD $0(R7), R26
 	VLD1R (R26), [V0.D2]
-	MOVD $0(R6), R26
+	MOVD $0(R7), R26
 	VLD1R (R26), [V1.D2]
-	MOVD $0(R6), R26
+	MOVD $0(R7), R26
 	VLD1R (R26), [V2.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V3.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V4.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V5.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V6.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V7.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V8.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V9.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V10.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V11.D2]
-	MOVD $32(R6), R26
+	MOVD $32(R7), R26
 	VLD1R (R26), [V12.D2]
-	MOVD $32(R6), R26
+	MOVD $32(R7), R26
 	VLD1R (R26), [V13.D2]
-	MOVD $32(R6), R26
+	MOVD $32(R7), R26
 	VLD1R (R26), [V14.D2]
-	MOVD R0, R8
-	MOVD R5, R9
-	MOVD R9, R10
-	ADD R2, R10
+	MOVD R0, R9
+	MOVD R6, R10
 	MOVD R10, R11
 	ADD R2, R11
 	MOVD R11, R12
 	ADD R2, R12
 	MOVD R12, R13
 	ADD R2, R13
-	MOVD depth+16(FP), R14
-	CMP $2, R14
-	BLT L46
-L45:
-	FMOVQ 0(R8), F15
-	FMOVQ 16(R8), F16
-	FMOVQ 32(R8), F17
-	ADD R1, R8
-	FMOVD 0(R9), F18
+	MOVD R13, R14
+	ADD R2, R14
+	MOVD depth+16(FP), R15
+	CMP $2, R15
+	BLT L50
+L49:
+	FMOVQ 0(R9), F15
+	FMOVQ 16(R9), F16
+	FMOVQ 32(R9), F17
+	ADD R1, R9
+	FMOVD 0(R10), F18
 	WORD $0x4fd211e0 // fmla by element v0, v15, v18
 	WORD $0x4fd21201 // fmla by element v1, v16, v18
 	WORD $0x4fd21222 // fmla by element v2, v17, v18
-	FMOVD 0(R10), F19
+	FMOVD 0(R11), F19
 	WORD $0x4fd311e3 // fmla by element v3, v15, v19
 	WORD $0x4fd31204 // fmla by element v4, v16, v19
 	WORD $0x4fd31225 // fmla by element v5, v17, v19
-	FMOVD 0(R11), F18
+	FMOVD 0(R12), F18
 	WORD $0x4fd211e6 // fmla by element v6, v15, v18
 	WORD $0x4fd21207 // fmla by element v7, v16, v18
 	WORD $0x4fd21228 // fmla by element v8, v17, v18
-	FMOVD 0(R12), F19
+	FMOVD 0(R13), F19
 	WORD $0x4fd311e9 // fmla by element v9, v15, v19
 	WORD $0x4fd3120a // fmla by element v10, v16, v19
 	WORD $0x4fd3122b // fmla by element v11, v17, v19
-	FMOVD 0(R13), F18
+	FMOVD 0(R14), F18
 	WORD $0x4fd211ec // fmla by element v12, v15, v18
 	WORD $0x4fd2120d // fmla by element v13, v16, v18
 	WORD $0x4fd2122e // fmla by element v14, v17, v18
-	FMOVQ 0(R8), F15
-	FMOVQ 16(R8), F16
-	FMOVQ 32(R8), F17
-	ADD R1, R8
-	FMOVD 8(R9), F18
+	FMOVQ 0(R9), F15
+	FMOVQ 16(R9), F16
+	FMOVQ 32(R9), F17
+	ADD R1, R9
+	FMOVD 8(R10), F18
 	WORD $0x4fd211e0 // fmla by element v0, v15, v18
 	WORD $0x4fd21201 // fmla by element v1, v16, v18
 	WORD $0x4fd21222 // fmla by element v2, v17, v18
-	FMOVD 8(R10), F19
+	FMOVD 8(R11), F19
 	WORD $0x4fd311e3 // fmla by element v3, v15, v19
 	WORD $0x4fd31204 // fmla by element v4, v16, v19
 	WORD $0x4fd31225 // fmla by element v5, v17, v19
-	FMOVD 8(R11), F18
+	FMOVD 8(R12), F18
 	WORD $0x4fd211e6 // fmla by element v6, v15, v18
 	WORD $0x4fd21207 // fmla by element v7, v16, v18
 	WORD $0x4fd21228 // fmla by element v8, v17, v18
-	FMOVD 8(R12), F19
+	FMOVD 8(R13), F19
 	WORD $0x4fd311e9 // fmla by element v9, v15, v19
 	WORD $0x4fd3120a // fmla by element v10, v16, v19
 	WORD $0x4fd3122b // fmla by element v11, v17, v19
-	FMOVD 8(R13), F18
+	FMOVD 8(R14), F18
 	WORD $0x4fd211ec // fmla by element v12, v15, v18
 	WORD $0x4fd2120d // fmla by element v13, v16, v18
 	WORD $0x4fd2122e // fmla by element v14, v17, v18
-	ADD $16, R9
 	ADD $16, R10
 	ADD $16, R11
 	ADD $16, R12
 	ADD $16, R13
-	ADD $-2, R14
-	CMP $1, R14
-	BGT L45
-L46:
-	CMP $1, R14
-	BLT L48
-	FMOVQ 0(R8), F15
-	FMOVQ 16(R8), F16
-	FMOVQ 32(R8), F17
-	ADD R1, R8
-	FMOVD 0(R9), F18
+	ADD $16, R14
+	ADD $-2, R15
+	CMP $1, R15
+	BGT L49
+L50:
+	CMP $1, R15
+	BLT L52
+	FMOVQ 0(R9), F15
+	FMOVQ 16(R9), F16
+	FMOVQ 32(R9), F17
+	ADD R1, R9
+	FMOVD 0(R10), F18
 	WORD $0x4fd211e0 // fmla by element v0, v15, v18
 	WORD $0x4fd21201 // fmla by element v1, v16, v18
 	WORD $0x4fd21222 // fmla by element v2, v17, v18
-	FMOVD 0(R10), F19
+	FMOVD 0(R11), F19
 	WORD $0x4fd311e3 // fmla by element v3, v15, v19
 	WORD $0x4fd31204 // fmla by element v4, v16, v19
 	WORD $0x4fd31225 // fmla by element v5, v17, v19
-	FMOVD 0(R11), F18
+	FMOVD 0(R12), F18
 	WORD $0x4fd211e6 // fmla by element v6, v15, v18
 	WORD $0x4fd21207 // fmla by element v7, v16, v18
 	WORD $0x4fd21228 // fmla by element v8, v17, v18
-	FMOVD 0(R12), F19
+	FMOVD 0(R13), F19
 	WORD $0x4fd311e9 // fmla by element v9, v15, v19
 	WORD $0x4fd3120a // fmla by element v10, v16, v19
 	WORD $0x4fd3122b // fmla by element v11, v17, v19
-	FMOVD 0(R13), F18
+	FMOVD 0(R14), F18
 	WORD $0x4fd211ec // fmla by element v12, v15, v18
 	WORD $0x4fd2120d // fmla by element v13, v16, v18
 	WORD $0x4fd2122e // fmla by element v14, v17, v18
-	ADD $8, R9
 	ADD $8, R10
 	ADD $8, R11
 	ADD $8, R12
 	ADD $8, R13
-	B L47
-L48:
-L47:
+	ADD $8, R14
+	B L51
+L52:
+L51:
 	FMOVQ 0(R3), F15
 	VFMLA V0.D2, V0.D2, V15.D2
 	VFMLA V3.D2, V3.D2, V15.D2
@@ -16225,129 +16273,129 @@ L47:
 	VFMLA V11.D2, V11.D2, V15.D2
 	VFMLA V14.D2, V14.D2, V15.D2
 	FMOVQ F15, 32(R3)
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD $40, R6
-	B L43
-L44:
-	CMP $4, R7
-	BLT L49
-	MOVD $0(R6), R26
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD $40, R7
+	B L47
+L48:
+	CMP $4, R8
+	BLT L53
+	MOVD $0(R7), R26
 	VLD1R (R26), [V0.D2]
-	MOVD $0(R6), R26
+	MOVD $0(R7), R26
 	VLD1R (R26), [V1.D2]
-	MOVD $0(R6), R26
+	MOVD $0(R7), R26
 	VLD1R (R26), [V2.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V3.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V4.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V5.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V6.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V7.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V8.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V9.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V10.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V11.D2]
-	MOVD R0, R8
-	MOVD R5, R9
-	MOVD R9, R10
-	ADD R2, R10
+	MOVD R0, R9
+	MOVD R6, R10
 	MOVD R10, R11
 	ADD R2, R11
 	MOVD R11, R12
 	ADD R2, R12
-	MOVD depth+16(FP), R13
-	CMP $2, R13
-	BLT L51
-L50:
-	FMOVQ 0(R8), F12
-	FMOVQ 16(R8), F13
-	FMOVQ 32(R8), F14
-	ADD R1, R8
-	FMOVD 0(R9), F15
+	MOVD R12, R13
+	ADD R2, R13
+	MOVD depth+16(FP), R14
+	CMP $2, R14
+	BLT L55
+L54:
+	FMOVQ 0(R9), F12
+	FMOVQ 16(R9), F13
+	FMOVQ 32(R9), F14
+	ADD R1, R9
+	FMOVD 0(R10), F15
 	WORD $0x4fcf1180 // fmla by element v0, v12, v15
 	WORD $0x4fcf11a1 // fmla by element v1, v13, v15
 	WORD $0x4fcf11c2 // fmla by element v2, v14, v15
-	FMOVD 0(R10), F16
+	FMOVD 0(R11), F16
 	WORD $0x4fd01183 // fmla by element v3, v12, v16
 	WORD $0x4fd011a4 // fmla by element v4, v13, v16
 	WORD $0x4fd011c5 // fmla by element v5, v14, v16
-	FMOVD 0(R11), F15
+	FMOVD 0(R12), F15
 	WORD $0x4fcf1186 // fmla by element v6, v12, v15
 	WORD $0x4fcf11a7 // fmla by element v7, v13, v15
 	WORD $0x4fcf11c8 // fmla by element v8, v14, v15
-	FMOVD 0(R12), F16
+	FMOVD 0(R13), F16
 	WORD $0x4fd01189 // fmla by element v9, v12, v16
 	WORD $0x4fd011aa // fmla by element v10, v13, v16
 	WORD $0x4fd011cb // fmla by element v11, v14, v16
-	FMOVQ 0(R8), F12
-	FMOVQ 16(R8), F13
-	FMOVQ 32(R8), F14
-	ADD R1, R8
-	FMOVD 8(R9), F15
+	FMOVQ 0(R9), F12
+	FMOVQ 16(R9), F13
+	FMOVQ 32(R9), F14
+	ADD R1, R9
+	FMOVD 8(R10), F15
 	WORD $0x4fcf1180 // fmla by element v0, v12, v15
 	WORD $0x4fcf11a1 // fmla by element v1, v13, v15
 	WORD $0x4fcf11c2 // fmla by element v2, v14, v15
-	FMOVD 8(R10), F16
+	FMOVD 8(R11), F16
 	WORD $0x4fd01183 // fmla by element v3, v12, v16
 	WORD $0x4fd011a4 // fmla by element v4, v13, v16
 	WORD $0x4fd011c5 // fmla by element v5, v14, v16
-	FMOVD 8(R11), F15
+	FMOVD 8(R12), F15
 	WORD $0x4fcf1186 // fmla by element v6, v12, v15
 	WORD $0x4fcf11a7 // fmla by element v7, v13, v15
 	WORD $0x4fcf11c8 // fmla by element v8, v14, v15
-	FMOVD 8(R12), F16
+	FMOVD 8(R13), F16
 	WORD $0x4fd01189 // fmla by element v9, v12, v16
 	WORD $0x4fd011aa // fmla by element v10, v13, v16
 	WORD $0x4fd011cb // fmla by element v11, v14, v16
-	ADD $16, R9
 	ADD $16, R10
 	ADD $16, R11
 	ADD $16, R12
-	ADD $-2, R13
-	CMP $1, R13
-	BGT L50
-L51:
-	CMP $1, R13
-	BLT L53
-	FMOVQ 0(R8), F12
-	FMOVQ 16(R8), F13
-	FMOVQ 32(R8), F14
-	ADD R1, R8
-	FMOVD 0(R9), F15
+	ADD $16, R13
+	ADD $-2, R14
+	CMP $1, R14
+	BGT L54
+L55:
+	CMP $1, R14
+	BLT L57
+	FMOVQ 0(R9), F12
+	FMOVQ 16(R9), F13
+	FMOVQ 32(R9), F14
+	ADD R1, R9
+	FMOVD 0(R10), F15
 	WORD $0x4fcf1180 // fmla by element v0, v12, v15
 	WORD $0x4fcf11a1 // fmla by element v1, v13, v15
 	WORD $0x4fcf11c2 // fmla by element v2, v14, v15
-	FMOVD 0(R10), F16
+	FMOVD 0(R11), F16
 	WORD $0x4fd01183 // fmla by element v3, v12, v16
 	WORD $0x4fd011a4 // fmla by element v4, v13, v16
 	WORD $0x4fd011c5 // fmla by element v5, v14, v16
-	FMOVD 0(R11), F15
+	FMOVD 0(R12), F15
 	WORD $0x4fcf1186 // fmla by element v6, v12, v15
 	WORD $0x4fcf11a7 // fmla by element v7, v13, v15
 	WORD $0x4fcf11c8 // fmla by element v8, v14, v15
-	FMOVD 0(R12), F16
+	FMOVD 0(R13), F16
 	WORD $0x4fd01189 // fmla by element v9, v12, v16
 	WORD $0x4fd011aa // fmla by element v10, v13, v16
 	WORD $0x4fd011cb // fmla by element v11, v14, v16
-	ADD $8, R9
 	ADD $8, R10
 	ADD $8, R11
 	ADD $8, R12
-	B L52
-L53:
-L52:
+	ADD $8, R13
+	B L56
+L57:
+L56:
 	FMOVQ 0(R3), F12
 	VFMLA V0.D2, V0.D2, V12.D2
 	VFMLA V3.D2, V3.D2, V12.D2
@@ -16366,106 +16414,106 @@ L52:
 	VFMLA V8.D2, V8.D2, V12.D2
 	VFMLA V11.D2, V11.D2, V12.D2
 	FMOVQ F12, 32(R3)
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD $32, R6
-	B L43
-L49:
-	CMP $3, R7
-	BLT L54
-	MOVD $0(R6), R26
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD $32, R7
+	B L47
+L53:
+	CMP $3, R8
+	BLT L58
+	MOVD $0(R7), R26
 	VLD1R (R26), [V0.D2]
-	MOVD $0(R6), R26
+	MOVD $0(R7), R26
 	VLD1R (R26), [V1.D2]
-	MOVD $0(R6), R26
+	MOVD $0(R7), R26
 	VLD1R (R26), [V2.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V3.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V4.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V5.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V6.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V7.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V8.D2]
-	MOVD R0, R8
-	MOVD R5, R9
-	MOVD R9, R10
-	ADD R2, R10
+	MOVD R0, R9
+	MOVD R6, R10
 	MOVD R10, R11
 	ADD R2, R11
-	MOVD depth+16(FP), R12
-	CMP $2, R12
-	BLT L56
-L55:
-	FMOVQ 0(R8), F9
-	FMOVQ 16(R8), F10
-	FMOVQ 32(R8), F11
-	ADD R1, R8
-	FMOVD 0(R9), F12
+	MOVD R11, R12
+	ADD R2, R12
+	MOVD depth+16(FP), R13
+	CMP $2, R13
+	BLT L60
+L59:
+	FMOVQ 0(R9), F9
+	FMOVQ 16(R9), F10
+	FMOVQ 32(R9), F11
+	ADD R1, R9
+	FMOVD 0(R10), F12
 	WORD $0x4fcc1120 // fmla by element v0, v9, v12
 	WORD $0x4fcc1141 // fmla by element v1, v10, v12
 	WORD $0x4fcc1162 // fmla by element v2, v11, v12
-	FMOVD 0(R10), F13
+	FMOVD 0(R11), F13
 	WORD $0x4fcd1123 // fmla by element v3, v9, v13
 	WORD $0x4fcd1144 // fmla by element v4, v10, v13
 	WORD $0x4fcd1165 // fmla by element v5, v11, v13
-	FMOVD 0(R11), F12
+	FMOVD 0(R12), F12
 	WORD $0x4fcc1126 // fmla by element v6, v9, v12
 	WORD $0x4fcc1147 // fmla by element v7, v10, v12
 	WORD $0x4fcc1168 // fmla by element v8, v11, v12
-	FMOVQ 0(R8), F9
-	FMOVQ 16(R8), F10
-	FMOVQ 32(R8), F11
-	ADD R1, R8
-	FMOVD 8(R9), F12
+	FMOVQ 0(R9), F9
+	FMOVQ 16(R9), F10
+	FMOVQ 32(R9), F11
+	ADD R1, R9
+	FMOVD 8(R10), F12
 	WORD $0x4fcc1120 // fmla by element v0, v9, v12
 	WORD $0x4fcc1141 // fmla by element v1, v10, v12
 	WORD $0x4fcc1162 // fmla by element v2, v11, v12
-	FMOVD 8(R10), F13
+	FMOVD 8(R11), F13
 	WORD $0x4fcd1123 // fmla by element v3, v9, v13
 	WORD $0x4fcd1144 // fmla by element v4, v10, v13
 	WORD $0x4fcd1165 // fmla by element v5, v11, v13
-	FMOVD 8(R11), F12
+	FMOVD 8(R12), F12
 	WORD $0x4fcc1126 // fmla by element v6, v9, v12
 	WORD $0x4fcc1147 // fmla by element v7, v10, v12
 	WORD $0x4fcc1168 // fmla by element v8, v11, v12
-	ADD $16, R9
 	ADD $16, R10
 	ADD $16, R11
-	ADD $-2, R12
-	CMP $1, R12
-	BGT L55
-L56:
-	CMP $1, R12
-	BLT L58
-	FMOVQ 0(R8), F9
-	FMOVQ 16(R8), F10
-	FMOVQ 32(R8), F11
-	ADD R1, R8
-	FMOVD 0(R9), F12
+	ADD $16, R12
+	ADD $-2, R13
+	CMP $1, R13
+	BGT L59
+L60:
+	CMP $1, R13
+	BLT L62
+	FMOVQ 0(R9), F9
+	FMOVQ 16(R9), F10
+	FMOVQ 32(R9), F11
+	ADD R1, R9
+	FMOVD 0(R10), F12
 	WORD $0x4fcc1120 // fmla by element v0, v9, v12
 	WORD $0x4fcc1141 // fmla by element v1, v10, v12
 	WORD $0x4fcc1162 // fmla by element v2, v11, v12
-	FMOVD 0(R10), F13
+	FMOVD 0(R11), F13
 	WORD $0x4fcd1123 // fmla by element v3, v9, v13
 	WORD $0x4fcd1144 // fmla by element v4, v10, v13
 	WORD $0x4fcd1165 // fmla by element v5, v11, v13
-	FMOVD 0(R11), F12
+	FMOVD 0(R12), F12
 	WORD $0x4fcc1126 // fmla by element v6, v9, v12
 	WORD $0x4fcc1147 // fmla by element v7, v10, v12
 	WORD $0x4fcc1168 // fmla by element v8, v11, v12
-	ADD $8, R9
 	ADD $8, R10
 	ADD $8, R11
-	B L57
-L58:
-L57:
+	ADD $8, R12
+	B L61
+L62:
+L61:
 	FMOVQ 0(R3), F9
 	VFMLA V0.D2, V0.D2, V9.D2
 	VFMLA V3.D2, V3.D2, V9.D2
@@ -16481,83 +16529,83 @@ L57:
 	VFMLA V5.D2, V5.D2, V9.D2
 	VFMLA V8.D2, V8.D2, V9.D2
 	FMOVQ F9, 32(R3)
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD $24, R6
-	B L43
-L54:
-	CMP $2, R7
-	BLT L59
-	MOVD $0(R6), R26
-	VLD1R (R26), [V0.D2]
-	MOVD $0(R6), R26
-	VLD1R (R26), [V1.D2]
-	MOVD $0(R6), R26
-	VLD1R (R26), [V2.D2]
-	MOVD $8(R6), R26
-	VLD1R (R26), [V3.D2]
-	MOVD $8(R6), R26
-	VLD1R (R26), [V4.D2]
-	MOVD $8(R6), R26
-	VLD1R (R26), [V5.D2]
-	MOVD R0, R8
-	MOVD R5, R9
-	MOVD R9, R10
-	ADD R2, R10
-	MOVD depth+16(FP), R11
-	CMP $2, R11
-	BLT L61
-L60:
-	FMOVQ 0(R8), F6
-	FMOVQ 16(R8), F7
-	FMOVQ 32(R8), F8
-	ADD R1, R8
-	FMOVD 0(R9), F9
-	WORD $0x4fc910c0 // fmla by element v0, v6, v9
-	WORD $0x4fc910e1 // fmla by element v1, v7, v9
-	WORD $0x4fc91102 // fmla by element v2, v8, v9
-	FMOVD 0(R10), F10
-	WORD $0x4fca10c3 // fmla by element v3, v6, v10
-	WORD $0x4fca10e4 // fmla by element v4, v7, v10
-	WORD $0x4fca1105 // fmla by element v5, v8, v10
-	FMOVQ 0(R8), F6
-	FMOVQ 16(R8), F7
-	FMOVQ 32(R8), F8
-	ADD R1, R8
-	FMOVD 8(R9), F9
-	WORD $0x4fc910c0 // fmla by element v0, v6, v9
-	WORD $0x4fc910e1 // fmla by element v1, v7, v9
-	WORD $0x4fc91102 // fmla by element v2, v8, v9
-	FMOVD 8(R10), F10
-	WORD $0x4fca10c3 // fmla by element v3, v6, v10
-	WORD $0x4fca10e4 // fmla by element v4, v7, v10
-	WORD $0x4fca1105 // fmla by element v5, v8, v10
-	ADD $16, R9
-	ADD $16, R10
-	ADD $-2, R11
-	CMP $1, R11
-	BGT L60
-L61:
-	CMP $1, R11
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD $24, R7
+	B L47
+L58:
+	CMP $2, R8
 	BLT L63
-	FMOVQ 0(R8), F6
-	FMOVQ 16(R8), F7
-	FMOVQ 32(R8), F8
-	ADD R1, R8
-	FMOVD 0(R9), F9
+	MOVD $0(R7), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $0(R7), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $0(R7), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $8(R7), R26
+	VLD1R (R26), [V3.D2]
+	MOVD $8(R7), R26
+	VLD1R (R26), [V4.D2]
+	MOVD $8(R7), R26
+	VLD1R (R26), [V5.D2]
+	MOVD R0, R9
+	MOVD R6, R10
+	MOVD R10, R11
+	ADD R2, R11
+	MOVD depth+16(FP), R12
+	CMP $2, R12
+	BLT L65
+L64:
+	FMOVQ 0(R9), F6
+	FMOVQ 16(R9), F7
+	FMOVQ 32(R9), F8
+	ADD R1, R9
+	FMOVD 0(R10), F9
 	WORD $0x4fc910c0 // fmla by element v0, v6, v9
 	WORD $0x4fc910e1 // fmla by element v1, v7, v9
 	WORD $0x4fc91102 // fmla by element v2, v8, v9
-	FMOVD 0(R10), F10
+	FMOVD 0(R11), F10
 	WORD $0x4fca10c3 // fmla by element v3, v6, v10
 	WORD $0x4fca10e4 // fmla by element v4, v7, v10
 	WORD $0x4fca1105 // fmla by element v5, v8, v10
-	ADD $8, R9
+	FMOVQ 0(R9), F6
+	FMOVQ 16(R9), F7
+	FMOVQ 32(R9), F8
+	ADD R1, R9
+	FMOVD 8(R10), F9
+	WORD $0x4fc910c0 // fmla by element v0, v6, v9
+	WORD $0x4fc910e1 // fmla by element v1, v7, v9
+	WORD $0x4fc91102 // fmla by element v2, v8, v9
+	FMOVD 8(R11), F10
+	WORD $0x4fca10c3 // fmla by element v3, v6, v10
+	WORD $0x4fca10e4 // fmla by element v4, v7, v10
+	WORD $0x4fca1105 // fmla by element v5, v8, v10
+	ADD $16, R10
+	ADD $16, R11
+	ADD $-2, R12
+	CMP $1, R12
+	BGT L64
+L65:
+	CMP $1, R12
+	BLT L67
+	FMOVQ 0(R9), F6
+	FMOVQ 16(R9), F7
+	FMOVQ 32(R9), F8
+	ADD R1, R9
+	FMOVD 0(R10), F9
+	WORD $0x4fc910c0 // fmla by element v0, v6, v9
+	WORD $0x4fc910e1 // fmla by element v1, v7, v9
+	WORD $0x4fc91102 // fmla by element v2, v8, v9
+	FMOVD 0(R11), F10
+	WORD $0x4fca10c3 // fmla by element v3, v6, v10
+	WORD $0x4fca10e4 // fmla by element v4, v7, v10
+	WORD $0x4fca1105 // fmla by element v5, v8, v10
 	ADD $8, R10
-	B L62
-L63:
-L62:
+	ADD $8, R11
+	B L66
+L67:
+L66:
 	FMOVQ 0(R3), F6
 	VFMLA V0.D2, V0.D2, V6.D2
 	VFMLA V3.D2, V3.D2, V6.D2
@@ -16570,60 +16618,60 @@ L62:
 	VFMLA V2.D2, V2.D2, V6.D2
 	VFMLA V5.D2, V5.D2, V6.D2
 	FMOVQ F6, 32(R3)
-	ADD R2, R5
-	ADD R2, R5
-	ADD $16, R6
-	B L43
-L59:
-	CMP $1, R7
-	BLT L64
-	MOVD $0(R6), R26
-	VLD1R (R26), [V0.D2]
-	MOVD $0(R6), R26
-	VLD1R (R26), [V1.D2]
-	MOVD $0(R6), R26
-	VLD1R (R26), [V2.D2]
-	MOVD R0, R8
-	MOVD R5, R9
-	MOVD depth+16(FP), R10
-	CMP $2, R10
-	BLT L66
-L65:
-	FMOVQ 0(R8), F3
-	FMOVQ 16(R8), F4
-	FMOVQ 32(R8), F5
-	ADD R1, R8
-	FMOVD 0(R9), F6
-	WORD $0x4fc61060 // fmla by element v0, v3, v6
-	WORD $0x4fc61081 // fmla by element v1, v4, v6
-	WORD $0x4fc610a2 // fmla by element v2, v5, v6
-	FMOVQ 0(R8), F3
-	FMOVQ 16(R8), F4
-	FMOVQ 32(R8), F5
-	ADD R1, R8
-	FMOVD 8(R9), F6
-	WORD $0x4fc61060 // fmla by element v0, v3, v6
-	WORD $0x4fc61081 // fmla by element v1, v4, v6
-	WORD $0x4fc610a2 // fmla by element v2, v5, v6
-	ADD $16, R9
-	ADD $-2, R10
-	CMP $1, R10
-	BGT L65
-L66:
-	CMP $1, R10
+	ADD R2, R6
+	ADD R2, R6
+	ADD $16, R7
+	B L47
+L63:
+	CMP $1, R8
 	BLT L68
-	FMOVQ 0(R8), F3
-	FMOVQ 16(R8), F4
-	FMOVQ 32(R8), F5
-	ADD R1, R8
-	FMOVD 0(R9), F6
+	MOVD $0(R7), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $0(R7), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $0(R7), R26
+	VLD1R (R26), [V2.D2]
+	MOVD R0, R9
+	MOVD R6, R10
+	MOVD depth+16(FP), R11
+	CMP $2, R11
+	BLT L70
+L69:
+	FMOVQ 0(R9), F3
+	FMOVQ 16(R9), F4
+	FMOVQ 32(R9), F5
+	ADD R1, R9
+	FMOVD 0(R10), F6
 	WORD $0x4fc61060 // fmla by element v0, v3, v6
 	WORD $0x4fc61081 // fmla by element v1, v4, v6
 	WORD $0x4fc610a2 // fmla by element v2, v5, v6
-	ADD $8, R9
-	B L67
-L68:
-L67:
+	FMOVQ 0(R9), F3
+	FMOVQ 16(R9), F4
+	FMOVQ 32(R9), F5
+	ADD R1, R9
+	FMOVD 8(R10), F6
+	WORD $0x4fc61060 // fmla by element v0, v3, v6
+	WORD $0x4fc61081 // fmla by element v1, v4, v6
+	WORD $0x4fc610a2 // fmla by element v2, v5, v6
+	ADD $16, R10
+	ADD $-2, R11
+	CMP $1, R11
+	BGT L69
+L70:
+	CMP $1, R11
+	BLT L72
+	FMOVQ 0(R9), F3
+	FMOVQ 16(R9), F4
+	FMOVQ 32(R9), F5
+	ADD R1, R9
+	FMOVD 0(R10), F6
+	WORD $0x4fc61060 // fmla by element v0, v3, v6
+	WORD $0x4fc61081 // fmla by element v1, v4, v6
+	WORD $0x4fc610a2 // fmla by element v2, v5, v6
+	ADD $8, R10
+	B L71
+L72:
+L71:
 	FMOVQ 0(R3), F3
 	VFMLA V0.D2, V0.D2, V3.D2
 	FMOVQ F3, 0(R3)
@@ -16633,51 +16681,62 @@ L67:
 	FMOVQ 32(R3), F3
 	VFMLA V2.D2, V2.D2, V3.D2
 	FMOVQ F3, 32(R3)
-	ADD R2, R5
-	ADD $8, R6
-	B L43
-L64:
-L43:
+	ADD R2, R6
+	ADD $8, R7
+	B L47
+L68:
+L47:
 	ADD $48, R0
 	ADD $48, R3
-	B L35
-L36:
-	CMP $4, R4
-	BLT L69
-	MOVD b_base+56(FP), R5
-	MOVD start_base+88(FP), R6
-	MOVD cols+8(FP), R7
-	CMP $6, R7
-	BLT L71
-L70:
-	MOVD $0(R6), R26
+	ADD $48, R4
+	B L37
+L38:
+	CMP $4, R5
+	BLT L73
+	MOVD b_base+56(FP), R6
+	MOVD start_base+88(FP), R7
+	MOVD R4, R8
+	MOVD stride+152(FP), R9
+	MOVD cols+8(FP), R10
+	CMP $1, R10
+	BLT L75
+L74:
+	PRFM 0(R8), PLDL2KEEP
+	ADD R9, R8
+	ADD $-1, R10
+	CMP $0, R10
+	BGT L74
+L75:
+	MOVD cols+8(FP), R8
+	CMP $6, R8
+	BLT L77
+L76:
+	MOVD $0(R7), R26
 	VLD1R (R26), [V0.D2]
-	MOVD $0(R6), R26
+	MOVD $0(R7), R26
 	VLD1R (R26), [V1.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V2.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V3.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V4.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V5.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V6.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V7.D2]
-	MOVD $32(R6), R26
+	MOVD $32(R7), R26
 	VLD1R (R26), [V8.D2]
-	MOVD $32(R6), R26
+	MOVD $32(R7), R26
 	VLD1R (R26), [V9.D2]
-	MOVD $40(R6), R26
+	MOVD $40(R7), R26
 	VLD1R (R26), [V10.D2]
-	MOVD $40(R6), R26
+	MOVD $40(R7), R26
 	VLD1R (R26), [V11.D2]
-	MOVD R0, R8
-	MOVD R5, R9
-	MOVD R9, R10
-	ADD R2, R10
+	MOVD R0, R9
+	MOVD R6, R10
 	MOVD R10, R11
 	ADD R2, R11
 	MOVD R11, R12
@@ -16686,94 +16745,96 @@ L70:
 	ADD R2, R13
 	MOVD R13, R14
 	ADD R2, R14
-	MOVD depth+16(FP), R15
-	CMP $2, R15
-	BLT L73
-L72:
-	FMOVQ 0(R8), F12
-	FMOVQ 16(R8), F13
-	ADD R1, R8
-	FMOVD 0(R9), F14
+	MOVD R14, R15
+	ADD R2, R15
+	MOVD depth+16(FP), R16
+	CMP $2, R16
+	BLT L79
+L78:
+	FMOVQ 0(R9), F12
+	FMOVQ 16(R9), F13
+	ADD R1, R9
+	FMOVD 0(R10), F14
 	WORD $0x4fce1180 // fmla by element v0, v12, v14
 	WORD $0x4fce11a1 // fmla by element v1, v13, v14
-	FMOVD 0(R10), F15
+	FMOVD 0(R11), F15
 	WORD $0x4fcf1182 // fmla by element v2, v12, v15
 	WORD $0x4fcf11a3 // fmla by element v3, v13, v15
-	FMOVD 0(R11), F14
+	FMOVD 0(R12), F14
 	WORD $0x4fce1184 // fmla by element v4, v12, v14
 	WORD $0x4fce11a5 // fmla by element v5, v13, v14
-	FMOVD 0(R12), F15
+	FMOVD 0(R13), F15
 	WORD $0x4fcf1186 // fmla by element v6, v12, v15
 	WORD $0x4fcf11a7 // fmla by element v7, v13, v15
-	FMOVD 0(R13), F14
+	FMOVD 0(R14), F14
 	WORD $0x4fce1188 // fmla by element v8, v12, v14
 	WORD $0x4fce11a9 // fmla by element v9, v13, v14
-	FMOVD 0(R14), F15
+	FMOVD 0(R15), F15
 	WORD $0x4fcf118a // fmla by element v10, v12, v15
 	WORD $0x4fcf11ab // fmla by element v11, v13, v15
-	FMOVQ 0(R8), F12
-	FMOVQ 16(R8), F13
-	ADD R1, R8
-	FMOVD 8(R9), F14
+	FMOVQ 0(R9), F12
+	FMOVQ 16(R9), F13
+	ADD R1, R9
+	FMOVD 8(R10), F14
 	WORD $0x4fce1180 // fmla by element v0, v12, v14
 	WORD $0x4fce11a1 // fmla by element v1, v13, v14
-	FMOVD 8(R10), F15
+	FMOVD 8(R11), F15
 	WORD $0x4fcf1182 // fmla by element v2, v12, v15
 	WORD $0x4fcf11a3 // fmla by element v3, v13, v15
-	FMOVD 8(R11), F14
+	FMOVD 8(R12), F14
 	WORD $0x4fce1184 // fmla by element v4, v12, v14
 	WORD $0x4fce11a5 // fmla by element v5, v13, v14
-	FMOVD 8(R12), F15
+	FMOVD 8(R13), F15
 	WORD $0x4fcf1186 // fmla by element v6, v12, v15
 	WORD $0x4fcf11a7 // fmla by element v7, v13, v15
-	FMOVD 8(R13), F14
+	FMOVD 8(R14), F14
 	WORD $0x4fce1188 // fmla by element v8, v12, v14
 	WORD $0x4fce11a9 // fmla by element v9, v13, v14
-	FMOVD 8(R14), F15
+	FMOVD 8(R15), F15
 	WORD $0x4fcf118a // fmla by element v10, v12, v15
 	WORD $0x4fcf11ab // fmla by element v11, v13, v15
-	ADD $16, R9
 	ADD $16, R10
 	ADD $16, R11
 	ADD $16, R12
 	ADD $16, R13
 	ADD $16, R14
-	ADD $-2, R15
-	CMP $1, R15
-	BGT L72
-L73:
-	CMP $1, R15
-	BLT L75
-	FMOVQ 0(R8), F12
-	FMOVQ 16(R8), F13
-	ADD R1, R8
-	FMOVD 0(R9), F14
+	ADD $16, R15
+	ADD $-2, R16
+	CMP $1, R16
+	BGT L78
+L79:
+	CMP $1, R16
+	BLT L81
+	FMOVQ 0(R9), F12
+	FMOVQ 16(R9), F13
+	ADD R1, R9
+	FMOVD 0(R10), F14
 	WORD $0x4fce1180 // fmla by element v0, v12, v14
 	WORD $0x4fce11a1 // fmla by element v1, v13, v14
-	FMOVD 0(R10), F15
+	FMOVD 0(R11), F15
 	WORD $0x4fcf1182 // fmla by element v2, v12, v15
 	WORD $0x4fcf11a3 // fmla by element v3, v13, v15
-	FMOVD 0(R11), F14
+	FMOVD 0(R12), F14
 	WORD $0x4fce1184 // fmla by element v4, v12, v14
 	WORD $0x4fce11a5 // fmla by element v5, v13, v14
-	FMOVD 0(R12), F15
+	FMOVD 0(R13), F15
 	WORD $0x4fcf1186 // fmla by element v6, v12, v15
 	WORD $0x4fcf11a7 // fmla by element v7, v13, v15
-	FMOVD 0(R13), F14
+	FMOVD 0(R14), F14
 	WORD $0x4fce1188 // fmla by element v8, v12, v14
 	WORD $0x4fce11a9 // fmla by element v9, v13, v14
-	FMOVD 0(R14), F15
+	FMOVD 0(R15), F15
 	WORD $0x4fcf118a // fmla by element v10, v12, v15
 	WORD $0x4fcf11ab // fmla by element v11, v13, v15
-	ADD $8, R9
 	ADD $8, R10
 	ADD $8, R11
 	ADD $8, R12
 	ADD $8, R13
 	ADD $8, R14
-	B L74
-L75:
-L74:
+	ADD $8, R15
+	B L80
+L81:
+L80:
 	FMOVQ 0(R3), F12
 	VFMLA V0.D2, V0.D2, V12.D2
 	VFMLA V2.D2, V2.D2, V12.D2
@@ -16790,126 +16851,126 @@ L74:
 	VFMLA V9.D2, V9.D2, V12.D2
 	VFMLA V11.D2, V11.D2, V12.D2
 	FMOVQ F12, 16(R3)
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD $48, R6
-	ADD $-6, R7
-	CMP $5, R7
-	BGT L70
-L71:
-	CMP $5, R7
-	BLT L77
-	MOVD $0(R6), R26
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD $48, R7
+	ADD $-6, R8
+	CMP $5, R8
+	BGT L76
+L77:
+	CMP $5, R8
+	BLT L83
+	MOVD $0(R7), R26
 	VLD1R (R26), [V0.D2]
-	MOVD $0(R6), R26
+	MOVD $0(R7), R26
 	VLD1R (R26), [V1.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V2.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V3.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V4.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V5.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V6.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V7.D2]
-	MOVD $32(R6), R26
+	MOVD $32(R7), R26
 	VLD1R (R26), [V8.D2]
-	MOVD $32(R6), R26
+	MOVD $32(R7), R26
 	VLD1R (R26), [V9.D2]
-	MOVD R0, R8
-	MOVD R5, R9
-	MOVD R9, R10
-	ADD R2, R10
+	MOVD R0, R9
+	MOVD R6, R10
 	MOVD R10, R11
 	ADD R2, R11
 	MOVD R11, R12
 	ADD R2, R12
 	MOVD R12, R13
 	ADD R2, R13
-	MOVD depth+16(FP), R14
-	CMP $2, R14
-	BLT L79
-L78:
-	FMOVQ 0(R8), F10
-	FMOVQ 16(R8), F11
-	ADD R1, R8
-	FMOVD 0(R9), F12
+	MOVD R13, R14
+	ADD R2, R14
+	MOVD depth+16(FP), R15
+	CMP $2, R15
+	BLT L85
+L84:
+	FMOVQ 0(R9), F10
+	FMOVQ 16(R9), F11
+	ADD R1, R9
+	FMOVD 0(R10), F12
 	WORD $0x4fcc1140 // fmla by element v0, v10, v12
 	WORD $0x4fcc1161 // fmla by element v1, v11, v12
-	FMOVD 0(R10), F13
+	FMOVD 0(R11), F13
 	WORD $0x4fcd1142 // fmla by element v2, v10, v13
 	WORD $0x4fcd1163 // fmla by element v3, v11, v13
-	FMOVD 0(R11), F12
+	FMOVD 0(R12), F12
 	WORD $0x4fcc1144 // fmla by element v4, v10, v12
 	WORD $0x4fcc1165 // fmla by element v5, v11, v12
-	FMOVD 0(R12), F13
+	FMOVD 0(R13), F13
 	WORD $0x4fcd1146 // fmla by element v6, v10, v13
 	WORD $0x4fcd1167 // fmla by element v7, v11, v13
-	FMOVD 0(R13), F12
+	FMOVD 0(R14), F12
 	WORD $0x4fcc1148 // fmla by element v8, v10, v12
 	WORD $0x4fcc1169 // fmla by element v9, v11, v12
-	FMOVQ 0(R8), F10
-	FMOVQ 16(R8), F11
-	ADD R1, R8
-	FMOVD 8(R9), F12
+	FMOVQ 0(R9), F10
+	FMOVQ 16(R9), F11
+	ADD R1, R9
+	FMOVD 8(R10), F12
 	WORD $0x4fcc1140 // fmla by element v0, v10, v12
 	WORD $0x4fcc1161 // fmla by element v1, v11, v12
-	FMOVD 8(R10), F13
+	FMOVD 8(R11), F13
 	WORD $0x4fcd1142 // fmla by element v2, v10, v13
 	WORD $0x4fcd1163 // fmla by element v3, v11, v13
-	FMOVD 8(R11), F12
+	FMOVD 8(R12), F12
 	WORD $0x4fcc1144 // fmla by element v4, v10, v12
 	WORD $0x4fcc1165 // fmla by element v5, v11, v12
-	FMOVD 8(R12), F13
+	FMOVD 8(R13), F13
 	WORD $0x4fcd1146 // fmla by element v6, v10, v13
 	WORD $0x4fcd1167 // fmla by element v7, v11, v13
-	FMOVD 8(R13), F12
+	FMOVD 8(R14), F12
 	WORD $0x4fcc1148 // fmla by element v8, v10, v12
 	WORD $0x4fcc1169 // fmla by element v9, v11, v12
-	ADD $16, R9
 	ADD $16, R10
 	ADD $16, R11
 	ADD $16, R12
 	ADD $16, R13
-	ADD $-2, R14
-	CMP $1, R14
-	BGT L78
-L79:
-	CMP $1, R14
-	BLT L81
-	FMOVQ 0(R8), F10
-	FMOVQ 16(R8), F11
-	ADD R1, R8
-	FMOVD 0(R9), F12
+	ADD $16, R14
+	ADD $-2, R15
+	CMP $1, R15
+	BGT L84
+L85:
+	CMP $1, R15
+	BLT L87
+	FMOVQ 0(R9), F10
+	FMOVQ 16(R9), F11
+	ADD R1, R9
+	FMOVD 0(R10), F12
 	WORD $0x4fcc1140 // fmla by element v0, v10, v12
 	WORD $0x4fcc1161 // fmla by element v1, v11, v12
-	FMOVD 0(R10), F13
+	FMOVD 0(R11), F13
 	WORD $0x4fcd1142 // fmla by element v2, v10, v13
 	WORD $0x4fcd1163 // fmla by element v3, v11, v13
-	FMOVD 0(R11), F12
+	FMOVD 0(R12), F12
 	WORD $0x4fcc1144 // fmla by element v4, v10, v12
 	WORD $0x4fcc1165 // fmla by element v5, v11, v12
-	FMOVD 0(R12), F13
+	FMOVD 0(R13), F13
 	WORD $0x4fcd1146 // fmla by element v6, v10, v13
 	WORD $0x4fcd1167 // fmla by element v7, v11, v13
-	FMOVD 0(R13), F12
+	FMOVD 0(R14), F12
 	WORD $0x4fcc1148 // fmla by element v8, v10, v12
 	WORD $0x4fcc1169 // fmla by element v9, v11, v12
-	ADD $8, R9
 	ADD $8, R10
 	ADD $8, R11
 	ADD $8, R12
 	ADD $8, R13
-	B L80
-L81:
-L80:
+	ADD $8, R14
+	B L86
+L87:
+L86:
 	FMOVQ 0(R3), F10
 	VFMLA V0.D2, V0.D2, V10.D2
 	VFMLA V2.D2, V2.D2, V10.D2
@@ -16924,106 +16985,106 @@ L80:
 	VFMLA V7.D2, V7.D2, V10.D2
 	VFMLA V9.D2, V9.D2, V10.D2
 	FMOVQ F10, 16(R3)
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD $40, R6
-	B L76
-L77:
-	CMP $4, R7
-	BLT L82
-	MOVD $0(R6), R26
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD $40, R7
+	B L82
+L83:
+	CMP $4, R8
+	BLT L88
+	MOVD $0(R7), R26
 	VLD1R (R26), [V0.D2]
-	MOVD $0(R6), R26
+	MOVD $0(R7), R26
 	VLD1R (R26), [V1.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V2.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V3.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V4.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V5.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V6.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V7.D2]
-	MOVD R0, R8
-	MOVD R5, R9
-	MOVD R9, R10
-	ADD R2, R10
+	MOVD R0, R9
+	MOVD R6, R10
 	MOVD R10, R11
 	ADD R2, R11
 	MOVD R11, R12
 	ADD R2, R12
-	MOVD depth+16(FP), R13
-	CMP $2, R13
-	BLT L84
-L83:
-	FMOVQ 0(R8), F8
-	FMOVQ 16(R8), F9
-	ADD R1, R8
-	FMOVD 0(R9), F10
+	MOVD R12, R13
+	ADD R2, R13
+	MOVD depth+16(FP), R14
+	CMP $2, R14
+	BLT L90
+L89:
+	FMOVQ 0(R9), F8
+	FMOVQ 16(R9), F9
+	ADD R1, R9
+	FMOVD 0(R10), F10
 	WORD $0x4fca1100 // fmla by element v0, v8, v10
 	WORD $0x4fca1121 // fmla by element v1, v9, v10
-	FMOVD 0(R10), F11
+	FMOVD 0(R11), F11
 	WORD $0x4fcb1102 // fmla by element v2, v8, v11
 	WORD $0x4fcb1123 // fmla by element v3, v9, v11
-	FMOVD 0(R11), F10
+	FMOVD 0(R12), F10
 	WORD $0x4fca1104 // fmla by element v4, v8, v10
 	WORD $0x4fca1125 // fmla by element v5, v9, v10
-	FMOVD 0(R12), F11
+	FMOVD 0(R13), F11
 	WORD $0x4fcb1106 // fmla by element v6, v8, v11
 	WORD $0x4fcb1127 // fmla by element v7, v9, v11
-	FMOVQ 0(R8), F8
-	FMOVQ 16(R8), F9
-	ADD R1, R8
-	FMOVD 8(R9), F10
+	FMOVQ 0(R9), F8
+	FMOVQ 16(R9), F9
+	ADD R1, R9
+	FMOVD 8(R10), F10
 	WORD $0x4fca1100 // fmla by element v0, v8, v10
 	WORD $0x4fca1121 // fmla by element v1, v9, v10
-	FMOVD 8(R10), F11
+	FMOVD 8(R11), F11
 	WORD $0x4fcb1102 // fmla by element v2, v8, v11
 	WORD $0x4fcb1123 // fmla by element v3, v9, v11
-	FMOVD 8(R11), F10
+	FMOVD 8(R12), F10
 	WORD $0x4fca1104 // fmla by element v4, v8, v10
 	WORD $0x4fca1125 // fmla by element v5, v9, v10
-	FMOVD 8(R12), F11
+	FMOVD 8(R13), F11
 	WORD $0x4fcb1106 // fmla by element v6, v8, v11
 	WORD $0x4fcb1127 // fmla by element v7, v9, v11
-	ADD $16, R9
 	ADD $16, R10
 	ADD $16, R11
 	ADD $16, R12
-	ADD $-2, R13
-	CMP $1, R13
-	BGT L83
-L84:
-	CMP $1, R13
-	BLT L86
-	FMOVQ 0(R8), F8
-	FMOVQ 16(R8), F9
-	ADD R1, R8
-	FMOVD 0(R9), F10
+	ADD $16, R13
+	ADD $-2, R14
+	CMP $1, R14
+	BGT L89
+L90:
+	CMP $1, R14
+	BLT L92
+	FMOVQ 0(R9), F8
+	FMOVQ 16(R9), F9
+	ADD R1, R9
+	FMOVD 0(R10), F10
 	WORD $0x4fca1100 // fmla by element v0, v8, v10
 	WORD $0x4fca1121 // fmla by element v1, v9, v10
-	FMOVD 0(R10), F11
+	FMOVD 0(R11), F11
 	WORD $0x4fcb1102 // fmla by element v2, v8, v11
 	WORD $0x4fcb1123 // fmla by element v3, v9, v11
-	FMOVD 0(R11), F10
+	FMOVD 0(R12), F10
 	WORD $0x4fca1104 // fmla by element v4, v8, v10
 	WORD $0x4fca1125 // fmla by element v5, v9, v10
-	FMOVD 0(R12), F11
+	FMOVD 0(R13), F11
 	WORD $0x4fcb1106 // fmla by element v6, v8, v11
 	WORD $0x4fcb1127 // fmla by element v7, v9, v11
-	ADD $8, R9
 	ADD $8, R10
 	ADD $8, R11
 	ADD $8, R12
-	B L85
-L86:
-L85:
+	ADD $8, R13
+	B L91
+L92:
+L91:
 	FMOVQ 0(R3), F8
 	VFMLA V0.D2, V0.D2, V8.D2
 	VFMLA V2.D2, V2.D2, V8.D2
@@ -17036,88 +17097,88 @@ L85:
 	VFMLA V5.D2, V5.D2, V8.D2
 	VFMLA V7.D2, V7.D2, V8.D2
 	FMOVQ F8, 16(R3)
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD $32, R6
-	B L76
-L82:
-	CMP $3, R7
-	BLT L87
-	MOVD $0(R6), R26
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD $32, R7
+	B L82
+L88:
+	CMP $3, R8
+	BLT L93
+	MOVD $0(R7), R26
 	VLD1R (R26), [V0.D2]
-	MOVD $0(R6), R26
+	MOVD $0(R7), R26
 	VLD1R (R26), [V1.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V2.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V3.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V4.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V5.D2]
-	MOVD R0, R8
-	MOVD R5, R9
-	MOVD R9, R10
-	ADD R2, R10
+	MOVD R0, R9
+	MOVD R6, R10
 	MOVD R10, R11
 	ADD R2, R11
-	MOVD depth+16(FP), R12
-	CMP $2, R12
-	BLT L89
-L88:
-	FMOVQ 0(R8), F6
-	FMOVQ 16(R8), F7
-	ADD R1, R8
-	FMOVD 0(R9), F8
+	MOVD R11, R12
+	ADD R2, R12
+	MOVD depth+16(FP), R13
+	CMP $2, R13
+	BLT L95
+L94:
+	FMOVQ 0(R9), F6
+	FMOVQ 16(R9), F7
+	ADD R1, R9
+	FMOVD 0(R10), F8
 	WORD $0x4fc810c0 // fmla by element v0, v6, v8
 	WORD $0x4fc810e1 // fmla by element v1, v7, v8
-	FMOVD 0(R10), F9
+	FMOVD 0(R11), F9
 	WORD $0x4fc910c2 // fmla by element v2, v6, v9
 	WORD $0x4fc910e3 // fmla by element v3, v7, v9
-	FMOVD 0(R11), F8
+	FMOVD 0(R12), F8
 	WORD $0x4fc810c4 // fmla by element v4, v6, v8
 	WORD $0x4fc810e5 // fmla by element v5, v7, v8
-	FMOVQ 0(R8), F6
-	FMOVQ 16(R8), F7
-	ADD R1, R8
-	FMOVD 8(R9), F8
+	FMOVQ 0(R9), F6
+	FMOVQ 16(R9), F7
+	ADD R1, R9
+	FMOVD 8(R10), F8
 	WORD $0x4fc810c0 // fmla by element v0, v6, v8
 	WORD $0x4fc810e1 // fmla by element v1, v7, v8
-	FMOVD 8(R10), F9
+	FMOVD 8(R11), F9
 	WORD $0x4fc910c2 // fmla by element v2, v6, v9
 	WORD $0x4fc910e3 // fmla by element v3, v7, v9
-	FMOVD 8(R11), F8
+	FMOVD 8(R12), F8
 	WORD $0x4fc810c4 // fmla by element v4, v6, v8
 	WORD $0x4fc810e5 // fmla by element v5, v7, v8
-	ADD $16, R9
 	ADD $16, R10
 	ADD $16, R11
-	ADD $-2, R12
-	CMP $1, R12
-	BGT L88
-L89:
-	CMP $1, R12
-	BLT L91
-	FMOVQ 0(R8), F6
-	FMOVQ 16(R8), F7
-	ADD R1, R8
-	FMOVD 0(R9), F8
+	ADD $16, R12
+	ADD $-2, R13
+	CMP $1, R13
+	BGT L94
+L95:
+	CMP $1, R13
+	BLT L97
+	FMOVQ 0(R9), F6
+	FMOVQ 16(R9), F7
+	ADD R1, R9
+	FMOVD 0(R10), F8
 	WORD $0x4fc810c0 // fmla by element v0, v6, v8
 	WORD $0x4fc810e1 // fmla by element v1, v7, v8
-	FMOVD 0(R10), F9
+	FMOVD 0(R11), F9
 	WORD $0x4fc910c2 // fmla by element v2, v6, v9
 	WORD $0x4fc910e3 // fmla by element v3, v7, v9
-	FMOVD 0(R11), F8
+	FMOVD 0(R12), F8
 	WORD $0x4fc810c4 // fmla by element v4, v6, v8
 	WORD $0x4fc810e5 // fmla by element v5, v7, v8
-	ADD $8, R9
 	ADD $8, R10
 	ADD $8, R11
-	B L90
-L91:
-L90:
+	ADD $8, R12
+	B L96
+L97:
+L96:
 	FMOVQ 0(R3), F6
 	VFMLA V0.D2, V0.D2, V6.D2
 	VFMLA V2.D2, V2.D2, V6.D2
@@ -17128,70 +17189,70 @@ L90:
 	VFMLA V3.D2, V3.D2, V6.D2
 	VFMLA V5.D2, V5.D2, V6.D2
 	FMOVQ F6, 16(R3)
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD $24, R6
-	B L76
-L87:
-	CMP $2, R7
-	BLT L92
-	MOVD $0(R6), R26
-	VLD1R (R26), [V0.D2]
-	MOVD $0(R6), R26
-	VLD1R (R26), [V1.D2]
-	MOVD $8(R6), R26
-	VLD1R (R26), [V2.D2]
-	MOVD $8(R6), R26
-	VLD1R (R26), [V3.D2]
-	MOVD R0, R8
-	MOVD R5, R9
-	MOVD R9, R10
-	ADD R2, R10
-	MOVD depth+16(FP), R11
-	CMP $2, R11
-	BLT L94
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD $24, R7
+	B L82
 L93:
-	FMOVQ 0(R8), F4
-	FMOVQ 16(R8), F5
-	ADD R1, R8
-	FMOVD 0(R9), F6
+	CMP $2, R8
+	BLT L98
+	MOVD $0(R7), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $0(R7), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $8(R7), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $8(R7), R26
+	VLD1R (R26), [V3.D2]
+	MOVD R0, R9
+	MOVD R6, R10
+	MOVD R10, R11
+	ADD R2, R11
+	MOVD depth+16(FP), R12
+	CMP $2, R12
+	BLT L100
+L99:
+	FMOVQ 0(R9), F4
+	FMOVQ 16(R9), F5
+	ADD R1, R9
+	FMOVD 0(R10), F6
 	WORD $0x4fc61080 // fmla by element v0, v4, v6
 	WORD $0x4fc610a1 // fmla by element v1, v5, v6
-	FMOVD 0(R10), F7
+	FMOVD 0(R11), F7
 	WORD $0x4fc71082 // fmla by element v2, v4, v7
 	WORD $0x4fc710a3 // fmla by element v3, v5, v7
-	FMOVQ 0(R8), F4
-	FMOVQ 16(R8), F5
-	ADD R1, R8
-	FMOVD 8(R9), F6
+	FMOVQ 0(R9), F4
+	FMOVQ 16(R9), F5
+	ADD R1, R9
+	FMOVD 8(R10), F6
 	WORD $0x4fc61080 // fmla by element v0, v4, v6
 	WORD $0x4fc610a1 // fmla by element v1, v5, v6
-	FMOVD 8(R10), F7
+	FMOVD 8(R11), F7
 	WORD $0x4fc71082 // fmla by element v2, v4, v7
 	WORD $0x4fc710a3 // fmla by element v3, v5, v7
-	ADD $16, R9
 	ADD $16, R10
-	ADD $-2, R11
-	CMP $1, R11
-	BGT L93
-L94:
-	CMP $1, R11
-	BLT L96
-	FMOVQ 0(R8), F4
-	FMOVQ 16(R8), F5
-	ADD R1, R8
-	FMOVD 0(R9), F6
+	ADD $16, R11
+	ADD $-2, R12
+	CMP $1, R12
+	BGT L99
+L100:
+	CMP $1, R12
+	BLT L102
+	FMOVQ 0(R9), F4
+	FMOVQ 16(R9), F5
+	ADD R1, R9
+	FMOVD 0(R10), F6
 	WORD $0x4fc61080 // fmla by element v0, v4, v6
 	WORD $0x4fc610a1 // fmla by element v1, v5, v6
-	FMOVD 0(R10), F7
+	FMOVD 0(R11), F7
 	WORD $0x4fc71082 // fmla by element v2, v4, v7
 	WORD $0x4fc710a3 // fmla by element v3, v5, v7
-	ADD $8, R9
 	ADD $8, R10
-	B L95
-L96:
-L95:
+	ADD $8, R11
+	B L101
+L102:
+L101:
 	FMOVQ 0(R3), F4
 	VFMLA V0.D2, V0.D2, V4.D2
 	VFMLA V2.D2, V2.D2, V4.D2
@@ -17200,91 +17261,212 @@ L95:
 	VFMLA V1.D2, V1.D2, V4.D2
 	VFMLA V3.D2, V3.D2, V4.D2
 	FMOVQ F4, 16(R3)
-	ADD R2, R5
-	ADD R2, R5
-	ADD $16, R6
-	B L76
-L92:
-	CMP $1, R7
-	BLT L97
-	MOVD $0(R6), R26
-	VLD1R (R26), [V0.D2]
-	MOVD $0(R6), R26
-	VLD1R (R26), [V1.D2]
-	MOVD R0, R8
-	MOVD R5, R9
-	MOVD depth+16(FP), R10
-	CMP $2, R10
-	BLT L99
+	ADD R2, R6
+	ADD R2, R6
+	ADD $16, R7
+	B L82
 L98:
-	FMOVQ 0(R8), F2
-	FMOVQ 16(R8), F3
-	ADD R1, R8
-	FMOVD 0(R9), F4
+	CMP $1, R8
+	BLT L103
+	MOVD $0(R7), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $0(R7), R26
+	VLD1R (R26), [V1.D2]
+	MOVD R0, R9
+	MOVD R6, R10
+	MOVD depth+16(FP), R11
+	CMP $2, R11
+	BLT L105
+L104:
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	ADD R1, R9
+	FMOVD 0(R10), F4
 	WORD $0x4fc41040 // fmla by element v0, v2, v4
 	WORD $0x4fc41061 // fmla by element v1, v3, v4
-	FMOVQ 0(R8), F2
-	FMOVQ 16(R8), F3
-	ADD R1, R8
-	FMOVD 8(R9), F4
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	ADD R1, R9
+	FMOVD 8(R10), F4
 	WORD $0x4fc41040 // fmla by element v0, v2, v4
 	WORD $0x4fc41061 // fmla by element v1, v3, v4
-	ADD $16, R9
-	ADD $-2, R10
-	CMP $1, R10
-	BGT L98
-L99:
-	CMP $1, R10
-	BLT L101
-	FMOVQ 0(R8), F2
-	FMOVQ 16(R8), F3
-	ADD R1, R8
-	FMOVD 0(R9), F4
+	ADD $16, R10
+	ADD $-2, R11
+	CMP $1, R11
+	BGT L104
+L105:
+	CMP $1, R11
+	BLT L107
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	ADD R1, R9
+	FMOVD 0(R10), F4
 	WORD $0x4fc41040 // fmla by element v0, v2, v4
 	WORD $0x4fc41061 // fmla by element v1, v3, v4
-	ADD $8, R9
-	B L100
-L101:
-L100:
+	ADD $8, R10
+	B L106
+L107:
+L106:
 	FMOVQ 0(R3), F2
 	VFMLA V0.D2, V0.D2, V2.D2
 	FMOVQ F2, 0(R3)
 	FMOVQ 16(R3), F2
 	VFMLA V1.D2, V1.D2, V2.D2
 	FMOVQ F2, 16(R3)
-	ADD R2, R5
-	ADD $8, R6
-	B L76
-L97:
-L76:
+	ADD R2, R6
+	ADD $8, R7
+	B L82
+L103:
+L82:
 	ADD $32, R0
 	ADD $32, R3
-	B L35
-L69:
-	CMP $2, R4
-	BLT L102
-	MOVD b_base+56(FP), R5
-	MOVD start_base+88(FP), R6
-	MOVD cols+8(FP), R7
-	CMP $6, R7
-	BLT L104
-L103:
-	MOVD $0(R6), R26
+	ADD $32, R4
+	B L37
+L73:
+	CMP $2, R5
+	BLT L108
+	MOVD b_base+56(FP), R6
+	MOVD start_base+88(FP), R7
+	MOVD R4, R8
+	MOVD stride+152(FP), R9
+	MOVD cols+8(FP), R10
+	CMP $1, R10
+	BLT L110
+L109:
+	PRFM 0(R8), PLDL2KEEP
+	ADD R9, R8
+	ADD $-1, R10
+	CMP $0, R10
+	BGT L109
+L110:
+	MOVD cols+8(FP), R8
+	CMP $6, R8
+	BLT L112
+L111:
+	MOVD $0(R7), R26
 	VLD1R (R26), [V0.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V1.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V2.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V3.D2]
-	MOVD $32(R6), R26
+	MOVD $32(R7), R26
 	VLD1R (R26), [V4.D2]
-	MOVD $40(R6), R26
+	MOVD $40(R7), R26
 	VLD1R (R26), [V5.D2]
-	MOVD R0, R8
-	MOVD R5, R9
-	MOVD R9, R10
-	ADD R2, R10
+	MOVD R0, R9
+	MOVD R6, R10
+	MOVD R10, R11
+	ADD R2, R11
+	MOVD R11, R12
+	ADD R2, R12
+	MOVD R12, R13
+	ADD R2, R13
+	MOVD R13, R14
+	ADD R2, R14
+	MOVD R14, R15
+	ADD R2, R15
+	MOVD depth+16(FP), R16
+	CMP $2, R16
+	BLT L114
+L113:
+	FMOVQ 0(R9), F6
+	ADD R1, R9
+	FMOVD 0(R10), F7
+	WORD $0x4fc710c0 // fmla by element v0, v6, v7
+	FMOVD 0(R11), F8
+	WORD $0x4fc810c1 // fmla by element v1, v6, v8
+	FMOVD 0(R12), F7
+	WORD $0x4fc710c2 // fmla by element v2, v6, v7
+	FMOVD 0(R13), F8
+	WORD $0x4fc810c3 // fmla by element v3, v6, v8
+	FMOVD 0(R14), F7
+	WORD $0x4fc710c4 // fmla by element v4, v6, v7
+	FMOVD 0(R15), F8
+	WORD $0x4fc810c5 // fmla by element v5, v6, v8
+	FMOVQ 0(R9), F6
+	ADD R1, R9
+	FMOVD 8(R10), F7
+	WORD $0x4fc710c0 // fmla by element v0, v6, v7
+	FMOVD 8(R11), F8
+	WORD $0x4fc810c1 // fmla by element v1, v6, v8
+	FMOVD 8(R12), F7
+	WORD $0x4fc710c2 // fmla by element v2, v6, v7
+	FMOVD 8(R13), F8
+	WORD $0x4fc810c3 // fmla by element v3, v6, v8
+	FMOVD 8(R14), F7
+	WORD $0x4fc710c4 // fmla by element v4, v6, v7
+	FMOVD 8(R15), F8
+	WORD $0x4fc810c5 // fmla by element v5, v6, v8
+	ADD $16, R10
+	ADD $16, R11
+	ADD $16, R12
+	ADD $16, R13
+	ADD $16, R14
+	ADD $16, R15
+	ADD $-2, R16
+	CMP $1, R16
+	BGT L113
+L114:
+	CMP $1, R16
+	BLT L116
+	FMOVQ 0(R9), F6
+	ADD R1, R9
+	FMOVD 0(R10), F7
+	WORD $0x4fc710c0 // fmla by element v0, v6, v7
+	FMOVD 0(R11), F8
+	WORD $0x4fc810c1 // fmla by element v1, v6, v8
+	FMOVD 0(R12), F7
+	WORD $0x4fc710c2 // fmla by element v2, v6, v7
+	FMOVD 0(R13), F8
+	WORD $0x4fc810c3 // fmla by element v3, v6, v8
+	FMOVD 0(R14), F7
+	WORD $0x4fc710c4 // fmla by element v4, v6, v7
+	FMOVD 0(R15), F8
+	WORD $0x4fc810c5 // fmla by element v5, v6, v8
+	ADD $8, R10
+	ADD $8, R11
+	ADD $8, R12
+	ADD $8, R13
+	ADD $8, R14
+	ADD $8, R15
+	B L115
+L116:
+L115:
+	FMOVQ 0(R3), F6
+	VFMLA V0.D2, V0.D2, V6.D2
+	VFMLA V1.D2, V1.D2, V6.D2
+	VFMLA V2.D2, V2.D2, V6.D2
+	VFMLA V3.D2, V3.D2, V6.D2
+	VFMLA V4.D2, V4.D2, V6.D2
+	VFMLA V5.D2, V5.D2, V6.D2
+	FMOVQ F6, 0(R3)
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD $48, R7
+	ADD $-6, R8
+	CMP $5, R8
+	BGT L111
+L112:
+	CMP $5, R8
+	BLT L118
+	MOVD $0(R7), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $8(R7), R26
+	VLD1R (R26), [V1.D2]
+	MOVD $16(R7), R26
+	VLD1R (R26), [V2.D2]
+	MOVD $24(R7), R26
+	VLD1R (R26), [V3.D2]
+	MOVD $32(R7), R26
+	VLD1R (R26), [V4.D2]
+	MOVD R0, R9
+	MOVD R6, R10
 	MOVD R10, R11
 	ADD R2, R11
 	MOVD R11, R12
@@ -17295,37 +17477,32 @@ L103:
 	ADD R2, R14
 	MOVD depth+16(FP), R15
 	CMP $2, R15
-	BLT L106
-L105:
-	FMOVQ 0(R8), F6
-	ADD R1, R8
-	FMOVD 0(R9), F7
-	WORD $0x4fc710c0 // fmla by element v0, v6, v7
-	FMOVD 0(R10), F8
-	WORD $0x4fc810c1 // fmla by element v1, v6, v8
+	BLT L120
+L119:
+	FMOVQ 0(R9), F5
+	ADD R1, R9
+	FMOVD 0(R10), F6
+	WORD $0x4fc610a0 // fmla by element v0, v5, v6
 	FMOVD 0(R11), F7
-	WORD $0x4fc710c2 // fmla by element v2, v6, v7
-	FMOVD 0(R12), F8
-	WORD $0x4fc810c3 // fmla by element v3, v6, v8
+	WORD $0x4fc710a1 // fmla by element v1, v5, v7
+	FMOVD 0(R12), F6
+	WORD $0x4fc610a2 // fmla by element v2, v5, v6
 	FMOVD 0(R13), F7
-	WORD $0x4fc710c4 // fmla by element v4, v6, v7
-	FMOVD 0(R14), F8
-	WORD $0x4fc810c5 // fmla by element v5, v6, v8
-	FMOVQ 0(R8), F6
-	ADD R1, R8
-	FMOVD 8(R9), F7
-	WORD $0x4fc710c0 // fmla by element v0, v6, v7
-	FMOVD 8(R10), F8
-	WORD $0x4fc810c1 // fmla by element v1, v6, v8
+	WORD $0x4fc710a3 // fmla by element v3, v5, v7
+	FMOVD 0(R14), F6
+	WORD $0x4fc610a4 // fmla by element v4, v5, v6
+	FMOVQ 0(R9), F5
+	ADD R1, R9
+	FMOVD 8(R10), F6
+	WORD $0x4fc610a0 // fmla by element v0, v5, v6
 	FMOVD 8(R11), F7
-	WORD $0x4fc710c2 // fmla by element v2, v6, v7
-	FMOVD 8(R12), F8
-	WORD $0x4fc810c3 // fmla by element v3, v6, v8
+	WORD $0x4fc710a1 // fmla by element v1, v5, v7
+	FMOVD 8(R12), F6
+	WORD $0x4fc610a2 // fmla by element v2, v5, v6
 	FMOVD 8(R13), F7
-	WORD $0x4fc710c4 // fmla by element v4, v6, v7
-	FMOVD 8(R14), F8
-	WORD $0x4fc810c5 // fmla by element v5, v6, v8
-	ADD $16, R9
+	WORD $0x4fc710a3 // fmla by element v3, v5, v7
+	FMOVD 8(R14), F6
+	WORD $0x4fc610a4 // fmla by element v4, v5, v6
 	ADD $16, R10
 	ADD $16, R11
 	ADD $16, R12
@@ -17333,68 +17510,57 @@ L105:
 	ADD $16, R14
 	ADD $-2, R15
 	CMP $1, R15
-	BGT L105
-L106:
+	BGT L119
+L120:
 	CMP $1, R15
-	BLT L108
-	FMOVQ 0(R8), F6
-	ADD R1, R8
-	FMOVD 0(R9), F7
-	WORD $0x4fc710c0 // fmla by element v0, v6, v7
-	FMOVD 0(R10), F8
-	WORD $0x4fc810c1 // fmla by element v1, v6, v8
+	BLT L122
+	FMOVQ 0(R9), F5
+	ADD R1, R9
+	FMOVD 0(R10), F6
+	WORD $0x4fc610a0 // fmla by element v0, v5, v6
 	FMOVD 0(R11), F7
-	WORD $0x4fc710c2 // fmla by element v2, v6, v7
-	FMOVD 0(R12), F8
-	WORD $0x4fc810c3 // fmla by element v3, v6, v8
+	WORD $0x4fc710a1 // fmla by element v1, v5, v7
+	FMOVD 0(R12), F6
+	WORD $0x4fc610a2 // fmla by element v2, v5, v6
 	FMOVD 0(R13), F7
-	WORD $0x4fc710c4 // fmla by element v4, v6, v7
-	FMOVD 0(R14), F8
-	WORD $0x4fc810c5 // fmla by element v5, v6, v8
-	ADD $8, R9
+	WORD $0x4fc710a3 // fmla by element v3, v5, v7
+	FMOVD 0(R14), F6
+	WORD $0x4fc610a4 // fmla by element v4, v5, v6
 	ADD $8, R10
 	ADD $8, R11
 	ADD $8, R12
 	ADD $8, R13
 	ADD $8, R14
-	B L107
-L108:
-L107:
-	FMOVQ 0(R3), F6
-	VFMLA V0.D2, V0.D2, V6.D2
-	VFMLA V1.D2, V1.D2, V6.D2
-	VFMLA V2.D2, V2.D2, V6.D2
-	VFMLA V3.D2, V3.D2, V6.D2
-	VFMLA V4.D2, V4.D2, V6.D2
-	VFMLA V5.D2, V5.D2, V6.D2
-	FMOVQ F6, 0(R3)
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD $48, R6
-	ADD $-6, R7
-	CMP $5, R7
-	BGT L103
-L104:
-	CMP $5, R7
-	BLT L110
-	MOVD $0(R6), R26
+	B L121
+L122:
+L121:
+	FMOVQ 0(R3), F5
+	VFMLA V0.D2, V0.D2, V5.D2
+	VFMLA V1.D2, V1.D2, V5.D2
+	VFMLA V2.D2, V2.D2, V5.D2
+	VFMLA V3.D2, V3.D2, V5.D2
+	VFMLA V4.D2, V4.D2, V5.D2
+	FMOVQ F5, 0(R3)
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD $40, R7
+	B L117
+L118:
+	CMP $4, R8
+	BLT L123
+	MOVD $0(R7), R26
 	VLD1R (R26), [V0.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V1.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V2.D2]
-	MOVD $24(R6), R26
+	MOVD $24(R7), R26
 	VLD1R (R26), [V3.D2]
-	MOVD $32(R6), R26
-	VLD1R (R26), [V4.D2]
-	MOVD R0, R8
-	MOVD R5, R9
-	MOVD R9, R10
-	ADD R2, R10
+	MOVD R0, R9
+	MOVD R6, R10
 	MOVD R10, R11
 	ADD R2, R11
 	MOVD R11, R12
@@ -17403,328 +17569,237 @@ L104:
 	ADD R2, R13
 	MOVD depth+16(FP), R14
 	CMP $2, R14
-	BLT L112
-L111:
-	FMOVQ 0(R8), F5
-	ADD R1, R8
-	FMOVD 0(R9), F6
-	WORD $0x4fc610a0 // fmla by element v0, v5, v6
-	FMOVD 0(R10), F7
-	WORD $0x4fc710a1 // fmla by element v1, v5, v7
+	BLT L125
+L124:
+	FMOVQ 0(R9), F4
+	ADD R1, R9
+	FMOVD 0(R10), F5
+	WORD $0x4fc51080 // fmla by element v0, v4, v5
 	FMOVD 0(R11), F6
-	WORD $0x4fc610a2 // fmla by element v2, v5, v6
-	FMOVD 0(R12), F7
-	WORD $0x4fc710a3 // fmla by element v3, v5, v7
+	WORD $0x4fc61081 // fmla by element v1, v4, v6
+	FMOVD 0(R12), F5
+	WORD $0x4fc51082 // fmla by element v2, v4, v5
 	FMOVD 0(R13), F6
-	WORD $0x4fc610a4 // fmla by element v4, v5, v6
-	FMOVQ 0(R8), F5
-	ADD R1, R8
-	FMOVD 8(R9), F6
-	WORD $0x4fc610a0 // fmla by element v0, v5, v6
-	FMOVD 8(R10), F7
-	WORD $0x4fc710a1 // fmla by element v1, v5, v7
+	WORD $0x4fc61083 // fmla by element v3, v4, v6
+	FMOVQ 0(R9), F4
+	ADD R1, R9
+	FMOVD 8(R10), F5
+	WORD $0x4fc51080 // fmla by element v0, v4, v5
 	FMOVD 8(R11), F6
-	WORD $0x4fc610a2 // fmla by element v2, v5, v6
-	FMOVD 8(R12), F7
-	WORD $0x4fc710a3 // fmla by element v3, v5, v7
+	WORD $0x4fc61081 // fmla by element v1, v4, v6
+	FMOVD 8(R12), F5
+	WORD $0x4fc51082 // fmla by element v2, v4, v5
 	FMOVD 8(R13), F6
-	WORD $0x4fc610a4 // fmla by element v4, v5, v6
-	ADD $16, R9
+	WORD $0x4fc61083 // fmla by element v3, v4, v6
 	ADD $16, R10
 	ADD $16, R11
 	ADD $16, R12
 	ADD $16, R13
 	ADD $-2, R14
 	CMP $1, R14
-	BGT L111
-L112:
+	BGT L124
+L125:
 	CMP $1, R14
-	BLT L114
-	FMOVQ 0(R8), F5
-	ADD R1, R8
-	FMOVD 0(R9), F6
-	WORD $0x4fc610a0 // fmla by element v0, v5, v6
-	FMOVD 0(R10), F7
-	WORD $0x4fc710a1 // fmla by element v1, v5, v7
+	BLT L127
+	FMOVQ 0(R9), F4
+	ADD R1, R9
+	FMOVD 0(R10), F5
+	WORD $0x4fc51080 // fmla by element v0, v4, v5
 	FMOVD 0(R11), F6
-	WORD $0x4fc610a2 // fmla by element v2, v5, v6
-	FMOVD 0(R12), F7
-	WORD $0x4fc710a3 // fmla by element v3, v5, v7
+	WORD $0x4fc61081 // fmla by element v1, v4, v6
+	FMOVD 0(R12), F5
+	WORD $0x4fc51082 // fmla by element v2, v4, v5
 	FMOVD 0(R13), F6
-	WORD $0x4fc610a4 // fmla by element v4, v5, v6
-	ADD $8, R9
+	WORD $0x4fc61083 // fmla by element v3, v4, v6
 	ADD $8, R10
 	ADD $8, R11
 	ADD $8, R12
 	ADD $8, R13
-	B L113
-L114:
-L113:
-	FMOVQ 0(R3), F5
-	VFMLA V0.D2, V0.D2, V5.D2
-	VFMLA V1.D2, V1.D2, V5.D2
-	VFMLA V2.D2, V2.D2, V5.D2
-	VFMLA V3.D2, V3.D2, V5.D2
-	VFMLA V4.D2, V4.D2, V5.D2
-	FMOVQ F5, 0(R3)
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD $40, R6
-	B L109
-L110:
-	CMP $4, R7
-	BLT L115
-	MOVD $0(R6), R26
-	VLD1R (R26), [V0.D2]
-	MOVD $8(R6), R26
-	VLD1R (R26), [V1.D2]
-	MOVD $16(R6), R26
-	VLD1R (R26), [V2.D2]
-	MOVD $24(R6), R26
-	VLD1R (R26), [V3.D2]
-	MOVD R0, R8
-	MOVD R5, R9
-	MOVD R9, R10
-	ADD R2, R10
-	MOVD R10, R11
-	ADD R2, R11
-	MOVD R11, R12
-	ADD R2, R12
-	MOVD depth+16(FP), R13
-	CMP $2, R13
-	BLT L117
-L116:
-	FMOVQ 0(R8), F4
-	ADD R1, R8
-	FMOVD 0(R9), F5
-	WORD $0x4fc51080 // fmla by element v0, v4, v5
-	FMOVD 0(R10), F6
-	WORD $0x4fc61081 // fmla by element v1, v4, v6
-	FMOVD 0(R11), F5
-	WORD $0x4fc51082 // fmla by element v2, v4, v5
-	FMOVD 0(R12), F6
-	WORD $0x4fc61083 // fmla by element v3, v4, v6
-	FMOVQ 0(R8), F4
-	ADD R1, R8
-	FMOVD 8(R9), F5
-	WORD $0x4fc51080 // fmla by element v0, v4, v5
-	FMOVD 8(R10), F6
-	WORD $0x4fc61081 // fmla by element v1, v4, v6
-	FMOVD 8(R11), F5
-	WORD $0x4fc51082 // fmla by element v2, v4, v5
-	FMOVD 8(R12), F6
-	WORD $0x4fc61083 // fmla by element v3, v4, v6
-	ADD $16, R9
-	ADD $16, R10
-	ADD $16, R11
-	ADD $16, R12
-	ADD $-2, R13
-	CMP $1, R13
-	BGT L116
-L117:
-	CMP $1, R13
-	BLT L119
-	FMOVQ 0(R8), F4
-	ADD R1, R8
-	FMOVD 0(R9), F5
-	WORD $0x4fc51080 // fmla by element v0, v4, v5
-	FMOVD 0(R10), F6
-	WORD $0x4fc61081 // fmla by element v1, v4, v6
-	FMOVD 0(R11), F5
-	WORD $0x4fc51082 // fmla by element v2, v4, v5
-	FMOVD 0(R12), F6
-	WORD $0x4fc61083 // fmla by element v3, v4, v6
-	ADD $8, R9
-	ADD $8, R10
-	ADD $8, R11
-	ADD $8, R12
-	B L118
-L119:
-L118:
+	B L126
+L127:
+L126:
 	FMOVQ 0(R3), F4
 	VFMLA V0.D2, V0.D2, V4.D2
 	VFMLA V1.D2, V1.D2, V4.D2
 	VFMLA V2.D2, V2.D2, V4.D2
 	VFMLA V3.D2, V3.D2, V4.D2
 	FMOVQ F4, 0(R3)
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD $32, R6
-	B L109
-L115:
-	CMP $3, R7
-	BLT L120
-	MOVD $0(R6), R26
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD $32, R7
+	B L117
+L123:
+	CMP $3, R8
+	BLT L128
+	MOVD $0(R7), R26
 	VLD1R (R26), [V0.D2]
-	MOVD $8(R6), R26
+	MOVD $8(R7), R26
 	VLD1R (R26), [V1.D2]
-	MOVD $16(R6), R26
+	MOVD $16(R7), R26
 	VLD1R (R26), [V2.D2]
-	MOVD R0, R8
-	MOVD R5, R9
-	MOVD R9, R10
-	ADD R2, R10
+	MOVD R0, R9
+	MOVD R6, R10
 	MOVD R10, R11
 	ADD R2, R11
-	MOVD depth+16(FP), R12
-	CMP $2, R12
-	BLT L122
-L121:
-	FMOVQ 0(R8), F3
-	ADD R1, R8
-	FMOVD 0(R9), F4
+	MOVD R11, R12
+	ADD R2, R12
+	MOVD depth+16(FP), R13
+	CMP $2, R13
+	BLT L130
+L129:
+	FMOVQ 0(R9), F3
+	ADD R1, R9
+	FMOVD 0(R10), F4
 	WORD $0x4fc41060 // fmla by element v0, v3, v4
-	FMOVD 0(R10), F5
+	FMOVD 0(R11), F5
 	WORD $0x4fc51061 // fmla by element v1, v3, v5
-	FMOVD 0(R11), F4
+	FMOVD 0(R12), F4
 	WORD $0x4fc41062 // fmla by element v2, v3, v4
-	FMOVQ 0(R8), F3
-	ADD R1, R8
-	FMOVD 8(R9), F4
+	FMOVQ 0(R9), F3
+	ADD R1, R9
+	FMOVD 8(R10), F4
 	WORD $0x4fc41060 // fmla by element v0, v3, v4
-	FMOVD 8(R10), F5
+	FMOVD 8(R11), F5
 	WORD $0x4fc51061 // fmla by element v1, v3, v5
-	FMOVD 8(R11), F4
+	FMOVD 8(R12), F4
 	WORD $0x4fc41062 // fmla by element v2, v3, v4
-	ADD $16, R9
 	ADD $16, R10
 	ADD $16, R11
-	ADD $-2, R12
-	CMP $1, R12
-	BGT L121
-L122:
-	CMP $1, R12
-	BLT L124
-	FMOVQ 0(R8), F3
-	ADD R1, R8
-	FMOVD 0(R9), F4
+	ADD $16, R12
+	ADD $-2, R13
+	CMP $1, R13
+	BGT L129
+L130:
+	CMP $1, R13
+	BLT L132
+	FMOVQ 0(R9), F3
+	ADD R1, R9
+	FMOVD 0(R10), F4
 	WORD $0x4fc41060 // fmla by element v0, v3, v4
-	FMOVD 0(R10), F5
+	FMOVD 0(R11), F5
 	WORD $0x4fc51061 // fmla by element v1, v3, v5
-	FMOVD 0(R11), F4
+	FMOVD 0(R12), F4
 	WORD $0x4fc41062 // fmla by element v2, v3, v4
-	ADD $8, R9
 	ADD $8, R10
 	ADD $8, R11
-	B L123
-L124:
-L123:
+	ADD $8, R12
+	B L131
+L132:
+L131:
 	FMOVQ 0(R3), F3
 	VFMLA V0.D2, V0.D2, V3.D2
 	VFMLA V1.D2, V1.D2, V3.D2
 	VFMLA V2.D2, V2.D2, V3.D2
 	FMOVQ F3, 0(R3)
-	ADD R2, R5
-	ADD R2, R5
-	ADD R2, R5
-	ADD $24, R6
-	B L109
-L120:
-	CMP $2, R7
-	BLT L125
-	MOVD $0(R6), R26
-	VLD1R (R26), [V0.D2]
-	MOVD $8(R6), R26
-	VLD1R (R26), [V1.D2]
-	MOVD R0, R8
-	MOVD R5, R9
-	MOVD R9, R10
-	ADD R2, R10
-	MOVD depth+16(FP), R11
-	CMP $2, R11
-	BLT L127
-L126:
-	FMOVQ 0(R8), F2
-	ADD R1, R8
-	FMOVD 0(R9), F3
-	WORD $0x4fc31040 // fmla by element v0, v2, v3
-	FMOVD 0(R10), F4
-	WORD $0x4fc41041 // fmla by element v1, v2, v4
-	FMOVQ 0(R8), F2
-	ADD R1, R8
-	FMOVD 8(R9), F3
-	WORD $0x4fc31040 // fmla by element v0, v2, v3
-	FMOVD 8(R10), F4
-	WORD $0x4fc41041 // fmla by element v1, v2, v4
-	ADD $16, R9
-	ADD $16, R10
-	ADD $-2, R11
-	CMP $1, R11
-	BGT L126
-L127:
-	CMP $1, R11
-	BLT L129
-	FMOVQ 0(R8), F2
-	ADD R1, R8
-	FMOVD 0(R9), F3
-	WORD $0x4fc31040 // fmla by element v0, v2, v3
-	FMOVD 0(R10), F4
-	WORD $0x4fc41041 // fmla by element v1, v2, v4
-	ADD $8, R9
-	ADD $8, R10
-	B L128
-L129:
+	ADD R2, R6
+	ADD R2, R6
+	ADD R2, R6
+	ADD $24, R7
+	B L117
 L128:
+	CMP $2, R8
+	BLT L133
+	MOVD $0(R7), R26
+	VLD1R (R26), [V0.D2]
+	MOVD $8(R7), R26
+	VLD1R (R26), [V1.D2]
+	MOVD R0, R9
+	MOVD R6, R10
+	MOVD R10, R11
+	ADD R2, R11
+	MOVD depth+16(FP), R12
+	CMP $2, R12
+	BLT L135
+L134:
+	FMOVQ 0(R9), F2
+	ADD R1, R9
+	FMOVD 0(R10), F3
+	WORD $0x4fc31040 // fmla by element v0, v2, v3
+	FMOVD 0(R11), F4
+	WORD $0x4fc41041 // fmla by element v1, v2, v4
+	FMOVQ 0(R9), F2
+	ADD R1, R9
+	FMOVD 8(R10), F3
+	WORD $0x4fc31040 // fmla by element v0, v2, v3
+	FMOVD 8(R11), F4
+	WORD $0x4fc41041 // fmla by element v1, v2, v4
+	ADD $16, R10
+	ADD $16, R11
+	ADD $-2, R12
+	CMP $1, R12
+	BGT L134
+L135:
+	CMP $1, R12
+	BLT L137
+	FMOVQ 0(R9), F2
+	ADD R1, R9
+	FMOVD 0(R10), F3
+	WORD $0x4fc31040 // fmla by element v0, v2, v3
+	FMOVD 0(R11), F4
+	WORD $0x4fc41041 // fmla by element v1, v2, v4
+	ADD $8, R10
+	ADD $8, R11
+	B L136
+L137:
+L136:
 	FMOVQ 0(R3), F2
 	VFMLA V0.D2, V0.D2, V2.D2
 	VFMLA V1.D2, V1.D2, V2.D2
 	FMOVQ F2, 0(R3)
-	ADD R2, R5
-	ADD R2, R5
-	ADD $16, R6
-	B L109
-L125:
-	CMP $1, R7
-	BLT L130
-	MOVD $0(R6), R26
-	VLD1R (R26), [V0.D2]
-	MOVD R0, R8
-	MOVD R5, R9
-	MOVD depth+16(FP), R10
-	CMP $2, R10
-	BLT L132
-L131:
-	FMOVQ 0(R8), F1
-	ADD R1, R8
-	FMOVD 0(R9), F2
-	WORD $0x4fc21020 // fmla by element v0, v1, v2
-	FMOVQ 0(R8), F1
-	ADD R1, R8
-	FMOVD 8(R9), F2
-	WORD $0x4fc21020 // fmla by element v0, v1, v2
-	ADD $16, R9
-	ADD $-2, R10
-	CMP $1, R10
-	BGT L131
-L132:
-	CMP $1, R10
-	BLT L134
-	FMOVQ 0(R8), F1
-	ADD R1, R8
-	FMOVD 0(R9), F2
-	WORD $0x4fc21020 // fmla by element v0, v1, v2
-	ADD $8, R9
-	B L133
-L134:
+	ADD R2, R6
+	ADD R2, R6
+	ADD $16, R7
+	B L117
 L133:
+	CMP $1, R8
+	BLT L138
+	MOVD $0(R7), R26
+	VLD1R (R26), [V0.D2]
+	MOVD R0, R9
+	MOVD R6, R10
+	MOVD depth+16(FP), R11
+	CMP $2, R11
+	BLT L140
+L139:
+	FMOVQ 0(R9), F1
+	ADD R1, R9
+	FMOVD 0(R10), F2
+	WORD $0x4fc21020 // fmla by element v0, v1, v2
+	FMOVQ 0(R9), F1
+	ADD R1, R9
+	FMOVD 8(R10), F2
+	WORD $0x4fc21020 // fmla by element v0, v1, v2
+	ADD $16, R10
+	ADD $-2, R11
+	CMP $1, R11
+	BGT L139
+L140:
+	CMP $1, R11
+	BLT L142
+	FMOVQ 0(R9), F1
+	ADD R1, R9
+	FMOVD 0(R10), F2
+	WORD $0x4fc21020 // fmla by element v0, v1, v2
+	ADD $8, R10
+	B L141
+L142:
+L141:
 	FMOVQ 0(R3), F1
 	VFMLA V0.D2, V0.D2, V1.D2
 	FMOVQ F1, 0(R3)
-	ADD R2, R5
-	ADD $8, R6
-	B L109
-L130:
-L109:
+	ADD R2, R6
+	ADD $8, R7
+	B L117
+L138:
+L117:
 	ADD $16, R0
 	ADD $16, R3
-	B L35
-L102:
-L35:
+	ADD $16, R4
+	B L37
+L108:
+L37:
 	RET
 
 TEXT ·sqrtNEON(SB), NOSPLIT, $0-24
@@ -17744,7 +17819,7 @@ L2:
 L3:
 	RET
 
-TEXT ·countBelowNEON(SB), NOSPLIT, $0-72
+TEXT ·countBelowNEON(SB), NOSPLIT, $0-80
 	MOVD squares_base+0(FP), R0
 	MOVD sums_base+24(FP), R1
 	MOVD $ratio+48(FP), R26
@@ -17755,26 +17830,34 @@ TEXT ·countBelowNEON(SB), NOSPLIT, $0-72
 	VDUP R2, V2.D2
 	VEOR V3.B16, V3.B16, V3.B16
 	VEOR V4.B16, V4.B16, V4.B16
+	VEOR V5.B16, V5.B16, V5.B16
+	VEOR V6.B16, V6.B16, V6.B16
 	MOVD sums_len+32(FP), R2
 	CMP $4, R2
 	BLT L2
 L1:
-	FMOVQ 0(R1), F5
-	WORD $0x6e65dca5 // fmul v5, v5, v5
-	VORR V1.B16, V1.B16, V6.B16
-	VFMLA V0.D2, V5.D2, V6.D2
-	FMOVQ 0(R0), F7
-	WORD $0x6ee7e4c5 // fcmgt v5, v6, v7
-	VAND V2.B16, V5.B16, V5.B16
-	WORD $0x4e65d463 // fadd v3, v3, v5
-	FMOVQ 16(R1), F5
-	WORD $0x6e65dca5 // fmul v5, v5, v5
-	VORR V1.B16, V1.B16, V6.B16
-	VFMLA V0.D2, V5.D2, V6.D2
-	FMOVQ 16(R0), F7
-	WORD $0x6ee7e4c5 // fcmgt v5, v6, v7
-	VAND V2.B16, V5.B16, V5.B16
-	WORD $0x4e65d484 // fadd v4, v4, v5
+	FMOVQ 0(R1), F7
+	FMOVQ 0(R0), F8
+	WORD $0x6e67dce7 // fmul v7, v7, v7
+	VORR V1.B16, V1.B16, V9.B16
+	VFMLA V0.D2, V7.D2, V9.D2
+	WORD $0x6ee8e527 // fcmgt v7, v9, v8
+	VAND V2.B16, V7.B16, V7.B16
+	WORD $0x4e67d463 // fadd v3, v3, v7
+	WORD $0x4e68e507 // fcmeq v7, v8, v8
+	VAND V2.B16, V7.B16, V7.B16
+	WORD $0x4e67d4a5 // fadd v5, v5, v7
+	FMOVQ 16(R1), F7
+	FMOVQ 16(R0), F8
+	WORD $0x6e67dce7 // fmul v7, v7, v7
+	VORR V1.B16, V1.B16, V9.B16
+	VFMLA V0.D2, V7.D2, V9.D2
+	WORD $0x6ee8e527 // fcmgt v7, v9, v8
+	VAND V2.B16, V7.B16, V7.B16
+	WORD $0x4e67d484 // fadd v4, v4, v7
+	WORD $0x4e68e507 // fcmeq v7, v8, v8
+	VAND V2.B16, V7.B16, V7.B16
+	WORD $0x4e67d4c6 // fadd v6, v6, v7
 	ADD $32, R0
 	ADD $32, R1
 	ADD $-4, R2
@@ -17783,24 +17866,32 @@ L1:
 L2:
 	CMP $2, R2
 	BLT L4
-	FMOVQ 0(R1), F5
-	WORD $0x6e65dca5 // fmul v5, v5, v5
-	VORR V1.B16, V1.B16, V6.B16
-	VFMLA V0.D2, V5.D2, V6.D2
-	FMOVQ 0(R0), F7
-	WORD $0x6ee7e4c5 // fcmgt v5, v6, v7
-	VAND V2.B16, V5.B16, V5.B16
-	WORD $0x4e65d463 // fadd v3, v3, v5
+	FMOVQ 0(R1), F7
+	FMOVQ 0(R0), F8
+	WORD $0x6e67dce7 // fmul v7, v7, v7
+	VORR V1.B16, V1.B16, V9.B16
+	VFMLA V0.D2, V7.D2, V9.D2
+	WORD $0x6ee8e527 // fcmgt v7, v9, v8
+	VAND V2.B16, V7.B16, V7.B16
+	WORD $0x4e67d463 // fadd v3, v3, v7
+	WORD $0x4e68e507 // fcmeq v7, v8, v8
+	VAND V2.B16, V7.B16, V7.B16
+	WORD $0x4e67d4a5 // fadd v5, v5, v7
 	ADD $16, R0
 	ADD $16, R1
 	B L3
 L4:
 L3:
 	WORD $0x4e64d463 // fadd v3, v3, v4
-	VZIP2 V3.D2, V3.D2, V5.D2
+	VZIP2 V3.D2, V3.D2, V7.D2
 	VZIP1 V3.D2, V3.D2, V3.D2
-	WORD $0x4e65d463 // fadd v3, v3, v5
-	FMOVD F3, count+64(FP)
+	WORD $0x4e67d463 // fadd v3, v3, v7
+	FMOVD F3, below+64(FP)
+	WORD $0x4e66d4a5 // fadd v5, v5, v6
+	VZIP2 V5.D2, V5.D2, V7.D2
+	VZIP1 V5.D2, V5.D2, V5.D2
+	WORD $0x4e67d4a5 // fadd v5, v5, v7
+	FMOVD F5, numbers+72(FP)
 	RET
 
 TEXT ·rowTermsNEON(SB), NOSPLIT, $0-104

@@ -84,15 +84,15 @@ func (s set) affineDown(rows, cols int, a []float64, lda int, constant float64, 
 	affineDownGo(rows, cols, a, lda, constant, shift, coef, sums, squares)
 }
 
-func (s set) productSquares(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64) {
-	productSquaresGo(rows, cols, depth, a, lda, b, ldb, start, squares)
+func (s set) productSquares(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64, ahead *float64, next, stride int) {
+	productSquaresGo(rows, cols, depth, a, lda, b, ldb, start, squares, ahead, next, stride)
 }
 
 func (s set) sqrt(x []float64) {
 	sqrtGo(x)
 }
 
-func (s set) countBelow(squares, sums []float64, ratio, floor float64) (count float64) {
+func (s set) countBelow(squares, sums []float64, ratio, floor float64) (below, numbers float64) {
 	return countBelowGo(squares, sums, ratio, floor)
 }
 

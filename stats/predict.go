@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"unsafe"
 
+	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/option"
 	"github.com/qrfit/qrfit/mat"
 )
@@ -94,6 +96,9 @@ func (f *Fit) PredictIntervals(x *mat.Dense, level float64, opts ...Option) ([]P
 		part := predictions[first:][:len(values)]
 		for i, value := range values {
 			part[i].set(value, stdErrs[i], spreads[i], t)
+		}
+		if next := predictions[first+len(part):]; len(next) >= len(part) { // or writing them would wait for memory
+			asm.Prefetch(unsafe.Slice(&next[0].Value, min(len(part), 128)*int(unsafe.Sizeof(next[0])/8)))
 		}
 	})
 	if err := f.firstInfinity(x, suspect, func(i int) float64 { return predictions[i].Value }); err != nil {

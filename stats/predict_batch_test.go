@@ -85,6 +85,28 @@ func TestBatchOfEachKind(t *testing.T) {
 	}
 }
 
+// A row that breaks a relation needs its coordinates, in a block that may be tall.
+func TestBatchOfManyRowsWithRelations(t *testing.T) {
+	for _, aliased := range []int{1, 3, 5} {
+		for _, offset := range []float64{0, 1.8e12} {
+			random := testkit.Random(aliased)
+			x := testkit.Build(testkit.Trials(9000)+500, 2+aliased, func(_, _ int) float64 { return float64(random.IntN(99)) })
+			rows, cols := x.Dims()
+			for i := range rows {
+				x.Set(i, cols-1, offset+x.At(i, cols-1))
+				for j := 1; j <= aliased; j++ {
+					x.Set(i, j, 7+float64(j)*x.At(i, 0))
+				}
+			}
+			f := testkit.Must(stats.OLS(x, testkit.Normals(random, rows), stats.Covariance(stats.HC1)))
+			for i := 0; i < rows; i += 11 {
+				x.Set(i, i%cols, []float64{math.NaN(), 0.5}[i%2])
+			}
+			checkBatch(t, fmt.Sprint("aliased: ", aliased, ", offset ", offset), f, x, 1)
+		}
+	}
+}
+
 func TestBatchOfAPolynomial(t *testing.T) {
 	for degree := range 19 {
 		random := testkit.Random(degree)
@@ -116,12 +138,16 @@ func TestBatchFindsTheFirstInfinity(t *testing.T) {
 	for _, kind := range designsToPredict {
 		for _, row := range []int{0, 301, 332} {
 			x, f := designToPredict(kind, 333, 5)
+			for i := 0; i < row; i += 3 { // so many that they are not looked at one by one
+				x.Set(i, i%5, math.NaN())
+			}
 			x.Set(332, 4, math.Inf(1))
 			x.Set(row, 0, math.NaN())
 			x.Set(row, 4, math.Inf(-1))
 			_, ofRows := f.PredictRows(x)
 			_, ofIntervals := f.PredictIntervals(x.T().Clone().T(), 0.9)
-			for _, err := range []error{ofRows, ofIntervals} {
+			_, ofColumns := f.PredictRows(testkit.Guarded(x, true))
+			for _, err := range []error{ofRows, ofIntervals, ofColumns} {
 				if bad := new(mat.ValueError); !errors.As(err, &bad) || bad.Row != row || bad.Column != 4 {
 					t.Errorf("%s, row %d: got %v", kind, row, err)
 				}

@@ -2,6 +2,7 @@ package infer
 
 import (
 	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -22,13 +23,19 @@ type batch struct {
 	*Solution
 	x *mat.Dense
 
+	// Values alone are found from x where it lies, unless it needs scaling or has many
+	// relations to obey. Otherwise the steps are copied to a tile first.
+	tiled bool
+
 	origin      []float64    // an element for each column
 	originTerms []wide.Float // as in a point
 	originValue float64
-	slopes      []float64 // the scaled change in the value for a unit step in each column
+	slopes      []float64 // the coefficients of the columns, of x or of the tile, less the intercept
+	zeros       []float64 // one for each term
 	noise       float64   // the scaled σ of an observation of the mean weight, or 0
 
-	combinations factors
+	combinations factors               // of the relations, for a tile
+	misses       []float64             // or else, end to end, what multiplies x to give the miss of each
 	coordinates  func() *coordinateMap // made on demand, since values need none
 }
 
@@ -41,28 +48,29 @@ func (s *Solution) worthBlocks(rows int, located bool) bool {
 const tallestBlock = 8192
 
 // blockHeight is a multiple of the rows that a matrix kernel takes at a time.
-func (s *Solution) blockHeight(x *mat.Dense, located bool) int {
+func (b *batch) blockHeight() int {
 	const unit = 32
-	width := len(s.place)
-	height := 1 << 17 / width
-	if _, rowStride, _ := x.Raw(); rowStride == 1 { // columns come faster in long runs
-		height *= 16
+	width := len(b.place)
+	height := 1 << 15 / width                                              // so that a second reading comes from the cache
+	if _, rowStride, _ := b.x.Raw(); rowStride == 1 && b.rank() == width { // columns come faster in long runs
+		height *= 64
 	}
-	if located || width > s.rank() || s.polynomial { // a tile must stay in the cache
-		height = min(max(2*unit, 6144/width), 256, height)
+	if b.tiled || b.polynomial {
+		height = 3072 / width
 	}
-	return min(max(height/unit, 1)*unit, tallestBlock)
+	return min(max(height/unit, 2)*unit, tallestBlock)
 }
 
 // eachBlock cuts x by its shape alone, and reports whether it holds an infinity.
 func (s *Solution) eachBlock(x *mat.Dense, located bool, threads parallel.Limit, visit func(b *block)) bool {
 	rows, _ := x.Dims()
-	width, height := len(s.place), s.blockHeight(x, located)
+	batch := s.newBatch(x, located)
+	width, height := len(s.place), batch.blockHeight()
 	flops := 16 + width - s.rank() // for each element
 	if located {
 		flops += 16 + s.rank()
 	}
-	batch, blocks := s.newBatch(x), parallel.Chunks(rows, height, asm.PanelRows)
+	blocks := parallel.Chunks(rows, height, asm.PanelRows)
 	tasks := parallel.Chunks(blocks.Parts, max(1<<16/width/height, 1), 1)
 	var infinite atomic.Bool
 	parallel.For(tasks.Parts, threads.Workers(float64(flops)*float64(rows)*float64(width)), func(task int) {
@@ -79,9 +87,14 @@ func (s *Solution) eachBlock(x *mat.Dense, located bool, threads parallel.Limit,
 	return infinite.Load()
 }
 
-func (s *Solution) newBatch(x *mat.Dense) *batch {
-	first := s.Coefficient(0)
-	b := &batch{Solution: s, x: x, origin: make([]float64, len(s.place)-first), originTerms: make([]wide.Float, len(s.place))}
+func (s *Solution) newBatch(x *mat.Dense, located bool) *batch {
+	first, width := s.Coefficient(0), len(s.place)
+	numbers := make([]float64, 3*width)
+	b := &batch{
+		Solution: s, x: x, origin: numbers[first:width], slopes: numbers[width+first : 2*width], zeros: numbers[2*width:],
+		originTerms: make([]wide.Float, width),
+		tiled:       located || width-s.rank() > 3 || slices.ContainsFunc(s.units, func(unit int) bool { return unit != 0 }),
+	}
 	if s.intercept {
 		b.originTerms[0].Hi = 1
 	}
@@ -89,12 +102,12 @@ func (s *Solution) newBatch(x *mat.Dense) *batch {
 		b.origin[j] = offset(x, j)
 		b.originTerms[s.place[first+j]].Hi = fold.Ldexp(b.origin[j], -s.units[first+j])
 	}
-	b.slopes = make([]float64, len(b.origin))
 	for j, i := range s.place[first:] {
-		if unit := s.units[first+j]; i < s.rank() {
-			if b.slopes[j] = fold.Ldexp(s.coef[i].Hi, -unit); fold.Ldexp(b.slopes[j], unit) != s.coef[i].Hi {
-				b.slopes[j] = math.NaN() // out of range, so every row is in doubt
-			}
+		if b.tiled {
+			j = i - first
+		}
+		if i < s.rank() {
+			b.slopes[j] = s.coef[i].Hi
 		}
 	}
 	b.originValue = wideDot(s.coef, b.originTerms).Hi
@@ -102,9 +115,30 @@ func (s *Solution) newBatch(x *mat.Dense) *batch {
 	if noise := s.covariance.sigma * math.Sqrt(float64(s.covariance.df)) / total; noise < math.MaxFloat64 {
 		b.noise = noise
 	}
-	b.combinations = newFactors(s.relations.combinations, s.rank())
+	if b.tiled {
+		b.combinations = newFactors(s.relations.combinations, s.rank())
+	} else {
+		b.misses = s.relationsByColumn()
+	}
 	b.coordinates = sync.OnceValue(b.newCoordinateMap)
 	return b
+}
+
+// relationsByColumn returns the factors of the columns of x in the miss of each relation.
+func (s *Solution) relationsByColumn() (factors []float64) {
+	rank := s.rank()
+	for k := range s.relations.tolerance {
+		for _, i := range s.place[s.Coefficient(0):] {
+			factor := 0.0
+			if i < rank {
+				factor = -s.relations.combinations[k*rank+i]
+			} else if i == rank+k {
+				factor = 1
+			}
+			factors = append(factors, factor)
+		}
+	}
+	return factors
 }
 
 // offset returns a value of column j if a sample shows that to be far from 0, or else 0.

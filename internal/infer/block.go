@@ -24,11 +24,12 @@ type block struct {
 	point       *point
 	first, rows int
 	infinite    bool // some element is
+	gapsOnly    bool // a row whose bulk is NaN is known to hold NaN, and no infinity
 
 	columns              []float64 // where they lie,
 	rowStride, colStride int       // and how
 
-	terms, z, spare fold.Tile
+	steps, terms, z, spare fold.Tile
 
 	table []float64 // of a polynomial: x, its columns, and what rounding took from those
 	low   fold.Tile // the same for its terms
@@ -57,7 +58,7 @@ func (b *block) release() {
 // moveTo moves b to rows lo to hi−1.
 func (b *block) moveTo(lo, hi int) {
 	data, rowStride, colStride := b.x.Raw()
-	b.first, b.rows = lo, hi-lo
+	b.first, b.rows, b.gapsOnly = lo, hi-lo, false
 	b.columns, b.rowStride, b.colStride = data[lo*rowStride:], rowStride, colStride
 	if b.polynomial {
 		degree, exp := len(b.origin), b.powers.exp
@@ -67,6 +68,10 @@ func (b *block) moveTo(lo, hi int) {
 		fold.Rescale(x, -exp)
 		b.columns, b.rowStride, b.colStride = b.table[b.rows:], 1, b.rows
 		asm.Powers(degree, b.columns, b.columns[degree*b.rows:], x, 1, math.Ldexp(b.powers.centre, -exp))
+	}
+	if b.tiled {
+		b.load(&b.steps, b.columns, b.origin)
+		b.steps.Ahead.Follow(b.rows, b.Width(), data[lo*rowStride:], rowStride, colStride)
 	}
 }
 
@@ -82,6 +87,28 @@ func (b *block) holdsGap(i int) (gap bool) {
 		}
 	}
 	return gap
+}
+
+// farFromOverflow reports whether the elements that are not NaN are known to be. It reads
+// the block again, which is quicker than looking into many gaps one by one.
+func (b *block) farFromOverflow() bool {
+	data, runs, length, stride := b.columns, len(b.origin), b.rows, b.colStride
+	switch {
+	case b.polynomial: // the powers of Inf are NaN
+		return false
+	case b.tiled:
+		data, runs, stride = b.steps.Data, b.steps.Cols, b.steps.Stride
+	case b.rowStride == runs:
+		runs, length = 1, runs*length
+	case b.rowStride != 1:
+		return false
+	}
+	for k := range runs {
+		if fold.Largest(data[k*stride:][:length]) > 0x1p900 {
+			return false
+		}
+	}
+	return true
 }
 
 var ones = slices.Repeat([]float64{1}, tallestBlock)
@@ -141,11 +168,13 @@ func (b *block) combine(dst []float64, x []wide.Float, heavy []bool) {
 func (b *block) doubt(sums []float64, ratio, floor float64, gap func(row int) bool) {
 	b.doubts = b.doubts[:0]
 	bulk := b.bulk[:len(sums)]
-	if asm.CountBelow(bulk, sums, ratio, floor) == len(sums) {
+	below, undefined := asm.CountBelow(bulk, sums, ratio, floor)
+	b.gapsOnly = b.gapsOnly || 64*undefined > b.rows && b.farFromOverflow()
+	if below == b.rows || b.gapsOnly && below+undefined == b.rows {
 		return
 	}
 	for i := firstAbove(bulk, sums, ratio, floor); i < len(sums); i += 1 + firstAbove(bulk[i+1:], sums[i+1:], ratio, floor) {
-		if !gap(i) {
+		if !(b.gapsOnly && math.IsNaN(bulk[i])) && !gap(i) {
 			b.doubts = append(b.doubts, i)
 		}
 	}
@@ -169,7 +198,11 @@ func (b *block) evaluate(values []float64) {
 	const ratio = valueCancellation * valueCancellation
 	floor := ratio*b.noise*b.noise + tiny
 	b.bulk = scratch.Zeros(b.bulk, b.rows)
-	asm.Affine(b.columns, b.rowStride, b.colStride, b.originValue, b.origin, b.slopes, values, b.bulk)
+	if t, first := &b.steps, b.Coefficient(0); b.tiled {
+		asm.Affine(t.Data[first*t.Stride:], 1, t.Stride, b.originValue, b.zeros[first:], b.slopes, values, b.bulk)
+	} else {
+		asm.Affine(b.columns, b.rowStride, b.colStride, b.originValue, b.origin, b.slopes, values, b.bulk)
+	}
 	b.doubt(values, ratio, floor, func(i int) bool {
 		gap := values[i]-values[i] != 0 && b.holdsGap(i)
 		if gap {
@@ -193,20 +226,34 @@ func (b *block) evaluate(values []float64) {
 // strays sets b.needs to the length that the coordinates of each row must have for it to be
 // estimable, and reports whether any row with a value needs some.
 func (b *block) strays(values []float64) (some bool) {
-	r, t := &b.relations, &b.terms
+	r, t := &b.relations, &b.steps
 	if len(r.tolerance) == 0 {
 		return false
 	}
-	b.loadTerms()
-	b.combinations.multiply(t.Data[b.rank()*t.Stride:], -1, t)
+	if b.tiled {
+		if fold.Largest(b.origin) > 0 { // steps from a far origin have lost digits
+			t = &b.terms
+			b.load(t, b.columns, nil)
+		}
+		b.combinations.multiply(t.Data[b.rank()*t.Stride:], -1, t)
+	}
 	b.needs = scratch.Zeros(b.needs, b.rows)
 	for k, tolerance := range r.tolerance {
-		misses := t.Column(b.rank() + k)
-		if fold.Largest(misses) <= tolerance && fold.Finite(misses) {
+		misses, constant := b.bulk, 0.0
+		if b.tiled {
+			misses = t.Column(b.rank() + k)
+		} else {
+			clear(misses)
+			asm.MulVec(1, b.columns, b.rowStride, b.colStride, b.misses[k*len(b.origin):][:len(b.origin)], misses)
+		}
+		if b.intercept {
+			constant = r.combinations[k*b.rank()]
+		}
+		if lo, hi := asm.Extremes(misses); max(hi-constant, constant-lo) <= tolerance && (b.gapsOnly || fold.Finite(misses)) {
 			continue
 		}
 		for i, miss := range misses {
-			if miss = math.Abs(miss); !(miss <= tolerance) && !math.IsNaN(values[i]) {
+			if miss = math.Abs(miss - constant); !(miss <= tolerance) && !math.IsNaN(values[i]) {
 				b.needs[i], some = max(b.needs[i], miss/r.growth[k]), true
 			}
 		}
@@ -218,6 +265,9 @@ func (b *block) strays(values []float64) (some bool) {
 func (b *block) predict(values []float64, stdErrs bool) {
 	b.evaluate(values)
 	strays := b.strays(values)
+	if strays && !b.tiled {
+		b.load(&b.steps, b.columns, b.origin)
+	}
 	if strays || stdErrs {
 		b.locate(values)
 	}

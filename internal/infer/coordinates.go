@@ -18,13 +18,12 @@ type coordinateMap struct {
 
 	origin []float64 // its coordinates
 	reach  []float64 // the length of those of a unit step in each kept term
-	zeros  []float64 // as many
 }
 
 func (b *batch) newCoordinateMap() *coordinateMap {
 	rank, c := b.rank(), &b.covariance
-	inverse, vectors := make([]float64, rank*rank), make([]float64, 3*rank)
-	m := &coordinateMap{origin: vectors[:rank], reach: vectors[rank : 2*rank], zeros: vectors[2*rank:]}
+	inverse, vectors := make([]float64, rank*rank), make([]float64, 2*rank)
+	m := &coordinateMap{origin: vectors[:rank], reach: vectors[rank:]}
 	for k := range rank {
 		m.origin[k] = wideDot(b.column(k), b.originTerms).Hi
 		for i, v := range b.column(k) {
@@ -41,8 +40,7 @@ func (b *batch) newCoordinateMap() *coordinateMap {
 // locate sets b.lengths to those of the coordinates of the rows that have a value. The
 // coordinates themselves are left in b.z if the covariance is robust, with either sign.
 func (b *block) locate(values []float64) {
-	m, z, steps := b.coordinates(), &b.z, &b.terms
-	b.load(steps, b.columns, b.origin)
+	m, z, steps := b.coordinates(), &b.z, &b.steps
 	z.Resize(b.rows, b.rank())
 	b.room, b.bulk = scratch.Zeros(b.room, b.rows), scratch.Zeros(b.bulk, b.rows)
 	if b.correction == nil && b.covariance.meat == nil {
@@ -50,10 +48,11 @@ func (b *block) locate(values []float64) {
 	} else {
 		asm.Pack(b.rows, z.Cols, z.Data, z.Stride, b.room, 1, 0, m.origin) // 0 − origin in every row
 		m.inverse.multiply(z.Data, -1, steps)
+		z.Ahead = steps.Ahead // for the product with the meat to ask for
 		b.measure()
 	}
 	if z.Cols > 0 {
-		asm.Affine(steps.Data, 1, steps.Stride, 0, m.zeros, m.reach, b.room, b.bulk)
+		asm.Affine(steps.Data, 1, steps.Stride, 0, b.zeros[:z.Cols], m.reach, b.room, b.bulk)
 	}
 	b.doubt(b.lengths, lengthCancellation*lengthCancellation, tiny, func(i int) bool { return math.IsNaN(values[i]) })
 	if b.relocate(m); b.correction != nil {
@@ -97,10 +96,10 @@ func (b *block) relocate(m *coordinateMap) {
 	b.measure()
 }
 
-// measure sets b.lengths from b.z.
+// measure sets b.lengths from b.z, and spoils b.room.
 func (b *block) measure() {
 	b.lengths = scratch.Zeros(b.lengths, b.rows)
-	addRowSquares(b.lengths, &b.z)
+	asm.Measure(b.rows, b.z.Cols, b.z.Data, b.z.Stride, b.room, b.lengths)
 	asm.Sqrt(b.lengths)
 }
 
@@ -122,16 +121,20 @@ func (b *block) findStdErrs() {
 // b.stdErrs are set. A row that has no value loses its own standard error.
 func (b *block) spreads(weights []float64) []float64 {
 	b.room = scratch.Zeros(b.room, b.rows)
-	spreads, values, scatter := b.room, b.values[:b.rows], b.scatter(1)
-	for i, se := range b.stdErrs[:b.rows] {
-		if math.IsNaN(values[i]) {
+	spreads := b.room
+	for i := 0; i < b.rows && b.rank() < len(b.place); i++ { // any other gap has reached it
+		if math.IsNaN(b.values[i]) {
 			b.stdErrs[i] = math.NaN()
 		}
-		if weights != nil {
-			scatter = b.scatter(weights[b.first+i])
-		}
-		spreads[i] = se*se + scatter*scatter
 	}
+	if weights == nil {
+		asm.Axpy(b.scatter(1)*b.scatter(1), ones[:b.rows], spreads)
+	}
+	for i := 0; i < b.rows && weights != nil; i++ {
+		scatter := b.scatter(weights[b.first+i])
+		spreads[i] = scatter * scatter
+	}
+	asm.Measure(b.rows, 1, b.stdErrs, 0, b.bulk, spreads) // adds their squares
 	asm.Sqrt(spreads)
 	if lo, hi := asm.Extremes(spreads); b.covariance.sigma > 0 && !(lo > 0 && fold.Moderate(lo) && fold.Moderate(hi)) {
 		for i, se := range b.stdErrs {

@@ -56,7 +56,7 @@ func (f *factors) lengths(old []float64, src *fold.Tile, start []float64) []floa
 		if start != nil {
 			starts = start[k:][:len(starts)]
 		}
-		asm.ProductSquares(hi-lo, src.Data[lo*src.Stride:], src.Stride, f.data[k*f.length+lo:], f.length, starts, squares)
+		asm.ProductSquares(hi-lo, src.Data[lo*src.Stride:], src.Stride, f.data[k*f.length+lo:], f.length, starts, squares, &src.Ahead)
 	}
 	if f.count > 0 {
 		asm.Sqrt(squares)

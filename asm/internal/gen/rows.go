@@ -14,9 +14,9 @@ func init() {
 		{"mulVecDown", mulVecParams, "", mulVecDown},
 		{"affineAcross", affineParams + ", lead int", "", affineAcross},
 		{"affineDown", affineParams, "", affineDown},
-		{"productSquares", "rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64", "", productSquares},
+		{"productSquares", "rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64, ahead *float64, next, stride int", "", productSquares},
 		{"sqrt", "x []float64", "", sqrt},
-		{"countBelow", "squares, sums []float64, ratio, floor float64", "count float64", countBelow},
+		{"countBelow", "squares, sums []float64, ratio, floor float64", "below, numbers float64", countBelow},
 	})
 }
 
@@ -48,14 +48,15 @@ func (b *builder) acrossRows(top, lda reg, vectors []reg, step func(rows cursor,
 func (b *builder) streams() int { return b.vectors / 3 }
 
 // downColumns walks down n columns from left, and down some vectors, and calls step with
-// the offset of each vector in a cache line.
+// the offset of each vector in a cache line. The first of the vectors may not be in the cache.
 func (b *builder) downColumns(left, lda reg, n int, vectors []reg, step func(columns cursor, i int)) {
-	const lead = 192
+	const lead = 128
 	columns := b.cursor(b.clone(left), lda, n)
 	b.loop(b.arg("rows"), lineLanes, func() {
 		for j := range n {
 			b.prefetchClose(columns.at(j, lead))
 		}
+		b.prefetchClose(at(vectors[0], lead))
 		for i := 0; i < lineLanes; i += b.lanes {
 			b.scope(func() { step(columns, i) })
 		}
@@ -156,11 +157,23 @@ func affineDown(b *builder) {
 	})
 }
 
-// productSquares is the product kernel with sums that never leave the registers.
+// productSquares is the product kernel with sums that never leave the registers. For each
+// column it prefetches a run of memory, from ahead + next on. Next and stride are in bytes.
 func productSquares(b *builder) {
 	top, lda, ldb, squares := b.arg("a"), b.strideArg("lda"), b.strideArg("ldb"), b.arg("squares")
+	ahead := b.arg("ahead")
+	b.scope(func() { b.addReg(ahead, b.arg("next")) })
 	b.blocks(b.arg("rows"), b.lanes, b.productVecs, func(vecs int) {
 		right, start := b.arg("b"), b.arg("start")
+		b.scope(func() {
+			run, stride := b.clone(ahead), b.arg("stride")
+			b.loop(b.arg("cols"), 1, func() {
+				for i := 0; i < vecs*b.lanes; i += lineLanes {
+					b.prefetch(at(run, i))
+				}
+				b.addReg(run, stride)
+			})
+		})
 		b.blocks(b.arg("cols"), 1, b.productCols, func(cols int) {
 			sums := b.vecs(vecs * cols)
 			for k, sum := range sums {
@@ -179,7 +192,7 @@ func productSquares(b *builder) {
 			b.addTimes(right, ldb, cols)
 			b.skip(cols, start)
 		})
-		b.skip(vecs*b.lanes, top, squares)
+		b.skip(vecs*b.lanes, top, squares, ahead)
 	})
 }
 
@@ -194,15 +207,20 @@ func sqrt(b *builder) {
 
 func countBelow(b *builder) {
 	squares, sums, ratio, floor := b.arg("squares"), b.arg("sums"), b.floatArg("ratio"), b.floatArg("floor")
-	one, counts := b.constant(1), b.zeros(2)
-	b.stream("sums_len", len(counts), []reg{squares, sums}, func(turn, i int) {
-		v, limit := b.loaded(at(sums, i)), b.vec()
+	one, below, numbers := b.constant(1), b.zeros(2), b.zeros(2)
+	b.stream("sums_len", len(below), []reg{squares, sums}, func(turn, i int) {
+		v, square, limit := b.loaded(at(sums, i)), b.loaded(at(squares, i)), b.vec()
+		count := func(total vec, c condition, other vec) {
+			b.compare(v, square, c, other)
+			b.keep(v, v, one)
+			b.accumulate(total, v)
+		}
 		b.mul(v, v, v)
 		b.copy(limit, floor)
 		b.fma(limit, v, ratio)
-		b.compare(v, b.loaded(at(squares, i)), less, limit)
-		b.keep(v, v, one)
-		b.accumulate(counts[turn], v)
+		count(below[turn], less, limit)
+		count(numbers[turn], equal, square)
 	})
-	b.storeFirst(1, b.args["count"], b.total(counts...))
+	b.storeFirst(1, b.args["below"], b.total(below...))
+	b.storeFirst(1, b.args["numbers"], b.total(numbers...))
 }
