@@ -4,8 +4,8 @@
 // first, drops rows that hold NaN, and names the columns that depend on
 // others. What is undefined is NaN, with a note that says why.
 //
-//   - Other fits: [Line], [Polynomial], [Rolling], and [FromAccumulator] for data
-//     larger than memory.
+//   - Other fits: [Line], [Polynomial], [OLSMany], [Rolling], and [FromAccumulator]
+//     for data larger than memory.
 //   - After a fit: [Fit.Predict], [Fit.Test], [Compare], [Diagnose], and the
 //     option [Covariance] for robust errors.
 //   - Among many variables: [Correlations] and [Screen], then [Forward],

@@ -9,13 +9,13 @@ import (
 
 const width = asm.Panel
 
-// Negligible is a length whose square is about to underflow. A vector that
+// negligible is a length whose square is about to underflow. A vector that
 // short is far below rounding in any column that is in range, and is dropped.
-const Negligible = 0x1p-450
+const negligible = 0x1p-450
 
-// Reflector returns the ρ, d and β of householder's comment, for a diagonal
+// reflector returns the ρ, d and β of householder's comment, for a diagonal
 // element above a vector whose sum of squares is given.
-func Reflector(diagonal, squares float64) (norm, head, beta float64) {
+func reflector(diagonal, squares float64) (norm, head, beta float64) {
 	norm = math.Sqrt(diagonal*diagonal + squares)
 	if diagonal >= 0 {
 		norm = -norm
@@ -66,13 +66,13 @@ func (p *panel) clear(tile *Tile, r rows) {
 		asm.Sweep(k, p.hi-p.lo, v, tile.Stride, &w, &dots, ahead)
 		row := corner.from(k, 0)[:width]
 		w = [width]float64{}
-		if dots[k] < Negligible*Negligible {
+		if dots[k] < negligible*negligible {
 			if row[k] == 0 { // leave a trace, in case the whole column is this small
 				row[k] = Largest(v[k*tile.Stride:][:p.hi-p.lo])
 			}
 			continue
 		}
-		norm, head, beta := Reflector(row[k], dots[k])
+		norm, head, beta := reflector(row[k], dots[k])
 		for c := k + 1; c < n; c++ {
 			w[c] = beta * (dots[c] + head*row[c])
 			row[c] -= head * w[c]

@@ -14,7 +14,7 @@ type Rotation struct{ Cos, Sin float64 }
 func Givens(a, b *float64) Rotation {
 	x, y := *a, *b
 	length := math.Sqrt(x*x + y*y)
-	if y == 0 || length < Negligible {
+	if y == 0 || length < negligible {
 		*a, *b = math.Copysign(max(math.Abs(x), math.Abs(y)), x), 0
 		return Rotation{1, 0}
 	}
