@@ -1,6 +1,6 @@
 // Package line fits one straight line, as a rule in one pass and with no memory.
 //
-// The pass takes residuals from a guess, the line through two of the points, in doubled
+// The pass takes residuals from a guess, a line that suits three of the points, in doubled
 // precision. The fit is the guess plus the regression of those residuals on x, which is
 // a step of iterative refinement. They are about as small as the final ones, so their sums
 // do not cancel, however far the data lies from 0 and however near R² is to 1. Where they
@@ -47,8 +47,8 @@ func (f *Fit) Set(x, y []float64) error {
 // A guess is a line, and a value near the mean of x.
 type guess struct{ centre, intercept, slope float64 }
 
-// firstGuess joins the two that lie furthest apart of a point from each end and one from
-// the middle.
+// firstGuess takes the least-squares slope of a point from each end and one from the
+// middle, which needs no branch on their order.
 func firstGuess(x, y []float64) guess {
 	y = y[:len(x)]
 	first, last := 0, len(x)-1
@@ -65,18 +65,10 @@ func firstGuess(x, y []float64) guess {
 	for middle < last && math.IsNaN(x[middle]+y[middle]) {
 		middle++
 	}
-	if x[last] < x[first] {
-		first, last = last, first
-	}
-	if x[middle] < x[first] {
-		first = middle
-	}
-	if x[middle] > x[last] {
-		last = middle
-	}
-	g := guess{centre: (x[first] + x[last]) / 2}
-	if x[last] > x[first] {
-		g.slope = (y[last] - y[first]) / (x[last] - x[first])
+	a, b, c := x[middle]-x[first], x[last]-x[first], x[last]-x[middle]
+	g := guess{centre: x[first] + (a+b)*(1.0/3)}
+	if squares := a*a + b*b + c*c; squares > 0 {
+		g.slope = (a*(y[middle]-y[first]) + b*(y[last]-y[first]) + c*(y[last]-y[middle])) / squares
 	}
 	g.intercept = math.FMA(-g.slope, x[first], y[first])
 	return g
@@ -101,8 +93,11 @@ const (
 // A short line spends its time waiting for divisions and roots, so few depend on others.
 func (f *Fit) refine(x, y []float64, g guess, pass int) (guess, outcome) {
 	var s asm.LineSums
-	s.Set(x, y, g.centre, g.intercept, g.slope, pass > 0 && f.N < int64(len(x)))
-	n, share, perDF := s.N, 1/s.N, 1/(s.N-2)
+	n := float64(len(x))
+	share, perDF := 1/n, 1/(n-2) // need not wait for the sums, unless there are gaps
+	if s.Set(x, y, g.centre, g.intercept, g.slope, pass > 0 && f.N < int64(len(x))); s.N != n {
+		n, share, perDF = s.N, 1/s.N, 1/(s.N-2)
+	}
 	nxx, nxr, nrr := n*s.DD-s.D*s.D, n*s.DR-s.D*s.R, n*s.RR-s.R*s.R // n times the centred sums
 	step, inverse := nxr/nxx, n/nxx
 	dMean, rMean, sxx := s.D*share, s.R*share, nxx*share
@@ -122,7 +117,7 @@ func (f *Fit) refine(x, y []float64, g guess, pass int) (guess, outcome) {
 	left, size := rss, yy+slope*xx*slope // what the guess should leave, and the data
 	if rss > clearlyMisses*size {
 		f.setErrors(rss, perDF, inverse, leverage)
-		f.R2, f.T = explained/(explained+rss), slope/(rss*(perDF*inverse))*f.SlopeStdErr
+		f.R2, f.T = explained/(explained+rss), slope/f.SlopeStdErr
 	} else {
 		left = f.judge(sxx, explained, rss, size, perDF, inverse, leverage)
 		if f.Intercept*f.Intercept < clearlyMisses*s.RR*leverage {
