@@ -4,15 +4,10 @@ import "math"
 
 // byColumns checks a matrix whose strides are as in [Pack], and reports whether it is column-major.
 func byColumns(rows, cols int, a []float64, rowStride, colStride int) bool {
-	switch {
-	case cols == 0 || rowStride != 1 && colStride != 1:
-		panic("asm: the matrix needs a column, and a stride of 1")
-	case rowStride == 1:
-		mustHold(a, rows, cols, colStride)
-	default:
-		mustHold(a, cols, rows, rowStride)
+	if cols == 0 {
+		panic("asm: the matrix needs a column")
 	}
-	return rowStride == 1
+	return !mustHoldEither(a, rows, cols, rowStride, colStride)
 }
 
 // leadAcross returns how far ahead to prefetch a row-major matrix.

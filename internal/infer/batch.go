@@ -51,7 +51,8 @@ const tallestBlock = 8192
 func (b *batch) blockHeight() int {
 	const unit = 32
 	width := len(b.place)
-	height := 1 << 15 / width                                              // so that a second reading comes from the cache
+	// A second reading, for gaps or relations, should come from the cache.
+	height := 1 << 15 / width
 	if _, rowStride, _ := b.x.Raw(); rowStride == 1 && b.rank() == width { // columns come faster in long runs
 		height *= 64
 	}

@@ -89,8 +89,8 @@ func (b *block) holdsGap(i int) (gap bool) {
 	return gap
 }
 
-// farFromOverflow reports whether the elements that are not NaN are known to be. It reads
-// the block again, which is quicker than looking into many gaps one by one.
+// farFromOverflow reports whether that is known of every element but NaN. It reads the
+// block again, which is quicker than looking into many gaps one by one.
 func (b *block) farFromOverflow() bool {
 	data, runs, length, stride := b.columns, len(b.origin), b.rows, b.colStride
 	switch {
@@ -104,7 +104,7 @@ func (b *block) farFromOverflow() bool {
 		return false
 	}
 	for k := range runs {
-		if fold.Largest(data[k*stride:][:length]) > 0x1p900 {
+		if fold.Largest(data[k*stride:][:length]) > 0x1p500 {
 			return false
 		}
 	}
