@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"syscall"
 )
 
@@ -94,7 +95,7 @@ func (o *output) withDraft(use func(draft *os.File) error) error {
 	const hangUp = syscall.Signal(1) // which not every system names
 	interrupts := make(chan os.Signal, 1)
 	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, hangUp} {
-		if !signal.Ignored(s) {
+		if runtime.GOARCH != "wasm" && !signal.Ignored(s) { // which has no signals, and panics if asked
 			signal.Notify(interrupts, s)
 		}
 	}
