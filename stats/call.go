@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/qrfit/qrfit/internal/option"
+	"github.com/qrfit/qrfit/internal/plain"
 	"github.com/qrfit/qrfit/internal/settings"
 	"github.com/qrfit/qrfit/internal/solver"
 	"github.com/qrfit/qrfit/mat"
@@ -87,7 +88,7 @@ func (c *call) coefficientNames() []string {
 func (c *call) checkColumns(option string, columns []int) error {
 	for _, j := range columns {
 		if j < 0 || j >= len(c.Names) {
-			return fmt.Errorf("%w: %s has column %d, but x has %s, counted from 0", mat.ErrOption, option, j, count(len(c.Names), "column"))
+			return fmt.Errorf("%w: %s has column %d, but x has %s, counted from 0", mat.ErrOption, option, j, plain.Count(len(c.Names), "column"))
 		}
 	}
 	return nil

@@ -112,7 +112,7 @@ func (m *CorrelationMatrix) Table(n int) string {
 		rows = append(rows, []string{m.Names[p.I], m.Names[p.J], fmt.Sprint(p.N), fixed(p.R, 4)})
 	}
 	return fmt.Sprintf("Strongest correlations among %s\n\n%s%s",
-		count(len(m.Names), "column"), plain.Table([]string{"column", "with", "n", "r"}, rows), formatNotes(m.Notes))
+		plain.Count(len(m.Names), "column"), plain.Table([]string{"column", "with", "n", "r"}, rows), formatNotes(m.Notes))
 }
 
 // Summary returns the whole matrix with its counts and notes, or for more than 12
@@ -121,11 +121,11 @@ func (m *CorrelationMatrix) Summary() string {
 	if len(m.Names) == 0 || len(m.Names) > 12 {
 		return m.Table(30)
 	}
-	title, counts := "on "+count(int64(m.N.At(0, 0)), "row"), ""
+	title, counts := "on "+plain.Count(int64(m.N.At(0, 0)), "row"), ""
 	if n, _, _ := m.N.Clone().Raw(); slices.Min(n) < slices.Max(n) {
 		title, counts = "each pair on its own rows", "\n"+m.square("n", m.N, 0)
 	}
-	return fmt.Sprintf("Correlations of %s, %s\n\n%s%s%s", count(len(m.Names), "column"), title, m.square("r", m.R, 4), counts, formatNotes(m.Notes))
+	return fmt.Sprintf("Correlations of %s, %s\n\n%s%s%s", plain.Count(len(m.Names), "column"), title, m.square("r", m.R, 4), counts, formatNotes(m.Notes))
 }
 
 // String returns the [CorrelationMatrix.Summary].

@@ -7,6 +7,7 @@ import (
 
 	"github.com/qrfit/qrfit/internal/infer"
 	"github.com/qrfit/qrfit/internal/option"
+	"github.com/qrfit/qrfit/internal/plain"
 	"github.com/qrfit/qrfit/internal/rolling"
 	"github.com/qrfit/qrfit/internal/solver"
 	"github.com/qrfit/qrfit/mat"
@@ -111,7 +112,7 @@ func (t *manyTable) takeNotes() {
 			}
 			text += ": " + (&Fit{Names: t.Names}).list(columns)
 		}
-		t.Notes = append(t.Notes, fmt.Sprintf("For %s, first in column %d of y, %s.", count(responses, "response"), first, text))
+		t.Notes = append(t.Notes, fmt.Sprintf("For %s, first in column %d of y, %s.", plain.Count(responses, "response"), first, text))
 	}
 }
 

@@ -115,11 +115,3 @@ func (c *call) rows(rows []int) string {
 func (c *call) clusters(rows []int) string {
 	return nameRows(rows, "cluster", c.ClusterName, func(row int) int { return c.Covariance.IDs[row] })
 }
-
-// count spells out a number of things, as in "1 row" and "2 rows".
-func count[T int | int64](n T, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
-}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/qrfit/qrfit/internal/infer"
 	"github.com/qrfit/qrfit/internal/option"
+	"github.com/qrfit/qrfit/internal/plain"
 	"github.com/qrfit/qrfit/internal/solver"
 	"github.com/qrfit/qrfit/mat"
 )
@@ -94,10 +95,10 @@ func (c *call) describeResiduals(f *Fit, r *infer.Regression, perfect bool) {
 		}
 	}
 	if f.Dropped = int64(len(f.Residuals)-len(f.weightless)) - f.N; f.Dropped > 0 {
-		f.note("Dropped %s with missing values.", count(f.Dropped, "row"))
+		f.note("Dropped %s with missing values.", plain.Count(f.Dropped, "row"))
 	}
 	if f.weightless != nil {
-		f.note("Left out %s of weight 0.", count(len(f.weightless), "row"))
+		f.note("Left out %s of weight 0.", plain.Count(len(f.weightless), "row"))
 	}
 	switch {
 	case perfect:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/option"
+	"github.com/qrfit/qrfit/internal/plain"
 	"github.com/qrfit/qrfit/mat"
 )
 
@@ -109,7 +110,7 @@ func (f *Fit) PredictIntervals(x *mat.Dense, level float64, opts ...Option) ([]P
 
 func (f *Fit) checkWidth(values int) error {
 	if want := f.solution.Width(); values != want {
-		return fmt.Errorf("%w: a row to predict from needs %s, not %d", mat.ErrShape, count(want, "value"), values)
+		return fmt.Errorf("%w: a row to predict from needs %s, not %d", mat.ErrShape, plain.Count(want, "value"), values)
 	}
 	return nil
 }

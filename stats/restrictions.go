@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/qrfit/qrfit/internal/infer"
+	"github.com/qrfit/qrfit/internal/plain"
 	"github.com/qrfit/qrfit/mat"
 )
 
@@ -48,7 +49,7 @@ func (f *Fit) Test(r *mat.Dense, q []float64) (FTest, error) {
 	}
 	t := FTest{DF: len(kept), DFResid: f.solution.DF()}
 	if len(kept) < rows {
-		t.Notes = []string{fmt.Sprintf("Left out %s that the others imply.", count(rows-len(kept), "restriction"))}
+		t.Notes = []string{fmt.Sprintf("Left out %s that the others imply.", plain.Count(rows-len(kept), "restriction"))}
 	}
 	var cause infer.Cause
 	if t.F, t.P, cause = f.solution.Test(r, q, kept); math.IsNaN(t.F) {
@@ -63,9 +64,9 @@ func (f *Fit) checkRestrictions(r *mat.Dense, q []float64) error {
 	case rows == 0:
 		return fmt.Errorf("%w: r has none", mat.ErrTooFewRows)
 	case cols != len(f.Coef):
-		return fmt.Errorf("%w: r has %s and the fit has %s", mat.ErrShape, count(cols, "column"), count(len(f.Coef), "coefficient"))
+		return fmt.Errorf("%w: r has %s and the fit has %s", mat.ErrShape, plain.Count(cols, "column"), plain.Count(len(f.Coef), "coefficient"))
 	case len(q) != rows:
-		return fmt.Errorf("%w: r has %s and q has %d", mat.ErrShape, count(rows, "row"), len(q))
+		return fmt.Errorf("%w: r has %s and q has %d", mat.ErrShape, plain.Count(rows, "row"), len(q))
 	}
 	for i, target := range q {
 		if target-target != 0 {

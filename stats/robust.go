@@ -6,6 +6,7 @@ import (
 
 	"github.com/qrfit/qrfit/internal/infer"
 	"github.com/qrfit/qrfit/internal/option"
+	"github.com/qrfit/qrfit/internal/plain"
 	"github.com/qrfit/qrfit/internal/settings"
 	"github.com/qrfit/qrfit/mat"
 )
@@ -54,7 +55,7 @@ func (c *call) useCovariance(f *Fit, r *infer.Regression) (cause string, err err
 	case s.Kind == infer.Nonrobust:
 		return "", nil
 	case s.Kind == infer.NeweyWest && (s.Lags < 0 || int64(s.Lags) >= f.N):
-		return "", fmt.Errorf("%w: %s allow from 0 to %d lags, not %d", mat.ErrOption, count(f.N, "observation"), f.N-1, s.Lags)
+		return "", fmt.Errorf("%w: %s allow from 0 to %d lags, not %d", mat.ErrOption, plain.Count(f.N, "observation"), f.N-1, s.Lags)
 	case s.Kind == infer.Clustered && len(s.IDs) != len(f.Residuals):
 		return "", fmt.Errorf("%w: x has %d rows and the clusters have %d ids", mat.ErrShape, len(f.Residuals), len(s.IDs))
 	}
@@ -65,9 +66,9 @@ func (c *call) useCovariance(f *Fit, r *infer.Regression) (cause string, err err
 	case err != nil:
 		return "", fmt.Errorf("%w: %v; change the units of %q", mat.ErrNotFinite, err, f.Response)
 	case s.Kind == infer.NeweyWest:
-		f.note("Standard errors are robust to heteroscedasticity and autocorrelation (Newey-West, %s).", count(s.Lags, "lag"))
+		f.note("Standard errors are robust to heteroscedasticity and autocorrelation (Newey-West, %s).", plain.Count(s.Lags, "lag"))
 	case s.Kind == infer.Clustered:
-		f.note("Standard errors are robust to correlation within %d clusters, and tests have %s of freedom.", f.solution.DF()+1, count(f.solution.DF(), "degree"))
+		f.note("Standard errors are robust to correlation within %d clusters, and tests have %s of freedom.", f.solution.DF()+1, plain.Count(f.solution.DF(), "degree"))
 	default:
 		f.note("Standard errors are robust to heteroscedasticity (%s).", f.CovType)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/qrfit/qrfit/internal/option"
+	"github.com/qrfit/qrfit/internal/plain"
 	"github.com/qrfit/qrfit/internal/rolling"
 	"github.com/qrfit/qrfit/mat"
 )
@@ -92,7 +93,7 @@ var windowNotes = [...]struct {
 // note counts the windows that have a trait, of which there are some.
 func (f *RollingFit) note(traits []rolling.Traits, trait rolling.Traits, text string) {
 	first, windows := tally(traits, trait)
-	f.Notes = append(f.Notes, fmt.Sprintf("In %s, first at row %d, %s.", count(windows, "window"), first, text))
+	f.Notes = append(f.Notes, fmt.Sprintf("In %s, first at row %d, %s.", plain.Count(windows, "window"), first, text))
 }
 
 // tally returns the first fit that has a trait, and how many have it.

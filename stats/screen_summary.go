@@ -41,7 +41,7 @@ func (s *Screening) Table(n int) string {
 			rows[i] = slices.Delete(row, 2, 3)
 		}
 	}
-	text := fmt.Sprintf("Screening of %s for %s\n\n%s", count(len(order), "column"), plain.Text(s.Response), plain.Table(header, rows))
+	text := fmt.Sprintf("Screening of %s for %s\n\n%s", plain.Count(len(order), "column"), plain.Text(s.Response), plain.Table(header, rows))
 	if n < len(order) {
 		text += fmt.Sprintf("... and %d more\n", len(order)-n)
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/qrfit/qrfit/internal/option"
+	"github.com/qrfit/qrfit/internal/plain"
 	"github.com/qrfit/qrfit/internal/search"
 )
 
@@ -41,7 +42,7 @@ func (s *selector) earlyStop(path *search.Path, f *Fit, direction search.Directi
 	case direction == search.Backward || len(path.Terms) == len(s.candidates):
 		return ""
 	case len(path.Terms) == s.search.MaxTerms:
-		return "at the limit of " + count(len(path.Terms), "term")
+		return "at the limit of " + plain.Count(len(path.Terms), "term")
 	case f.DFResid == 1:
 		return "with one residual degree of freedom left"
 	}
@@ -63,7 +64,7 @@ func varyingRowsNote(t CriterionType) string {
 // completeRowsNotes tell of the rows that a search on n complete ones has gone without.
 func completeRowsNotes(f *Fit, n int64) (notes []string) {
 	if dropped := f.Dropped + f.N - n; dropped > 0 {
-		notes = append(notes, fmt.Sprintf("All models use the same %s: %d had a missing value in the response, a weight or a candidate, selected or not.", count(n, "row"), dropped))
+		notes = append(notes, fmt.Sprintf("All models use the same %s: %d had a missing value in the response, a weight or a candidate, selected or not.", plain.Count(n, "row"), dropped))
 	}
 	if f.N > n {
 		notes = append(notes, fmt.Sprintf("The final fit uses all %d rows that are complete in its own columns.", f.N))
@@ -92,7 +93,7 @@ func (s *selector) notes(last search.Figures, skipped []int) (notes []string) {
 		notes = append(notes, "R-squared is uncentered for each model that spans no constant.")
 	}
 	if int64(len(s.Names)) >= last.N-1 {
-		notes = append(notes, fmt.Sprintf("With %s for %s, some model fits closely by chance alone. Limit the terms to far fewer than the rows, and test on other data.", count(len(s.Names), "column"), count(last.N, "row")))
+		notes = append(notes, fmt.Sprintf("With %s for %s, some model fits closely by chance alone. Limit the terms to far fewer than the rows, and test on other data.", plain.Count(len(s.Names), "column"), plain.Count(last.N, "row")))
 	}
 	return notes
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/qrfit/qrfit/internal/option"
+	"github.com/qrfit/qrfit/internal/plain"
 	"github.com/qrfit/qrfit/internal/search"
 	"github.com/qrfit/qrfit/internal/settings"
 	"github.com/qrfit/qrfit/mat"
@@ -100,7 +101,7 @@ func (c *call) newSearch(terms []settings.Term) (*search.Search, error) {
 	case s.MaxTerms < 0:
 		return nil, fmt.Errorf("%w: MaxTerms is negative, %d", mat.ErrOption, s.MaxTerms)
 	case s.MaxTerms < forced:
-		return nil, fmt.Errorf("%w: MaxTerms is %d, with %s forced in", mat.ErrOption, s.MaxTerms, count(forced, "term"))
+		return nil, fmt.Errorf("%w: MaxTerms is %d, with %s forced in", mat.ErrOption, s.MaxTerms, plain.Count(forced, "term"))
 	case !(0 <= min(rule.Enter, rule.Leave) && max(rule.Enter, rule.Leave) <= 1):
 		return nil, fmt.Errorf("%w: p to enter and to leave must lie between 0 and 1, not at %v and %v", mat.ErrOption, rule.Enter, rule.Leave)
 	}

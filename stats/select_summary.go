@@ -14,7 +14,7 @@ import (
 // Summary returns the path as a table, followed by the notes. The final fit has
 // a summary of its own.
 func (s *Selection) Summary() string {
-	vary, rows := s.rowsVary(), count(s.Start.N, "row")
+	vary, rows := s.rowsVary(), plain.Count(s.Start.N, "row")
 	line := func(label, n, r2, criterion, change string) []string {
 		switch {
 		case !vary:
@@ -57,7 +57,7 @@ func (s *Subsets) Summary() string {
 		terms = append(terms, "  "+listOfTerms(m.Terms))
 	}
 	p, table := page{}, plain.Table([]string{"Size", "R-squared", s.Criterion.String()}, rows)
-	fmt.Fprintf(&p, "Best subsets for %s by %v, on %s\n\n", plain.Text(s.Fit.Response), s.Criterion, count(s.N, "row"))
+	fmt.Fprintf(&p, "Best subsets for %s by %v, on %s\n\n", plain.Text(s.Fit.Response), s.Criterion, plain.Count(s.N, "row"))
 	for i, line := range strings.Split(table, "\n")[:len(terms)] {
 		p.pad(line, "", strings.IndexByte(table, '\n'))
 		p.WriteString(terms[i] + "\n")

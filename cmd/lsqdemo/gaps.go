@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
+	"github.com/qrfit/qrfit/internal/plain"
 	"github.com/qrfit/qrfit/mat"
 	"github.com/qrfit/qrfit/stats"
 )
@@ -30,10 +31,10 @@ func (r *observations) account(fit *stats.Fit, terms table.Schema) {
 // omissions returns the notes on rows dropped for some gaps, and on those that a stream left out.
 func (r *observations) omissions(dropped int64, gaps []table.Gap) (notes []string) {
 	if dropped > 0 {
-		notes = append(notes, fmt.Sprintf("Dropped %s with missing values. The gaps are in %s.", count(dropped, "row"), worst(gaps)))
+		notes = append(notes, fmt.Sprintf("Dropped %s with missing values. The gaps are in %s.", plain.Count(dropped, "row"), worst(gaps)))
 	}
 	if r.weightless > 0 {
-		notes = append(notes, fmt.Sprintf("Left out %s of weight 0.", count(r.weightless, "row")))
+		notes = append(notes, fmt.Sprintf("Left out %s of weight 0.", plain.Count(r.weightless, "row")))
 	}
 	return notes
 }
@@ -54,7 +55,7 @@ func worst(gaps []table.Gap) string {
 	gaps = slices.CompactFunc(gaps, func(a, b table.Gap) bool { return a.Name == b.Name }) // a column with two uses
 	list := strings.Join(convert(gaps[:min(len(gaps), limit)], func(g table.Gap) string { return fmt.Sprintf("%q (%d)", g.Name, g.Rows) }), ", ")
 	if len(gaps) > limit {
-		list += " and " + count(len(gaps)-limit, "other column")
+		list += " and " + plain.Count(len(gaps)-limit, "other column")
 	}
 	return list
 }

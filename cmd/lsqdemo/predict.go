@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
+	"github.com/qrfit/qrfit/internal/plain"
 	"github.com/qrfit/qrfit/stats"
 )
 
@@ -42,7 +43,7 @@ func (j *job) forecast(m *model) (*result, error) {
 	}
 	notes := data.Notes
 	for _, r := range f.remarks {
-		notes = append(notes, fmt.Sprintf("%s (%s, first on line %d).", r.text, count(r.rows, "row"), r.first))
+		notes = append(notes, fmt.Sprintf("%s (%s, first on line %d).", r.text, plain.Count(r.rows, "row"), r.first))
 	}
 	if m.Response != nil {
 		notes = append(notes, fmt.Sprintf("The predictions and their intervals are on the scale of %s, and are not transformed back.", m.Response.Name))

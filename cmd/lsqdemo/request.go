@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
+	"github.com/qrfit/qrfit/internal/plain"
 	"github.com/qrfit/qrfit/stats"
 )
 
@@ -137,7 +138,7 @@ func (r *request) check(given []string) error {
 	case r.json && slices.Contains(given, "top"):
 		return errors.New("-top shortens the table, but -json has every column")
 	case r.maxTerms < forced:
-		return fmt.Errorf("-force names %s, and -max-terms allows %d", count(forced, "term"), r.maxTerms)
+		return fmt.Errorf("-force names %s, and -max-terms allows %d", plain.Count(forced, "term"), r.maxTerms)
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/qrfit/qrfit/internal/plain"
 	"github.com/qrfit/qrfit/stats"
 )
 
@@ -54,7 +55,7 @@ func (s *score) report() *scoreReport {
 }
 
 func (r *scoreReport) describe(response string, level float64) string {
-	text := fmt.Sprintf("Against %q on %s: RMSE %.6g", response, count(r.N, "row"), r.RMSE)
+	text := fmt.Sprintf("Against %q on %s: RMSE %.6g", response, plain.Count(r.N, "row"), r.RMSE)
 	if finite(float64(r.R2)) {
 		text += fmt.Sprintf(", R² %.4f", r.R2)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/plot"
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
+	"github.com/qrfit/qrfit/internal/plain"
 	"github.com/qrfit/qrfit/stats"
 )
 
@@ -45,7 +46,7 @@ func drawScreen(w io.Writer, s *stats.Screening, given []int) error {
 	}
 	title := "Screening for " + s.Response
 	if len(given) > 0 {
-		title += ": partial R², given " + count(len(given), "term")
+		title += ": partial R², given " + plain.Count(len(given), "term")
 	}
 	return plot.Screen(w, title, names, r2)
 }

@@ -36,7 +36,7 @@ func summary(d *stats.Diagnostics, level float64) string {
 	fit := d.Fit
 	text := fit.Summary()
 	tables, _, _ := strings.Cut(text, "\nNotes:\n")
-	more := fmt.Sprintf("\nResidual standard error: %#.5g on %s of freedom\n", fit.Sigma, count(fit.DFResid, "degree"))
+	more := fmt.Sprintf("\nResidual standard error: %#.5g on %s of freedom\n", fit.Sigma, plain.Count(fit.DFResid, "degree"))
 	var factors, intervals [][]string
 	for _, c := range coefficients(d, level) {
 		if c.VIF != nil && finite(float64(*c.VIF)) {

@@ -83,12 +83,7 @@ func shorten(s string, cells int) string {
 }
 
 // count writes n with its noun, as in "1 row" and "20,000 rows".
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return grouped(n) + " " + noun
-}
+func count(n int, noun string) string { return grouped(n) + " " + plain.Plural(n, noun) }
 
 func grouped(n int) string {
 	if n < 1000 {

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/totals"
+	"github.com/qrfit/qrfit/internal/plain"
 )
 
 // A block parses some whole records into a chunk. Blocks work concurrently, and
@@ -136,7 +137,7 @@ func (b *block) parse() error {
 			if used > want {
 				mend = "name every column, and put quotes around a cell that holds " + quote(string(separator))
 			}
-			return b.errorf(line, "the row has %s, but the header on line %d calls for %d; %s", count(fields, "field"), b.header.line, want, mend)
+			return b.errorf(line, "the row has %s, but the header on line %d calls for %d; %s", plain.Count(fields, "field"), b.header.line, want, mend)
 		} else if fields >= want {
 			if b.lines.add(b.rows, line); b.label >= 0 {
 				b.labels.add(label)

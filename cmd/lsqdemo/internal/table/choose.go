@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/totals"
+	"github.com/qrfit/qrfit/internal/plain"
 )
 
 // start reads the header, which should hold the wanted names.
@@ -17,7 +18,7 @@ func (r *reader) start(wanted []string) (err error) {
 		r.notef("The header has one field fewer than the rows, so its names start at the second column.")
 	}
 	if r.header.titles > 0 {
-		r.notef("Skipped %s above the header, which is on line %d.", count(r.header.titles, "title line"), r.header.line)
+		r.notef("Skipped %s above the header, which is on line %d.", plain.Count(r.header.titles, "title line"), r.header.line)
 	}
 	return nil
 }

@@ -79,13 +79,3 @@ func printable(s string) string {
 	}
 	return s
 }
-
-// count writes n with its noun.
-func count(n int, noun string) string { return fmt.Sprint(n, " ", plural(n, noun)) }
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return noun
-	}
-	return noun + "s"
-}

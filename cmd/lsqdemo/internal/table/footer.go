@@ -3,6 +3,8 @@ package table
 import (
 	"slices"
 	"strings"
+
+	"github.com/qrfit/qrfit/internal/plain"
 )
 
 // footerBytes is how much of the end of a file is searched for lines of text.
@@ -34,7 +36,7 @@ func (r *reader) trimFooter(data []byte, line int) []byte {
 	if start == len(records) {
 		return data
 	}
-	r.notef("Skipped %s of text below the data, from line %d on.", count(len(records)-start, "line"), records[start].line)
+	r.notef("Skipped %s of text below the data, from line %d on.", plain.Count(len(records)-start, "line"), records[start].line)
 	return data[:from+records[start].start]
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/qrfit/qrfit/internal/plain"
 )
 
 // observedLevels finds, by column and code, the levels of the rows that a fit will use.
@@ -56,7 +58,7 @@ func (r *reader) keptLevels(c *column, observed []bool) []string {
 		kept, dropped = dropped, nil
 	}
 	if dropped != nil {
-		r.notef("Column %s: left out %s with no usable row (%s).", quote(c.name), count(len(dropped), "level"), quoteList(dropped))
+		r.notef("Column %s: left out %s with no usable row (%s).", quote(c.name), plain.Count(len(dropped), "level"), quoteList(dropped))
 	}
 	sortLevels(kept)
 	return kept
@@ -128,7 +130,7 @@ func (r *reader) noteLevels(c Column, estimated bool) {
 	} else if estimated {
 		coding = ", against the baseline " + quote(c.Levels[0])
 	}
-	r.notef("Column %s is a category of %s%s.", quote(c.Name), count(len(c.Levels), "level"), coding)
+	r.notef("Column %s is a category of %s%s.", quote(c.Name), plain.Count(len(c.Levels), "level"), coding)
 	if a, b, found := lookAlikes(c.Levels); found {
 		r.notef("Column %s: %s and %s are nearly the same, but count as two levels.", quote(c.Name), quote(a), quote(b))
 	}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/qrfit/qrfit/internal/plain"
 )
 
 // noteColumns says what was decided of the columns, other than their levels.
@@ -18,7 +20,7 @@ func (r *reader) noteColumns() {
 		}
 	}
 	for _, note := range order {
-		r.notef("%s %s: %s.", plural(len(columns[note]), "Column"), quoteList(columns[note]), note)
+		r.notef("%s %s: %s.", plain.Plural(len(columns[note]), "Column"), quoteList(columns[note]), note)
 	}
 }
 
