@@ -93,9 +93,9 @@ func (e *Estimate) solveShifted() {
 	for k := rank - 1; k >= 0; k-- {
 		left := row(k)[rank]
 		for l := k + 1; l < rank; l++ {
-			left = difference(left, row(k)[l].Mul(e.anchored[kept[l]]))
+			left = left.Sub(row(k)[l].Mul(e.anchored[kept[l]]))
 		}
-		e.anchored[kept[k]] = quotient(left, row(k)[k])
+		e.anchored[kept[k]] = left.Div(row(k)[k])
 	}
 	copy(e.coef, e.anchored)
 }
@@ -107,17 +107,10 @@ func rotateWide(x, y []wide.Float) {
 		return
 	}
 	length := wide.Float{Hi: math.Hypot(x[0].Hi, y[0].Hi)}
-	cos, sin := quotient(x[0], length), quotient(y[0], length)
+	cos, sin := x[0].Div(length), y[0].Div(length)
 	for j, a := range x {
-		x[j], y[j] = cos.Mul(a).Add(sin.Mul(y[j])), difference(cos.Mul(y[j]), sin.Mul(a))
+		x[j], y[j] = cos.Mul(a).Add(sin.Mul(y[j])), cos.Mul(y[j]).Sub(sin.Mul(a))
 	}
-}
-
-func difference(x, y wide.Float) wide.Float { return x.Add(wide.Float{Hi: -y.Hi, Lo: -y.Lo}) }
-
-func quotient(x, y wide.Float) wide.Float {
-	rough := x.Hi / y.Hi
-	return wide.Sum(rough, difference(x, y.Mul(wide.Float{Hi: rough})).Hi/y.Hi)
 }
 
 // lostToShifts reports whether a Cholesky factor loses digits only in putting the shifts

@@ -37,8 +37,17 @@ func (x Float) Add(y Float) Float {
 	return Sum(sum.Hi, sum.Lo+(x.Lo+y.Lo))
 }
 
+// Sub returns x − y.
+func (x Float) Sub(y Float) Float { return x.Add(Float{-y.Hi, -y.Lo}) }
+
 // Mul returns x·y.
 func (x Float) Mul(y Float) Float {
 	product := Product(x.Hi, y.Hi)
 	return Sum(product.Hi, product.Lo+(float64(x.Hi*y.Lo)+float64(x.Lo*y.Hi)))
+}
+
+// Div returns x/y.
+func (x Float) Div(y Float) Float {
+	rough := x.Hi / y.Hi
+	return Sum(rough, x.Sub(y.Mul(Float{Hi: rough})).Hi/y.Hi)
 }
