@@ -15,8 +15,6 @@ const (
 	deepLayer  = 8 * blockDepth
 )
 
-func wholeVectors(n int) int { return (n + asm.Lanes - 1) &^ (asm.Lanes - 1) }
-
 // compute divides the product among threads, by its shape alone wherever the
 // division affects rounding.
 func (p product) compute(threads parallel.Limit) {
@@ -51,7 +49,7 @@ var partialSums scratch.Pool[Dense]
 
 // splitDepth sums layers pairwise, for a c too small to divide.
 func (p product) splitDepth(workers int) {
-	rows, cols, stride := p.c.rows, p.c.cols, wholeVectors(p.c.rows)
+	rows, cols, stride := p.c.rows, p.c.cols, scratch.Padded(p.c.rows)
 	depth := parallel.Chunks(p.a.cols, deepLayer, blockDepth)
 	sum := parallel.Reduce(depth.Parts, workers, func(i int) *Dense {
 		c, layer := partialSums.Get(), p.layer(depth.Part(i))
@@ -116,7 +114,7 @@ func (p *product) runVector() {
 // runStrip calls the kernel. Rows that do not fill a vector are padded in
 // copies of a and c.
 func (p *product) runStrip(room *packing) {
-	a, c, rows := p.a, p.c, wholeVectors(p.c.rows)
+	a, c, rows := p.a, p.c, scratch.Padded(p.c.rows)
 	if rows != c.rows || a.rowStride != 1 || c.cols > 2*kernelCols {
 		a = packed(&room.strip, &p.a)
 	}
@@ -132,7 +130,7 @@ func (p *product) runStrip(room *packing) {
 // packed copies m into aligned columns, an odd number of cache lines apart.
 // What lies below them is left as it was.
 func packed(room *[]float64, m *Dense) Dense {
-	stride := wholeVectors(m.rows) | asm.Lanes
+	stride := scratch.Padded(m.rows) | asm.Lanes
 	*room = scratch.Aligned(*room, stride*m.cols)
 	asm.Pack(m.rows, m.cols, *room, stride, m.data, m.rowStride, m.colStride, nil)
 	return Dense{*room, m.rows, m.cols, 1, stride}

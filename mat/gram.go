@@ -4,6 +4,7 @@ import (
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/gram"
 	"github.com/qrfit/qrfit/internal/parallel"
+	"github.com/qrfit/qrfit/internal/scratch"
 )
 
 // gram returns mᵀ·m.
@@ -28,7 +29,7 @@ func (s gramSource) AddTiles(g *gram.Matrix, first int, tiles parallel.Split) {
 	for i := range tiles.Parts {
 		lo, hi := tiles.Part(i)
 		part := s.m.slice(first+lo, first+hi, 0, g.Cols)
-		tile, padded := packed(&room.block, &part), wholeVectors(part.rows)
+		tile, padded := packed(&room.block, &part), scratch.Padded(part.rows)
 		for j := 0; j < g.Cols && part.rows < padded; j++ {
 			clear(tile.data[j*tile.colStride:][part.rows:padded])
 		}

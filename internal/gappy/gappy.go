@@ -19,9 +19,6 @@ import (
 // Tiles returns how many tiles hold so many rows.
 func Tiles(rows int) int { return (rows + asm.SetRows - 1) / asm.SetRows }
 
-// Padded rounds n up to whole vectors of [asm.Lanes].
-func Padded(n int) int { return (n + asm.Lanes - 1) &^ (asm.Lanes - 1) }
-
 // LeastSum is a sum of squares above which underflow has taken nothing that counts.
 const LeastSum = 0x1p-600
 

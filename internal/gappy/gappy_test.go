@@ -6,6 +6,7 @@ import (
 
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/parallel"
+	"github.com/qrfit/qrfit/internal/scratch"
 	"github.com/qrfit/qrfit/internal/testkit"
 	"github.com/qrfit/qrfit/mat"
 )
@@ -14,7 +15,7 @@ import (
 func TestSumsAreThoseOfPlainLoops(t *testing.T) {
 	const rows, cols, k = 33*asm.SetRows + 37, 11, 9
 	random := testkit.Random(1)
-	table := Table{Data: make([]float64, Tiles(rows)*asm.SetRows*Padded(k)), Vectors: k, Stride: Padded(k)}
+	table := Table{Data: make([]float64, Tiles(rows)*asm.SetRows*scratch.Padded(k)), Vectors: k, Stride: scratch.Padded(k)}
 	vectors := mat.NewDenseStrided(rows, k, table.Data, table.Stride, 1)
 	vectors.Copy(testkit.Build(rows, k, func(int, int) float64 { return float64(random.IntN(9) - 4) }))
 	x := testkit.Build(rows, cols, func(_, j int) float64 {

@@ -83,7 +83,7 @@ type job[S Source] struct {
 
 func (j job[S]) Leaf(i int) *Matrix {
 	rows, cols := j.src.Dims()
-	g, stride := idle.Get(), (cols+asm.Lanes-1)&^(asm.Lanes-1)|asm.Lanes // an odd number of cache lines
+	g, stride := idle.Get(), scratch.Padded(cols)|asm.Lanes // an odd number of cache lines
 	*g = Matrix{Data: scratch.Aligned(g.Data, cols*stride), Cols: cols, Stride: stride, workers: j.workers}
 	clear(g.Data)
 	lo, hi := j.leaves.Part(i)

@@ -32,7 +32,7 @@ func (r *Regression) ConditionNumber() float64 {
 	}
 	l := idleLanczos.Get()
 	defer idleLanczos.Put(l)
-	l.stride = (rank + asm.Lanes - 1) &^ (asm.Lanes - 1)
+	l.stride = scratch.Padded(rank)
 	l.t, l.row = scratch.Zeros(l.t, rank*l.stride), scratch.Zeros(l.row, m.Width())
 	for i := rank - 1; i >= 0; i-- { // Rᵀ with both indices reversed has the same norm
 		if m.RawRow(l.row, i); s.polynomial {

@@ -78,7 +78,7 @@ func (s *job) sumOverEachColumn() {
 	workers := s.threads.Workers(float64(s.cols) * (8*listed + 40*float64(s.rows)))
 	gappy.EachStrip(strips, leaves, workers, func(strip gappy.Strip) {
 		left, right := strip.Left, strip.Right
-		width := gappy.Padded(right - left)
+		width := scratch.Padded(right - left)
 		strip.Sum(2*width*s.cols, func(sums []float64, lo, hi int) {
 			for t := lo; t < hi; t++ {
 				s.addListed(sums, width, t, left, right)

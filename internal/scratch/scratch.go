@@ -41,3 +41,6 @@ func Aligned(old []float64, n int) []float64 {
 	skip := -uintptr(unsafe.Pointer(&fresh[0])) % line / 8
 	return fresh[skip:][:n]
 }
+
+// Padded rounds a count of numbers up to whole cache lines, which are the kernels' vectors.
+func Padded(n int) int { return (n + 7) &^ 7 }

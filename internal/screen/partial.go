@@ -34,7 +34,7 @@ type partialSpace struct {
 var idlePartialSpaces scratch.Pool[partialSpace]
 
 func (s *job) newPartial(b *base) method {
-	m := &partial{job: s, base: b, stride: gappy.Padded(b.rank + 1), present: gappy.NewMap(s.X.Dims())}
+	m := &partial{job: s, base: b, stride: scratch.Padded(b.rank + 1), present: gappy.NewMap(s.X.Dims())}
 	m.table, m.totals = gappy.Table{Data: b.vectors, Vectors: b.rank + 1, Stride: b.rank + 1}, make([]float64, m.stride*m.stride)
 	m.table.AddGram(m.totals, m.stride, gappy.Rows{All: b.used, Set: b.used, Present: true}, new(asm.RowList))
 	return m

@@ -120,7 +120,7 @@ func (p *projection) boundByCholesky(g *gain, columns []int, room *gainRoom) {
 	}
 	rank, cols := len(p.columns)-1, len(p.squares)
 	last := rank + len(columns)
-	stride := gappy.Padded(last + 1)
+	stride := scratch.Padded(last + 1)
 	gram := p.downdatedIdentity(room, g, stride)
 	before := gram[rank*stride+rank] + 5*p.err
 	gram[last*stride+last] = gram[rank*stride+rank]

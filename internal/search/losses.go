@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/qrfit/qrfit/asm"
-	"github.com/qrfit/qrfit/internal/gappy"
 	"github.com/qrfit/qrfit/internal/scratch"
 	"github.com/qrfit/qrfit/internal/verdict"
 )
@@ -78,7 +77,7 @@ func (l *level) measure(losses, bounds []float64) {
 // In their places, as in that of y, stand minus their coefficients on the others.
 func (l *level) invert() (inverse []float64, stride int) {
 	n := &l.given
-	y, stride := n.side-1, gappy.Padded(n.side)
+	y, stride := n.side-1, scratch.Padded(n.side)
 	l.room, l.dependent = scratch.Aligned(l.room, n.side*stride), l.dependent[:0]
 	inverse = l.room
 	clear(inverse)

@@ -64,9 +64,9 @@ func (p *projection) formCoordinates() {
 	k, cols, room := len(p.columns), len(p.squares), idleRooms.Get()
 	defer idleRooms.Put(room)
 	if cap(p.coordinates) < k*cols { // it grows at each step
-		p.coordinates = make([]float64, 2*gappy.Padded(k)*cols)
+		p.coordinates = make([]float64, 2*scratch.Padded(k)*cols)
 	}
-	p.coordinates, *room = scratch.Zeros(p.coordinates, k*cols), scratch.Aligned(*room, strip*gappy.Padded(k))
+	p.coordinates, *room = scratch.Zeros(p.coordinates, k*cols), scratch.Aligned(*room, strip*scratch.Padded(k))
 	for lo := 0; lo < cols; lo += strip {
 		hi := min(lo+strip, cols)
 		for j, column := range p.columns {
@@ -80,7 +80,7 @@ func (p *projection) formCoordinates() {
 func (p *projection) formQ(model *solver.Problem, numbers []int) {
 	const band = 64 // rows in one word of a RowSet
 	rows, k := len(p.roots), len(p.columns)
-	stride, room := gappy.Padded(k), idleRooms.Get()
+	stride, room := scratch.Padded(k), idleRooms.Get()
 	defer idleRooms.Put(room)
 	p.q = gappy.Table{Data: scratch.Aligned(p.q.Data, len(p.used)*asm.SetRows*stride), Vectors: k, Stride: stride}
 	*room = scratch.Aligned(*room, 2*band*stride)

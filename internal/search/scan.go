@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/qrfit/qrfit/asm"
-	"github.com/qrfit/qrfit/internal/gappy"
 	"github.com/qrfit/qrfit/internal/scratch"
 )
 
@@ -79,7 +78,7 @@ func (t *tree) scanPairs(l *level) {
 			q[k] = scale * n.data[k*n.side+j]
 		}
 		clear(along)
-		asm.Product(min(gappy.Padded(j), y), 1, j, 1, n.data, n.side, q, 0, along, 0)
+		asm.Product(min(scratch.Padded(j), y), 1, j, 1, n.data, n.side, q, 0, along, 0)
 		first := scale * l.dots[j]
 		needed := (1-scanError)*l.squares[y] - first*first - t.limit(size, t.surplus(t.fixed))
 		for i, c := range along[:j] {

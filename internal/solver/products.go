@@ -54,7 +54,7 @@ func (s *panel) Leaf(leaf int) *products {
 	if _, rowStride, _ := s.y.Raw(); rowStride != 1 {
 		width = 8 * asm.Lanes // longer runs of memory
 	}
-	p.down, p.across = wholeVectors(n)|asm.Lanes, 1 // an odd number of cache lines
+	p.down, p.across = scratch.Padded(n)|asm.Lanes, 1 // an odd number of cache lines
 	if p.sums = scratch.Zeros(p.sums, (1+cols)*p.down); inPlace {
 		p.down, p.across = 1, 1+cols
 	}
@@ -74,8 +74,6 @@ func (s *panel) Leaf(leaf int) *products {
 	}
 	return p
 }
-
-func wholeVectors(n int) int { return (n + asm.Lanes - 1) &^ (asm.Lanes - 1) }
 
 // project adds the rows of p.x, which start at first, for an X so narrow that a copy of
 // the responses would take most of the time.
@@ -109,7 +107,7 @@ func (s *panel) multiply(p *products, first, lo, hi int, dropsRows bool) {
 		}
 	}
 	data, rowStride, colStride := s.y.Raw()
-	y.Resize(x.Rows, wholeVectors(hi-lo))
+	y.Resize(x.Rows, scratch.Padded(hi-lo))
 	asm.Pack(x.Rows, hi-lo, y.Data, y.Stride, data[first*rowStride+lo*colStride:], rowStride, colStride, s.shift[lo:])
 	if rowStride == 1 && hi < len(s.needs) {
 		y.Ahead = asm.Runs(data[first+hi*colStride:], colStride, hi-lo)

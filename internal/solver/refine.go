@@ -118,7 +118,7 @@ func (gradientPass) Merge(left, right *gradient) *gradient {
 func (p *pass) plainGradient(leaves parallel.Split, leaf int) *gradient {
 	m, g := p.model, idleGradients.Get()
 	g.sums, g.squares = scratch.Zeros(g.sums, m.response), 0
-	width := (m.response + asm.Lanes - 1) &^ (asm.Lanes - 1)
+	width := scratch.Padded(m.response)
 	g.plain = scratch.Aligned(g.plain, 2*width)
 	part, total := g.plain[:width], g.plain[width:]
 	clear(total)
