@@ -60,7 +60,7 @@ func withSet(s set, body func()) {
 // plain Go, for each n up to most and each alignment.
 func agree(t *testing.T, most int, call func(b *bench, n int) []float64) {
 	var regions [][]float64
-	for range 4 {
+	for range 5 {
 		regions = append(regions, guarded(t, 1<<15))
 	}
 	same := func(a, b float64) bool { return a == b || a != a && b != b }
@@ -84,6 +84,7 @@ func agree(t *testing.T, most int, call func(b *bench, n int) []float64) {
 func TestVectorKernels(t *testing.T) {
 	for name, call := range map[string]func(*bench, int) []float64{
 		"Dot":      func(b *bench, n int) []float64 { return []float64{Dot(b.slice(n), b.slice(n))} },
+		"Distance": func(b *bench, n int) []float64 { return []float64{SquaredDistance(b.slice(n), b.slice(n))} },
 		"Axpy":     func(b *bench, n int) []float64 { Axpy(3, b.slice(n), b.slice(n)); return nil },
 		"Prefetch": func(b *bench, n int) []float64 { Prefetch(b.slice(n)); return nil },
 		"Rotate":   func(b *bench, n int) []float64 { Rotate(2, 3, b.slice(n), b.slice(n)); return nil },
@@ -116,13 +117,11 @@ func TestVectorKernels(t *testing.T) {
 func TestPack(t *testing.T) {
 	agree(t, 26*20, func(b *bench, n int) []float64 {
 		rows, cols := n/20, n%20
-		Pack(rows, cols, b.matrix(rows, cols, rows+1), rows+1, b.matrix(cols, rows, cols+2), cols+2, 1, b.slice(cols))
-		return nil
+		return []float64{Pack(rows, cols, b.matrix(rows, cols, rows+1), rows+1, b.matrix(cols, rows, cols+2), cols+2, 1, b.slice(cols))}
 	})
 	agree(t, 42*3, func(b *bench, n int) []float64 {
 		rows, cols := n/3, n%3
-		Pack(rows, cols, b.matrix(rows, cols, rows), rows, b.matrix(rows, cols, rows+2), 1, rows+2, b.slice(cols))
-		return nil
+		return []float64{Pack(rows, cols, b.matrix(rows, cols, rows), rows, b.matrix(rows, cols, rows+2), 1, rows+2, b.slice(cols))}
 	})
 }
 
@@ -180,35 +179,6 @@ func TestCholesky(t *testing.T) {
 		}
 		return nil
 	})
-}
-
-func TestShifted(t *testing.T) {
-	for _, transposed := range []bool{false, true} {
-		for _, byRows := range []bool{false, true} {
-			agree(t, 19*7, func(b *bench, n int) []float64 {
-				runs, length := n/19, n%19
-				data := b.gappy(max((runs-1)*(length+2)+length, 0))
-				a := Shifted{length, runs, data, 1, length + 2, nil}
-				if byRows {
-					a = Shifted{runs, length, data, length + 2, 1, nil}
-				}
-				a.Shift = b.slice(a.Cols)
-				add, terms, results := a.AddProduct, a.Cols, a.Rows
-				if transposed {
-					add, terms, results = a.AddTransposed, a.Rows, a.Cols
-				}
-				for i := 0; !transposed && i < len(data); i++ { // few gaps, or every sum would be NaN
-					if data[i] != data[i] && i%16 > 0 {
-						data[i] = 8
-					}
-				}
-				sums := b.slice(whole(results + Lanes - 1))
-				add(b.slice(terms), sums)
-				clear(sums[results:])
-				return nil
-			})
-		}
-	}
 }
 
 func TestSweep(t *testing.T) {

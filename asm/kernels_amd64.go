@@ -5,6 +5,74 @@
 package asm
 
 //go:noescape
+func affineAcrossAVX512(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int)
+
+//go:noescape
+func affineAcrossAVX2(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int)
+
+func (s set) affineAcross(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int) {
+	switch s {
+	case setAVX512:
+		affineAcrossAVX512(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
+	case setAVX2:
+		affineAcrossAVX2(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
+	default:
+		affineAcrossGo(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
+	}
+}
+
+//go:noescape
+func affineDownAVX512(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64)
+
+//go:noescape
+func affineDownAVX2(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64)
+
+func (s set) affineDown(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64) {
+	switch s {
+	case setAVX512:
+		affineDownAVX512(rows, cols, a, lda, constant, shift, coef, sums, squares)
+	case setAVX2:
+		affineDownAVX2(rows, cols, a, lda, constant, shift, coef, sums, squares)
+	default:
+		affineDownGo(rows, cols, a, lda, constant, shift, coef, sums, squares)
+	}
+}
+
+//go:noescape
+func measuredAcrossAVX512(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int)
+
+//go:noescape
+func measuredAcrossAVX2(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int)
+
+func (s set) measuredAcross(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int) {
+	switch s {
+	case setAVX512:
+		measuredAcrossAVX512(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
+	case setAVX2:
+		measuredAcrossAVX2(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
+	default:
+		measuredAcrossGo(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
+	}
+}
+
+//go:noescape
+func measuredDownAVX512(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64)
+
+//go:noescape
+func measuredDownAVX2(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64)
+
+func (s set) measuredDown(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64) {
+	switch s {
+	case setAVX512:
+		measuredDownAVX512(rows, cols, a, lda, constant, shift, coef, sums, squares)
+	case setAVX2:
+		measuredDownAVX2(rows, cols, a, lda, constant, shift, coef, sums, squares)
+	default:
+		measuredDownGo(rows, cols, a, lda, constant, shift, coef, sums, squares)
+	}
+}
+
+//go:noescape
 func sweepAVX512(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead)
 
 //go:noescape
@@ -158,6 +226,57 @@ func (s set) cholesky(above, rows, cols int, r []float64, ldr int, steps *[16]fl
 }
 
 //go:noescape
+func productSquaresAVX512(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64, ahead *float64, next, stride int)
+
+//go:noescape
+func productSquaresAVX2(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64, ahead *float64, next, stride int)
+
+func (s set) productSquares(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64, ahead *float64, next, stride int) {
+	switch s {
+	case setAVX512:
+		productSquaresAVX512(rows, cols, depth, a, lda, b, ldb, start, squares, ahead, next, stride)
+	case setAVX2:
+		productSquaresAVX2(rows, cols, depth, a, lda, b, ldb, start, squares, ahead, next, stride)
+	default:
+		productSquaresGo(rows, cols, depth, a, lda, b, ldb, start, squares, ahead, next, stride)
+	}
+}
+
+//go:noescape
+func sqrtAVX512(x []float64)
+
+//go:noescape
+func sqrtAVX2(x []float64)
+
+func (s set) sqrt(x []float64) {
+	switch s {
+	case setAVX512:
+		sqrtAVX512(x)
+	case setAVX2:
+		sqrtAVX2(x)
+	default:
+		sqrtGo(x)
+	}
+}
+
+//go:noescape
+func countBelowAVX512(squares, sums []float64, ratio, floor float64) (below, numbers float64)
+
+//go:noescape
+func countBelowAVX2(squares, sums []float64, ratio, floor float64) (below, numbers float64)
+
+func (s set) countBelow(squares, sums []float64, ratio, floor float64) (below, numbers float64) {
+	switch s {
+	case setAVX512:
+		return countBelowAVX512(squares, sums, ratio, floor)
+	case setAVX2:
+		return countBelowAVX2(squares, sums, ratio, floor)
+	default:
+		return countBelowGo(squares, sums, ratio, floor)
+	}
+}
+
+//go:noescape
 func lineSumsAVX512(x, y []float64, trusted int, centre, intercept, slope float64, padding *[16]float64, sums *LineSums)
 
 //go:noescape
@@ -192,36 +311,36 @@ func (s set) measure(rows, cols int, a []float64, lda int, sizes, squares []floa
 }
 
 //go:noescape
-func copyColumnsAVX512(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int)
+func copyColumnsAVX512(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (sum float64)
 
 //go:noescape
-func copyColumnsAVX2(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int)
+func copyColumnsAVX2(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (sum float64)
 
-func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) {
+func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (sum float64) {
 	switch s {
 	case setAVX512:
-		copyColumnsAVX512(rows, cols, dst, ldd, src, lds, shift, lead)
+		return copyColumnsAVX512(rows, cols, dst, ldd, src, lds, shift, lead)
 	case setAVX2:
-		copyColumnsAVX2(rows, cols, dst, ldd, src, lds, shift, lead)
+		return copyColumnsAVX2(rows, cols, dst, ldd, src, lds, shift, lead)
 	default:
-		copyColumnsGo(rows, cols, dst, ldd, src, lds, shift, lead)
+		return copyColumnsGo(rows, cols, dst, ldd, src, lds, shift, lead)
 	}
 }
 
 //go:noescape
-func transposeAVX512(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int)
+func transposeAVX512(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (sum float64)
 
 //go:noescape
-func transposeAVX2(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int)
+func transposeAVX2(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (sum float64)
 
-func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) {
+func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (sum float64) {
 	switch s {
 	case setAVX512:
-		transposeAVX512(rows, cols, dst, ldd, src, lds, shift, lead)
+		return transposeAVX512(rows, cols, dst, ldd, src, lds, shift, lead)
 	case setAVX2:
-		transposeAVX2(rows, cols, dst, ldd, src, lds, shift, lead)
+		return transposeAVX2(rows, cols, dst, ldd, src, lds, shift, lead)
 	default:
-		transposeGo(rows, cols, dst, ldd, src, lds, shift, lead)
+		return transposeGo(rows, cols, dst, ldd, src, lds, shift, lead)
 	}
 }
 
@@ -273,125 +392,6 @@ func (s set) powers(degree int, hi, lo []float64, stride int, x []float64, scale
 		powersAVX2(degree, hi, lo, stride, x, scale, shift)
 	default:
 		powersGo(degree, hi, lo, stride, x, scale, shift)
-	}
-}
-
-//go:noescape
-func mulVecAcrossAVX512(rows, cols int, a []float64, lda int, alpha float64, x, y []float64, lead int)
-
-//go:noescape
-func mulVecAcrossAVX2(rows, cols int, a []float64, lda int, alpha float64, x, y []float64, lead int)
-
-func (s set) mulVecAcross(rows, cols int, a []float64, lda int, alpha float64, x, y []float64, lead int) {
-	switch s {
-	case setAVX512:
-		mulVecAcrossAVX512(rows, cols, a, lda, alpha, x, y, lead)
-	case setAVX2:
-		mulVecAcrossAVX2(rows, cols, a, lda, alpha, x, y, lead)
-	default:
-		mulVecAcrossGo(rows, cols, a, lda, alpha, x, y, lead)
-	}
-}
-
-//go:noescape
-func mulVecDownAVX512(rows, cols int, a []float64, lda int, alpha float64, x, y []float64)
-
-//go:noescape
-func mulVecDownAVX2(rows, cols int, a []float64, lda int, alpha float64, x, y []float64)
-
-func (s set) mulVecDown(rows, cols int, a []float64, lda int, alpha float64, x, y []float64) {
-	switch s {
-	case setAVX512:
-		mulVecDownAVX512(rows, cols, a, lda, alpha, x, y)
-	case setAVX2:
-		mulVecDownAVX2(rows, cols, a, lda, alpha, x, y)
-	default:
-		mulVecDownGo(rows, cols, a, lda, alpha, x, y)
-	}
-}
-
-//go:noescape
-func affineAcrossAVX512(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int)
-
-//go:noescape
-func affineAcrossAVX2(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int)
-
-func (s set) affineAcross(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int) {
-	switch s {
-	case setAVX512:
-		affineAcrossAVX512(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
-	case setAVX2:
-		affineAcrossAVX2(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
-	default:
-		affineAcrossGo(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
-	}
-}
-
-//go:noescape
-func affineDownAVX512(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64)
-
-//go:noescape
-func affineDownAVX2(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64)
-
-func (s set) affineDown(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64) {
-	switch s {
-	case setAVX512:
-		affineDownAVX512(rows, cols, a, lda, constant, shift, coef, sums, squares)
-	case setAVX2:
-		affineDownAVX2(rows, cols, a, lda, constant, shift, coef, sums, squares)
-	default:
-		affineDownGo(rows, cols, a, lda, constant, shift, coef, sums, squares)
-	}
-}
-
-//go:noescape
-func productSquaresAVX512(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64, ahead *float64, next, stride int)
-
-//go:noescape
-func productSquaresAVX2(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64, ahead *float64, next, stride int)
-
-func (s set) productSquares(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64, ahead *float64, next, stride int) {
-	switch s {
-	case setAVX512:
-		productSquaresAVX512(rows, cols, depth, a, lda, b, ldb, start, squares, ahead, next, stride)
-	case setAVX2:
-		productSquaresAVX2(rows, cols, depth, a, lda, b, ldb, start, squares, ahead, next, stride)
-	default:
-		productSquaresGo(rows, cols, depth, a, lda, b, ldb, start, squares, ahead, next, stride)
-	}
-}
-
-//go:noescape
-func sqrtAVX512(x []float64)
-
-//go:noescape
-func sqrtAVX2(x []float64)
-
-func (s set) sqrt(x []float64) {
-	switch s {
-	case setAVX512:
-		sqrtAVX512(x)
-	case setAVX2:
-		sqrtAVX2(x)
-	default:
-		sqrtGo(x)
-	}
-}
-
-//go:noescape
-func countBelowAVX512(squares, sums []float64, ratio, floor float64) (below, numbers float64)
-
-//go:noescape
-func countBelowAVX2(squares, sums []float64, ratio, floor float64) (below, numbers float64)
-
-func (s set) countBelow(squares, sums []float64, ratio, floor float64) (below, numbers float64) {
-	switch s {
-	case setAVX512:
-		return countBelowAVX512(squares, sums, ratio, floor)
-	case setAVX2:
-		return countBelowAVX2(squares, sums, ratio, floor)
-	default:
-		return countBelowGo(squares, sums, ratio, floor)
 	}
 }
 
@@ -532,40 +532,6 @@ func (s set) addOuter(starts []int, left, right, g []float64, ldg int) {
 }
 
 //go:noescape
-func rowDotsAVX512(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int)
-
-//go:noescape
-func rowDotsAVX2(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int)
-
-func (s set) rowDots(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int) {
-	switch s {
-	case setAVX512:
-		rowDotsAVX512(runs, length, x, ldx, shift, v, sums, lead)
-	case setAVX2:
-		rowDotsAVX2(runs, length, x, ldx, shift, v, sums, lead)
-	default:
-		rowDotsGo(runs, length, x, ldx, shift, v, sums, lead)
-	}
-}
-
-//go:noescape
-func columnAxpysAVX512(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int)
-
-//go:noescape
-func columnAxpysAVX2(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int)
-
-func (s set) columnAxpys(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int) {
-	switch s {
-	case setAVX512:
-		columnAxpysAVX512(runs, length, x, ldx, shift, v, sums, lead)
-	case setAVX2:
-		columnAxpysAVX2(runs, length, x, ldx, shift, v, sums, lead)
-	default:
-		columnAxpysGo(runs, length, x, ldx, shift, v, sums, lead)
-	}
-}
-
-//go:noescape
 func rowAxpysAVX512(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int)
 
 //go:noescape
@@ -630,6 +596,23 @@ func (s set) dot(x, y []float64) (sum float64) {
 		return dotAVX2(x, y)
 	default:
 		return dotGo(x, y)
+	}
+}
+
+//go:noescape
+func squaredDistanceAVX512(x, y []float64) (sum float64)
+
+//go:noescape
+func squaredDistanceAVX2(x, y []float64) (sum float64)
+
+func (s set) squaredDistance(x, y []float64) (sum float64) {
+	switch s {
+	case setAVX512:
+		return squaredDistanceAVX512(x, y)
+	case setAVX2:
+		return squaredDistanceAVX2(x, y)
+	default:
+		return squaredDistanceGo(x, y)
 	}
 }
 

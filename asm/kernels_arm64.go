@@ -5,6 +5,54 @@
 package asm
 
 //go:noescape
+func affineAcrossNEON(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int)
+
+func (s set) affineAcross(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int) {
+	switch s {
+	case setNEON:
+		affineAcrossNEON(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
+	default:
+		affineAcrossGo(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
+	}
+}
+
+//go:noescape
+func affineDownNEON(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64)
+
+func (s set) affineDown(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64) {
+	switch s {
+	case setNEON:
+		affineDownNEON(rows, cols, a, lda, constant, shift, coef, sums, squares)
+	default:
+		affineDownGo(rows, cols, a, lda, constant, shift, coef, sums, squares)
+	}
+}
+
+//go:noescape
+func measuredAcrossNEON(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int)
+
+func (s set) measuredAcross(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int) {
+	switch s {
+	case setNEON:
+		measuredAcrossNEON(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
+	default:
+		measuredAcrossGo(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
+	}
+}
+
+//go:noescape
+func measuredDownNEON(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64)
+
+func (s set) measuredDown(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64) {
+	switch s {
+	case setNEON:
+		measuredDownNEON(rows, cols, a, lda, constant, shift, coef, sums, squares)
+	default:
+		measuredDownGo(rows, cols, a, lda, constant, shift, coef, sums, squares)
+	}
+}
+
+//go:noescape
 func sweepNEON(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead)
 
 func (s set) sweep(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead) {
@@ -113,6 +161,42 @@ func (s set) cholesky(above, rows, cols int, r []float64, ldr int, steps *[16]fl
 }
 
 //go:noescape
+func productSquaresNEON(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64, ahead *float64, next, stride int)
+
+func (s set) productSquares(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64, ahead *float64, next, stride int) {
+	switch s {
+	case setNEON:
+		productSquaresNEON(rows, cols, depth, a, lda, b, ldb, start, squares, ahead, next, stride)
+	default:
+		productSquaresGo(rows, cols, depth, a, lda, b, ldb, start, squares, ahead, next, stride)
+	}
+}
+
+//go:noescape
+func sqrtNEON(x []float64)
+
+func (s set) sqrt(x []float64) {
+	switch s {
+	case setNEON:
+		sqrtNEON(x)
+	default:
+		sqrtGo(x)
+	}
+}
+
+//go:noescape
+func countBelowNEON(squares, sums []float64, ratio, floor float64) (below, numbers float64)
+
+func (s set) countBelow(squares, sums []float64, ratio, floor float64) (below, numbers float64) {
+	switch s {
+	case setNEON:
+		return countBelowNEON(squares, sums, ratio, floor)
+	default:
+		return countBelowGo(squares, sums, ratio, floor)
+	}
+}
+
+//go:noescape
 func lineSumsNEON(x, y []float64, trusted int, centre, intercept, slope float64, padding *[16]float64, sums *LineSums)
 
 func (s set) lineSums(x, y []float64, trusted int, centre, intercept, slope float64, padding *[16]float64, sums *LineSums) {
@@ -137,26 +221,26 @@ func (s set) measure(rows, cols int, a []float64, lda int, sizes, squares []floa
 }
 
 //go:noescape
-func copyColumnsNEON(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int)
+func copyColumnsNEON(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (sum float64)
 
-func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) {
+func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (sum float64) {
 	switch s {
 	case setNEON:
-		copyColumnsNEON(rows, cols, dst, ldd, src, lds, shift, lead)
+		return copyColumnsNEON(rows, cols, dst, ldd, src, lds, shift, lead)
 	default:
-		copyColumnsGo(rows, cols, dst, ldd, src, lds, shift, lead)
+		return copyColumnsGo(rows, cols, dst, ldd, src, lds, shift, lead)
 	}
 }
 
 //go:noescape
-func transposeNEON(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int)
+func transposeNEON(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (sum float64)
 
-func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) {
+func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (sum float64) {
 	switch s {
 	case setNEON:
-		transposeNEON(rows, cols, dst, ldd, src, lds, shift, lead)
+		return transposeNEON(rows, cols, dst, ldd, src, lds, shift, lead)
 	default:
-		transposeGo(rows, cols, dst, ldd, src, lds, shift, lead)
+		return transposeGo(rows, cols, dst, ldd, src, lds, shift, lead)
 	}
 }
 
@@ -193,90 +277,6 @@ func (s set) powers(degree int, hi, lo []float64, stride int, x []float64, scale
 		powersNEON(degree, hi, lo, stride, x, scale, shift)
 	default:
 		powersGo(degree, hi, lo, stride, x, scale, shift)
-	}
-}
-
-//go:noescape
-func mulVecAcrossNEON(rows, cols int, a []float64, lda int, alpha float64, x, y []float64, lead int)
-
-func (s set) mulVecAcross(rows, cols int, a []float64, lda int, alpha float64, x, y []float64, lead int) {
-	switch s {
-	case setNEON:
-		mulVecAcrossNEON(rows, cols, a, lda, alpha, x, y, lead)
-	default:
-		mulVecAcrossGo(rows, cols, a, lda, alpha, x, y, lead)
-	}
-}
-
-//go:noescape
-func mulVecDownNEON(rows, cols int, a []float64, lda int, alpha float64, x, y []float64)
-
-func (s set) mulVecDown(rows, cols int, a []float64, lda int, alpha float64, x, y []float64) {
-	switch s {
-	case setNEON:
-		mulVecDownNEON(rows, cols, a, lda, alpha, x, y)
-	default:
-		mulVecDownGo(rows, cols, a, lda, alpha, x, y)
-	}
-}
-
-//go:noescape
-func affineAcrossNEON(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int)
-
-func (s set) affineAcross(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int) {
-	switch s {
-	case setNEON:
-		affineAcrossNEON(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
-	default:
-		affineAcrossGo(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
-	}
-}
-
-//go:noescape
-func affineDownNEON(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64)
-
-func (s set) affineDown(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64) {
-	switch s {
-	case setNEON:
-		affineDownNEON(rows, cols, a, lda, constant, shift, coef, sums, squares)
-	default:
-		affineDownGo(rows, cols, a, lda, constant, shift, coef, sums, squares)
-	}
-}
-
-//go:noescape
-func productSquaresNEON(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64, ahead *float64, next, stride int)
-
-func (s set) productSquares(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64, ahead *float64, next, stride int) {
-	switch s {
-	case setNEON:
-		productSquaresNEON(rows, cols, depth, a, lda, b, ldb, start, squares, ahead, next, stride)
-	default:
-		productSquaresGo(rows, cols, depth, a, lda, b, ldb, start, squares, ahead, next, stride)
-	}
-}
-
-//go:noescape
-func sqrtNEON(x []float64)
-
-func (s set) sqrt(x []float64) {
-	switch s {
-	case setNEON:
-		sqrtNEON(x)
-	default:
-		sqrtGo(x)
-	}
-}
-
-//go:noescape
-func countBelowNEON(squares, sums []float64, ratio, floor float64) (below, numbers float64)
-
-func (s set) countBelow(squares, sums []float64, ratio, floor float64) (below, numbers float64) {
-	switch s {
-	case setNEON:
-		return countBelowNEON(squares, sums, ratio, floor)
-	default:
-		return countBelowGo(squares, sums, ratio, floor)
 	}
 }
 
@@ -377,30 +377,6 @@ func (s set) addOuter(starts []int, left, right, g []float64, ldg int) {
 }
 
 //go:noescape
-func rowDotsNEON(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int)
-
-func (s set) rowDots(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int) {
-	switch s {
-	case setNEON:
-		rowDotsNEON(runs, length, x, ldx, shift, v, sums, lead)
-	default:
-		rowDotsGo(runs, length, x, ldx, shift, v, sums, lead)
-	}
-}
-
-//go:noescape
-func columnAxpysNEON(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int)
-
-func (s set) columnAxpys(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int) {
-	switch s {
-	case setNEON:
-		columnAxpysNEON(runs, length, x, ldx, shift, v, sums, lead)
-	default:
-		columnAxpysGo(runs, length, x, ldx, shift, v, sums, lead)
-	}
-}
-
-//go:noescape
 func rowAxpysNEON(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int)
 
 func (s set) rowAxpys(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int) {
@@ -445,6 +421,18 @@ func (s set) dot(x, y []float64) (sum float64) {
 		return dotNEON(x, y)
 	default:
 		return dotGo(x, y)
+	}
+}
+
+//go:noescape
+func squaredDistanceNEON(x, y []float64) (sum float64)
+
+func (s set) squaredDistance(x, y []float64) (sum float64) {
+	switch s {
+	case setNEON:
+		return squaredDistanceNEON(x, y)
+	default:
+		return squaredDistanceGo(x, y)
 	}
 }
 

@@ -4,6 +4,22 @@
 
 package asm
 
+func (s set) affineAcross(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int) {
+	affineAcrossGo(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
+}
+
+func (s set) affineDown(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64) {
+	affineDownGo(rows, cols, a, lda, constant, shift, coef, sums, squares)
+}
+
+func (s set) measuredAcross(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int) {
+	measuredAcrossGo(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
+}
+
+func (s set) measuredDown(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64) {
+	measuredDownGo(rows, cols, a, lda, constant, shift, coef, sums, squares)
+}
+
 func (s set) sweep(step, rows int, v []float64, ldv int, w, dots *[4]float64, ahead *Ahead) {
 	sweepGo(step, rows, v, ldv, w, dots, ahead)
 }
@@ -40,6 +56,18 @@ func (s set) cholesky(above, rows, cols int, r []float64, ldr int, steps *[16]fl
 	choleskyGo(above, rows, cols, r, ldr, steps)
 }
 
+func (s set) productSquares(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64, ahead *float64, next, stride int) {
+	productSquaresGo(rows, cols, depth, a, lda, b, ldb, start, squares, ahead, next, stride)
+}
+
+func (s set) sqrt(x []float64) {
+	sqrtGo(x)
+}
+
+func (s set) countBelow(squares, sums []float64, ratio, floor float64) (below, numbers float64) {
+	return countBelowGo(squares, sums, ratio, floor)
+}
+
 func (s set) lineSums(x, y []float64, trusted int, centre, intercept, slope float64, padding *[16]float64, sums *LineSums) {
 	lineSumsGo(x, y, trusted, centre, intercept, slope, padding, sums)
 }
@@ -48,12 +76,12 @@ func (s set) measure(rows, cols int, a []float64, lda int, sizes, squares []floa
 	measureGo(rows, cols, a, lda, sizes, squares)
 }
 
-func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) {
-	copyColumnsGo(rows, cols, dst, ldd, src, lds, shift, lead)
+func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (sum float64) {
+	return copyColumnsGo(rows, cols, dst, ldd, src, lds, shift, lead)
 }
 
-func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) {
-	transposeGo(rows, cols, dst, ldd, src, lds, shift, lead)
+func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (sum float64) {
+	return transposeGo(rows, cols, dst, ldd, src, lds, shift, lead)
 }
 
 func (s set) product(rows, cols, depth int, alpha float64, a []float64, lda int, b []float64, ldb int, c []float64, ldc int) {
@@ -66,34 +94,6 @@ func (s set) productByVector(rows, cols, depth int, alpha float64, a []float64, 
 
 func (s set) powers(degree int, hi, lo []float64, stride int, x []float64, scale, shift float64) {
 	powersGo(degree, hi, lo, stride, x, scale, shift)
-}
-
-func (s set) mulVecAcross(rows, cols int, a []float64, lda int, alpha float64, x, y []float64, lead int) {
-	mulVecAcrossGo(rows, cols, a, lda, alpha, x, y, lead)
-}
-
-func (s set) mulVecDown(rows, cols int, a []float64, lda int, alpha float64, x, y []float64) {
-	mulVecDownGo(rows, cols, a, lda, alpha, x, y)
-}
-
-func (s set) affineAcross(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int) {
-	affineAcrossGo(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
-}
-
-func (s set) affineDown(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64) {
-	affineDownGo(rows, cols, a, lda, constant, shift, coef, sums, squares)
-}
-
-func (s set) productSquares(rows, cols, depth int, a []float64, lda int, b []float64, ldb int, start, squares []float64, ahead *float64, next, stride int) {
-	productSquaresGo(rows, cols, depth, a, lda, b, ldb, start, squares, ahead, next, stride)
-}
-
-func (s set) sqrt(x []float64) {
-	sqrtGo(x)
-}
-
-func (s set) countBelow(squares, sums []float64, ratio, floor float64) (below, numbers float64) {
-	return countBelowGo(squares, sums, ratio, floor)
 }
 
 func (s set) rowTerms(terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64) {
@@ -128,14 +128,6 @@ func (s set) addOuter(starts []int, left, right, g []float64, ldg int) {
 	addOuterGo(starts, left, right, g, ldg)
 }
 
-func (s set) rowDots(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int) {
-	rowDotsGo(runs, length, x, ldx, shift, v, sums, lead)
-}
-
-func (s set) columnAxpys(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int) {
-	columnAxpysGo(runs, length, x, ldx, shift, v, sums, lead)
-}
-
 func (s set) rowAxpys(runs, length int, x []float64, ldx int, shift, v, sums []float64, lead int) {
 	rowAxpysGo(runs, length, x, ldx, shift, v, sums, lead)
 }
@@ -150,6 +142,10 @@ func (s set) prefetch(x []float64) {
 
 func (s set) dot(x, y []float64) (sum float64) {
 	return dotGo(x, y)
+}
+
+func (s set) squaredDistance(x, y []float64) (sum float64) {
+	return squaredDistanceGo(x, y)
 }
 
 func (s set) axpy(a float64, x, y []float64) {

@@ -9,23 +9,77 @@ type Shifted struct {
 	Shift                []float64
 }
 
-// AddProduct adds A·v to sums, and prefetches the rows that follow. Sums is padded to
-// a multiple of [Lanes], and the padding is spoiled.
-func (a *Shifted) AddProduct(v, sums []float64) {
-	switch byRows := a.check(v, a.Cols, sums, a.Rows); {
+// AddProduct adds constant + A·v to sums. Unless squares is nil, it gets the squares of
+// the terms of each row added to it, which show how far they have cancelled.
+func (a *Shifted) AddProduct(constant float64, v, sums, squares []float64) {
+	byRows := a.check(v, a.Cols, sums, a.Rows)
+	if squares != nil {
+		mustHold(squares, a.Rows, 1, 0)
+	}
+	done, lead := whole(a.Rows), 0
+	if byRows {
+		done = a.Rows
+	}
+	if a.RowStride < 2*a.Cols { // the rows are close to one run of memory
+		lead = max(Lanes*a.RowStride, 2048)
+	}
+	switch {
+	case a.Cols == 0:
+		done = 0
+	case byRows && squares == nil:
+		active.affineAcross(done, a.Cols, a.Data, a.RowStride, constant, a.Shift, v, sums, nil, lead)
 	case byRows:
-		active.rowDots(a.Rows, a.Cols, a.Data, a.RowStride, a.Shift, v, sums, max(4, 1024/max(a.Cols, 1))*a.RowStride)
-	case a.Cols <= 16:
-		active.columnAxpys(a.Cols, a.Rows, a.Data, a.ColStride, a.Shift, v, sums, max(a.Rows, 128))
-	default: // more columns than the cache can follow at once
-		active.columnAxpys(a.Cols, a.Rows, a.Data, a.ColStride, a.Shift, v, sums, 4*a.ColStride)
+		active.measuredAcross(done, a.Cols, a.Data, a.RowStride, constant, a.Shift, v, sums, squares, lead)
+	case squares == nil:
+		active.affineDown(done, a.Cols, a.Data, a.ColStride, constant, a.Shift, v, sums, nil)
+	default:
+		active.measuredDown(done, a.Cols, a.Data, a.ColStride, constant, a.Shift, v, sums, squares)
+	}
+	if done < a.Rows {
+		a.addProductGo(done, constant, v, sums, squares)
 	}
 }
 
-// AddTransposed adds Aᵀ·v to sums, padded likewise. It takes NaN in A for 0, and
-// prefetches as many rows again.
+// addProductGo does the rows from first on. It takes a few columns at a time, for the cache.
+func (a *Shifted) addProductGo(first int, constant float64, v, sums, squares []float64) {
+	const band = 16
+	for lo := 0; lo < max(a.Cols, 1); lo, constant = lo+band, 0 {
+		shifts := a.Shift[lo:min(lo+band, a.Cols)]
+		coef := v[lo:][:len(shifts)]
+		for i := first; i < a.Rows; i++ {
+			sum, square, at := constant, 0.0, i*a.RowStride+lo*a.ColStride
+			for j, shift := range shifts {
+				term := (a.Data[at] - shift) * coef[j]
+				sum, square, at = sum+term, square+term*term, at+a.ColStride
+			}
+			sums[i] += sum
+			if squares != nil {
+				squares[i] += square
+			}
+		}
+	}
+}
+
+func affineAcrossGo(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, _ int) {
+	(&Shifted{rows, cols, a, lda, 1, shift}).addProductGo(0, constant, coef, sums, squares)
+}
+
+func affineDownGo(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64) {
+	(&Shifted{rows, cols, a, 1, lda, shift}).addProductGo(0, constant, coef, sums, squares)
+}
+
+func measuredAcrossGo(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64, lead int) {
+	affineAcrossGo(rows, cols, a, lda, constant, shift, coef, sums, squares, lead)
+}
+
+func measuredDownGo(rows, cols int, a []float64, lda int, constant float64, shift, coef, sums, squares []float64) {
+	affineDownGo(rows, cols, a, lda, constant, shift, coef, sums, squares)
+}
+
+// AddTransposed adds Aᵀ·v to sums, which is padded to a multiple of [Lanes] and has the
+// padding spoiled. It takes NaN in A for 0, and prefetches as many rows again.
 func (a *Shifted) AddTransposed(v, sums []float64) {
-	if a.check(v, a.Rows, sums, a.Cols) {
+	if a.check(v, a.Rows, sums, whole(a.Cols+Lanes-1)) {
 		active.rowAxpys(a.Rows, a.Cols, a.Data, a.RowStride, a.Shift, v, sums, a.Rows*a.RowStride)
 	} else {
 		active.columnDots(a.Cols, a.Rows, a.Data, a.ColStride, a.Shift, v, sums, a.Rows)
@@ -35,27 +89,8 @@ func (a *Shifted) AddTransposed(v, sums []float64) {
 func (a *Shifted) check(v []float64, terms int, sums []float64, results int) (byRows bool) {
 	mustHold(a.Shift, a.Cols, 1, 0)
 	mustHold(v, terms, 1, 0)
-	mustHold(sums, whole(results+Lanes-1), 1, 0)
+	mustHold(sums, results, 1, 0)
 	return mustHoldEither(a.Data, a.Rows, a.Cols, a.RowStride, a.ColStride)
-}
-
-func rowDotsGo(runs, length int, x []float64, ldx int, shift, v, sums []float64, _ int) {
-	for i := 0; i < runs && length > 0; i++ {
-		sum := 0.0
-		for j, value := range x[i*ldx:][:length] {
-			sum += (value - shift[j]) * v[j]
-		}
-		sums[i] += sum
-	}
-}
-
-func columnAxpysGo(runs, length int, x []float64, ldx int, shift, v, sums []float64, _ int) {
-	for j := 0; j < runs && length > 0; j++ {
-		origin, factor := shift[j], v[j]
-		for i, value := range x[j*ldx:][:length] {
-			sums[i] += (value - origin) * factor
-		}
-	}
 }
 
 func rowAxpysGo(runs, length int, x []float64, ldx int, shift, v, sums []float64, _ int) {

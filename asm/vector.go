@@ -41,6 +41,20 @@ func dotGo(x, y []float64) (sum float64) {
 	return sum
 }
 
+// SquaredDistance returns Σ (x[i] − y[i])². The two may overlap.
+func SquaredDistance(x, y []float64) (sum float64) {
+	mustMatch(x, y)
+	n := inRuns(len(x), func(lo, hi int) { sum += active.squaredDistance(x[lo:hi], y[lo:hi]) })
+	return sum + squaredDistanceGo(x[n:], y[n:])
+}
+
+func squaredDistanceGo(x, y []float64) (sum float64) {
+	for i, v := range x {
+		sum += (v - y[i]) * (v - y[i])
+	}
+	return sum
+}
+
 // Axpy adds a·x to y.
 func Axpy(a float64, x, y []float64) {
 	mustMatch(x, y)

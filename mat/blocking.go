@@ -74,12 +74,12 @@ var packings scratch.Pool[packing]
 
 // run computes the product on one thread.
 func (p *product) run() {
-	if p.c.cols == 1 && p.b.rowStride == 1 {
-		p.runVector()
-		return
-	}
 	room := packings.Get()
 	defer packings.Put(room)
+	if p.c.cols == 1 && p.b.rowStride == 1 {
+		p.runVector(room)
+		return
+	}
 	cols, depth := parallel.Chunks(p.c.cols, blockCols, kernelCols), parallel.Chunks(p.a.cols, blockDepth, asm.Lanes)
 	for jPart := range cols.Parts {
 		j0, j1 := cols.Part(jPart)
@@ -98,15 +98,28 @@ func (p *product) run() {
 	}
 }
 
+var noShift [deepLayer]float64
+
 // runVector computes a product with one column, and reads a where it lies.
-func (p *product) runVector() {
+func (p *product) runVector(room *packing) {
 	a, height, width := &p.a, 256, deepLayer // of one call, which follows the order of a
 	if a.rowStride == 1 {
 		height, width = 8192, 60
 	}
+	v := p.b.data
+	if p.alpha != 1 {
+		room.block = scratch.Aligned(room.block, a.cols)
+		v = room.block
+		clear(v)
+		asm.Axpy(p.alpha, p.b.data[:a.cols], v)
+	}
 	for i := 0; i < a.rows; i += height {
 		for j := 0; j < a.cols; j += width {
-			asm.MulVec(p.alpha, a.data[i*a.rowStride+j*a.colStride:], a.rowStride, a.colStride, p.b.data[j:min(j+width, a.cols)], p.c.data[i:min(i+height, a.rows)])
+			part := asm.Shifted{
+				Rows: min(height, a.rows-i), Cols: min(width, a.cols-j), Shift: noShift[:],
+				Data: a.data[i*a.rowStride+j*a.colStride:], RowStride: a.rowStride, ColStride: a.colStride,
+			}
+			part.AddProduct(0, v[j:], p.c.data[i:], nil)
 		}
 	}
 }

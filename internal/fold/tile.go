@@ -16,6 +16,9 @@ type Tile struct {
 	Ahead asm.Ahead // the rows that come next, which a fold prefetches
 	room  []float64
 
+	// Suspect is false if all that [Tile.Load] has brought is finite.
+	Suspect bool
+
 	// Abandoned is set by a source that has been cancelled, and has loaded nothing. The
 	// fold then passes over the tile.
 	Abandoned bool
@@ -37,7 +40,7 @@ func Tiles(rows, cols int) parallel.Split {
 
 // Resize readies t to be filled with rows × cols numbers.
 func (t *Tile) Resize(rows, cols int) {
-	t.Rows, t.Cols, t.Ahead, t.Abandoned = rows, cols, asm.Ahead{}, false
+	t.Rows, t.Cols, t.Ahead, t.Suspect, t.Abandoned = rows, cols, asm.Ahead{}, false, false
 	t.Stride = t.Padded() + asm.Lanes // an odd number of cache lines
 	t.Data = scratch.Aligned(t.Data, t.Stride*roundUp(cols, asm.Panel))
 	for j := 0; j < cols && rows < t.Padded(); j++ {
@@ -58,7 +61,8 @@ func (t *Tile) Load(j int, a *mat.Dense, first int, shift []float64) {
 		return
 	}
 	data, rowStride, colStride := a.Raw()
-	asm.Pack(t.Rows, cols, t.Data[j*t.Stride:], t.Stride, data[first*rowStride:], rowStride, colStride, shift)
+	sum := asm.Pack(t.Rows, cols, t.Data[j*t.Stride:], t.Stride, data[first*rowStride:], rowStride, colStride, shift)
+	t.Suspect = t.Suspect || sum-sum != 0
 	t.Ahead.Follow(t.Rows, cols, data[first*rowStride:], rowStride, colStride)
 }
 

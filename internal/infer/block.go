@@ -75,6 +75,17 @@ func (b *block) moveTo(lo, hi int) {
 	}
 }
 
+// inPlace returns the columns where they lie, less a shift.
+func (b *block) inPlace(shift []float64) asm.Shifted {
+	return asm.Shifted{Rows: b.rows, Cols: len(b.origin), Data: b.columns, RowStride: b.rowStride, ColStride: b.colStride, Shift: shift}
+}
+
+// stepColumns returns columns lo to hi−1 of the tile of steps.
+func (b *block) stepColumns(lo, hi int) asm.Shifted {
+	t := &b.steps
+	return asm.Shifted{Rows: b.rows, Cols: hi - lo, Data: t.Data[lo*t.Stride:], RowStride: 1, ColStride: t.Stride, Shift: b.zeros}
+}
+
 // loadPoint moves the point to row i.
 func (b *block) loadPoint(i int) { b.point.load(rowOf(b.x, b.first+i)) }
 
@@ -198,11 +209,11 @@ func (b *block) evaluate(values []float64) {
 	const ratio = valueCancellation * valueCancellation
 	floor := ratio*b.noise*b.noise + tiny
 	b.bulk = scratch.Zeros(b.bulk, b.rows)
-	if t, first := &b.steps, b.Coefficient(0); b.tiled {
-		asm.Affine(t.Data[first*t.Stride:], 1, t.Stride, b.originValue, b.zeros[first:], b.slopes, values, b.bulk)
-	} else {
-		asm.Affine(b.columns, b.rowStride, b.colStride, b.originValue, b.origin, b.slopes, values, b.bulk)
+	steps := b.inPlace(b.origin)
+	if b.tiled {
+		steps = b.stepColumns(b.Coefficient(0), len(b.place))
 	}
+	steps.AddProduct(b.originValue, b.slopes, values, b.bulk)
 	b.doubt(values, ratio, floor, func(i int) bool {
 		gap := values[i]-values[i] != 0 && b.holdsGap(i)
 		if gap {
@@ -244,7 +255,8 @@ func (b *block) strays(values []float64) (some bool) {
 			misses = t.Column(b.rank() + k)
 		} else {
 			clear(misses)
-			asm.MulVec(1, b.columns, b.rowStride, b.colStride, b.misses[k*len(b.origin):][:len(b.origin)], misses)
+			x := b.inPlace(b.zeros)
+			x.AddProduct(0, b.misses[k*x.Cols:], misses, nil)
 		}
 		if b.intercept {
 			constant = r.combinations[k*b.rank()]

@@ -101,7 +101,8 @@ func (l *lanczos) project(sum []float64, sign float64, a []float64, rows, cols i
 	for k := range cols {
 		l.factors[k] *= sign
 	}
-	columns.AddProduct(l.factors, sum[:l.stride])
+	columns.Rows = scratch.Padded(rows) // they end in zeros
+	columns.AddProduct(0, l.factors, sum[:l.stride], nil)
 }
 
 // largestEigenvalue is Laguerre's iteration on the characteristic polynomial of the

@@ -51,9 +51,8 @@ func (b *block) locate(values []float64) {
 		z.Ahead = steps.Ahead // for the product with the meat to ask for
 		b.measure()
 	}
-	if z.Cols > 0 {
-		asm.Affine(steps.Data, 1, steps.Stride, 0, b.zeros[:z.Cols], m.reach, b.room, b.bulk)
-	}
+	kept := b.stepColumns(0, z.Cols)
+	kept.AddProduct(0, m.reach, b.room, b.bulk)
 	b.doubt(b.lengths, lengthCancellation*lengthCancellation, tiny, func(i int) bool { return math.IsNaN(values[i]) })
 	if b.relocate(m); b.correction != nil {
 		b.spare.Resize(b.rows, z.Cols)

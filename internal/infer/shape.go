@@ -51,7 +51,7 @@ func (r *Regression) Shape() Shape {
 
 const run = 1024 // residuals at a time
 
-var idleRuns scratch.Pool[[2][run]float64]
+var idleRuns scratch.Pool[[run]float64]
 
 // sumResiduals sums, over the observations, the first four powers of each weighted
 // residual less centre, and the squared changes from each to the next.
@@ -61,7 +61,7 @@ func (r *Regression) sumResiduals(centre float64) (powers [4]float64, changes fl
 	for first := 0; first < len(r.residuals); first += run {
 		e := r.residuals[first:min(first+run, len(r.residuals))]
 		if gaps := r.model.N() < int64(len(r.residuals)); gaps || centre != 0 || r.model.Weighted() || r.estimate.Unit() != 0 {
-			e = room[0][:copy(room[0][:], e)]
+			e = room[:copy(room[:], e)]
 			if r.estimate.Weigh(e, first); gaps {
 				e = present(e)
 			}
@@ -73,9 +73,7 @@ func (r *Regression) sumResiduals(centre float64) (powers [4]float64, changes fl
 			changes += (e[0] - last) * (e[0] - last)
 		}
 		last = e[len(e)-1]
-		d := room[1][:copy(room[1][:], e[1:])]
-		asm.Axpy(-1, e[:len(d)], d)
-		changes += asm.Dot(d, d)
+		changes += asm.SquaredDistance(e[1:], e[:len(e)-1])
 		for i := 0; centre != 0 && i < len(e); i++ {
 			e[i] -= centre
 		}

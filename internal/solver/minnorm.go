@@ -139,7 +139,7 @@ func (c *constraints) solve(b, v []float64, unit int) error {
 // Shorten replaces the estimate's coefficients in coef by the shortest that fit as
 // well. It refines them until the fit holds to the rounding of each column's term.
 func (e *Estimate) Shorten(coef []float64) (err error) {
-	const rounds, settled = 12, 0x1p-44
+	const rounds = 12
 	m := e.model
 	if m.Rank() == 0 || m.Rank() == len(coef) {
 		return nil
@@ -159,6 +159,10 @@ func (e *Estimate) Shorten(coef []float64) (err error) {
 	c, step, v := m.shortest, make([]float64, len(coef)), make([]float64, m.Rank())
 	// Only the rows give back the digits that a residual costs an ill-conditioned triangle.
 	reread := e.refined && !c.eliminated && m.r.N > int64(m.Rank())
+	settled := 0x1p-44 // of the bulk
+	if reread {        // a step may then leave a good part of the error
+		settled = 0x1p-50
+	}
 	low := make([]float64, len(coef)) // what rounding takes from coef
 	clear(coef)
 	// One step's rounding can hide its gain, so progress is judged over two.

@@ -74,7 +74,7 @@ var idleBlocks scratch.Pool[block]
 // place moves b to some rows, and loads nothing.
 func (b *block) place(first, rows int) {
 	b.first = first
-	b.hi, b.lo, b.room = scratch.Aligned(b.hi, rows+asm.Lanes)[:rows], scratch.Aligned(b.lo, rows), scratch.Aligned(b.room, rows)
+	b.hi, b.lo, b.room = scratch.Aligned(b.hi, rows), scratch.Aligned(b.lo, rows), scratch.Aligned(b.room, rows)
 }
 
 // load fills b's tile without weights, and with its gaps.
@@ -117,9 +117,9 @@ func (e *Estimate) plainPass() pass {
 	return p
 }
 
-// plainRows returns the height of block for a plain pass. Short blocks keep memory busy
+// blockRows returns the height of a block that is read twice. Short blocks keep memory busy
 // throughout, but a wide one needs longer runs down each column.
-func (p *pass) plainRows() int {
+func (p *pass) blockRows() int {
 	if len(p.plain) > 64 {
 		return 128
 	}
@@ -127,19 +127,16 @@ func (p *pass) plainRows() int {
 }
 
 // plainResiduals sets r to the residuals from row first on, with NaN for a gap, and
-// returns those rows of X. It spoils r's spare capacity up to a whole vector.
+// returns those rows of X.
 func (p *pass) plainResiduals(r []float64, first int) (x asm.Shifted) {
 	rows, last := len(r), len(p.plain)-1
 	y, rowStride, colStride := p.Y.Raw()
 	asm.Pack(rows, 1, r, 0, y[first*rowStride:], rowStride, colStride, p.shift[last:])
-	if p.plain[0] != 0 {
-		asm.Axpy(p.plain[0], ones[:rows], r)
-	}
 	x = asm.Shifted{Rows: rows, Cols: last - 1, RowStride: 1, Shift: p.shift[1:]}
 	if data, rowStride, colStride := p.X.Raw(); x.Cols > 0 {
 		x.Data, x.RowStride, x.ColStride = data[first*rowStride:], rowStride, colStride
 	}
-	x.AddProduct(p.plain[1:], r[:cap(r)])
+	x.AddProduct(p.plain[0], p.plain[1:], r, nil)
 	return x
 }
 

@@ -123,7 +123,7 @@ func (p *pass) plainGradient(leaves parallel.Split, leaf int) *gradient {
 	part, total := g.plain[:width], g.plain[width:]
 	clear(total)
 	rows, _ := p.Dims()
-	p.each(leaves, leaf, p.plainRows(), func(b *block) {
+	p.each(leaves, leaf, p.blockRows(), func(b *block) {
 		x, r, roots := p.plainResiduals(b.hi, b.first), b.hi, b.room
 		if p.Weights == nil && m.r.N == int64(rows) {
 			g.squares += asm.Dot(r, r)

@@ -20,31 +20,33 @@ type residualPass struct {
 // gaps get NaN in both.
 func (e *Estimate) Residuals() (residuals, fitted []float64) {
 	rows, _ := e.model.data.Dims()
-	both := make([]float64, 2*rows+asm.Lanes)
-	p := residualPass{e.plainPass(), e, both[:rows], both[rows+asm.Lanes:]}
+	both := make([]float64, 2*rows)
+	p := residualPass{e.plainPass(), e, both[:rows:rows], both[rows:]}
 	if leaves, workers := p.leaves(30); leaves.Parts == 1 {
 		p.fill(leaves, 0)
 	} else {
 		shared := p // the closure would move p to the heap, for small problems too
 		parallel.For(leaves.Parts, workers, func(i int) { shared.fill(leaves, i) })
 	}
-	return p.residuals[:rows:rows], p.fitted
+	return p.residuals, p.fitted
 }
 
 // fill does one leaf.
 func (p *residualPass) fill(leaves parallel.Split, leaf int) {
+	e, height := p.estimate, 2048 // long runs come sooner from memory
+	doubled := (e.refined || !p.model.refinable()) && e.cancels() || p.units != nil
+	if doubled {
+		height = p.blockRows()
+	}
 	y, rowStride, colStride := p.Y.Raw()
-	p.each(leaves, leaf, p.plainRows(), func(b *block) {
+	p.each(leaves, leaf, height, func(b *block) {
 		n := len(b.hi)
-		r, f := p.residuals[b.first:b.first+n], p.fitted[b.first:][:n]
-		end := min(b.first+2*n, len(p.fitted)) // of the next block
-		asm.Prefetch(p.residuals[b.first+n : end])
-		asm.Prefetch(p.fitted[b.first+n : end])
-		if (p.estimate.refined || !p.model.refinable()) && p.estimate.cancels() || p.units != nil {
+		r, f := p.residuals[b.first:][:n], p.fitted[b.first:][:n]
+		if doubled {
 			p.load(b, nil)
-			p.negated(b, p.estimate.coef, b.Cols)
+			p.negated(b, e.coef, b.Cols)
 			copy(r, b.hi)
-			fold.Rescale(r, p.estimate.Unit())
+			fold.Rescale(r, e.Unit())
 		} else {
 			p.plainResiduals(r, b.first)
 		}

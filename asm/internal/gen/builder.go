@@ -165,6 +165,13 @@ func (b *builder) loaded(src mem) vec {
 	return v
 }
 
+// loadedFirst is loaded for the first n lanes, with zeros in the others.
+func (b *builder) loadedFirst(n int, src mem) vec {
+	v := b.vec()
+	b.loadFirst(n, v, src)
+	return v
+}
+
 // A cursor walks down several columns that lie one stride apart.
 type cursor struct {
 	pointers []reg

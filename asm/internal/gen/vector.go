@@ -8,6 +8,7 @@ func init() {
 	register([]kernel{
 		{"prefetch", "x []float64", "", prefetch},
 		{"dot", "x, y []float64", "sum float64", dot},
+		{"squaredDistance", "x, y []float64", "sum float64", squaredDistance},
 		{"axpy", "a float64, x, y []float64", "", axpy},
 		{"rotate", "cos, sin float64, x, y []float64", "", rotate},
 		{"extremes", "x []float64", "lo, hi float64", extremes},
@@ -31,6 +32,16 @@ func dot(b *builder) {
 	x, y, sums := b.arg("x"), b.arg("y"), b.zeros(4)
 	b.stream("x_len", len(sums), []reg{x, y}, func(turn, i int) {
 		b.fma(sums[turn], b.loaded(at(x, i)), b.loaded(at(y, i)))
+	})
+	b.storeFirst(1, b.args["sum"], b.total(sums...))
+}
+
+func squaredDistance(b *builder) {
+	x, y, sums := b.arg("x"), b.arg("y"), b.zeros(4)
+	b.stream("x_len", len(sums), []reg{x, y}, func(turn, i int) {
+		d := b.loaded(at(x, i))
+		b.sub(d, d, b.loaded(at(y, i)))
+		b.fma(sums[turn], d, d)
 	})
 	b.storeFirst(1, b.args["sum"], b.total(sums...))
 }
