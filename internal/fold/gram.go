@@ -6,7 +6,8 @@ import (
 )
 
 // Gram returns AᵀA for the rows of src, in half the flops of a fold. It scales
-// nothing: NaN, Inf and overflow show on the diagonal.
+// nothing: NaN, Inf and overflow show on the diagonal. Src may drop the last columns of a
+// tile, if they are zeros.
 func Gram(src Source, threads parallel.Limit) *gram.Matrix { return gram.Sum(gramSource{src}, threads) }
 
 type gramSource struct{ Source }
@@ -20,6 +21,6 @@ func (s gramSource) AddTiles(g *gram.Matrix, first int, tiles parallel.Split) {
 		if g.N += int64(s.Load(&l.Tile, first+lo)); l.Abandoned {
 			return
 		}
-		g.Add(l.Padded(), l.Data, l.Stride, l.Ahead)
+		g.Add(l.Padded(), l.Cols, l.Data, l.Stride, l.Ahead)
 	}
 }

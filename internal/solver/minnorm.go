@@ -12,8 +12,8 @@ import (
 
 // Constraints are the equations G·b = c that every least-squares solution meets: the
 // kept rows of the triangle, in the caller's units. The shortest solution is
-// Gᵀ·(G·Gᵀ)⁻¹·c, by the seminormal equations with the triangle of Gᵀ. That is accurate
-// if G is well conditioned. If it is not, [constraints.pivot] makes it so.
+// Gᵀ·(G·Gᵀ)⁻¹·c, by the triangle of Gᵀ and refinement. That is accurate if G is well
+// conditioned. If it is not, [constraints.pivot] makes it so.
 type constraints struct {
 	model      *Model
 	shifted    [][]float64 // the scaled rows, for the columns less their origin
@@ -35,13 +35,10 @@ func (m *Model) newConstraints() (*constraints, error) {
 		c.shifted, c.pivots = append(c.shifted, m.r.Row(i)[m.first:m.response]), append(c.pivots, m.Kept(i))
 	}
 	c.unshift()
-	if c.triangulate(); m.r.Exp != nil || !c.wellConditioned() {
-		if err := c.pivot(); err != nil {
-			return nil, err
-		}
-		c.triangulate()
+	if m.r.Exp == nil && c.cholesky() && c.wellConditioned() {
+		return c, nil
 	}
-	return c, nil
+	return c, c.pivot()
 }
 
 // unshift sets the rows to those of the columns as given. All but the first stay shared.
@@ -52,37 +49,26 @@ func (c *constraints) unshift() {
 	asm.Axpy(c.rows[0][0], m.origin[m.first:m.response], c.rows[0]) // any anchor is coefficient 0
 }
 
-// triangulate finds the triangle of Gᵀ. With the rows of G in reverse, the pivots'
-// columns are one already, and only the others are folded in.
-func (c *constraints) triangulate() {
-	rank := len(c.rows)
-	c.factor.Reset(rank)
-	c.factor.Grow(rank)
-	for k := 0; k < rank; k += asm.Lanes { // a few rows at a time, for the cache
-		pivots := c.pivots[k:min(k+asm.Lanes, rank)]
-		for i, row := range c.rows[:k+len(pivots)] {
-			for l, j := range pivots {
-				c.factor.Data[(rank-1-k-l)*c.factor.Stride+rank-1-i] = row[j]
-			}
-		}
+// cholesky factors G·Gᵀ, and reports whether each round of refinement will gain five digits.
+func (c *constraints) cholesky() bool {
+	threads := c.model.data.Threads
+	g := fold.Gram(transposed(c.rows), threads)
+	defer g.Release()
+	return c.factor.Cholesky(g, g.Cols, threads) && c.factor.Magnification(0, g.Cols, 1) < 1e5
+}
+
+// transposed is the fold.Source of the transpose of some rows.
+type transposed [][]float64
+
+func (t transposed) Dims() (rows, cols int) { return len(t[0]), len(t) }
+
+// Load leaves out the last columns where they are all zeros, as they are below a triangle.
+func (t transposed) Load(tile *fold.Tile, first int) int {
+	for tile.Cols > 0 && fold.Largest(t[tile.Cols-1][first:][:tile.Rows]) == 0 {
+		tile.Cols--
 	}
-	c.factor.Fold(freeColumns{c.rows, c.free}, c.model.data.Threads)
-}
-
-// freeColumns are the fold.Source of the columns of G that are no pivots, each as a row in reverse.
-type freeColumns struct {
-	rows    [][]float64
-	columns []int
-}
-
-func (f freeColumns) Dims() (rows, cols int) { return len(f.columns), len(f.rows) }
-
-func (f freeColumns) Load(tile *fold.Tile, first int) int {
-	for i, row := range f.rows {
-		to := tile.Column(len(f.rows) - 1 - i)
-		for k, j := range f.columns[first:][:len(to)] {
-			to[k] = row[j]
-		}
+	for j, row := range t[:tile.Cols] {
+		copy(tile.Column(j), row[first:])
 	}
 	return 0
 }
@@ -98,7 +84,7 @@ func (c *constraints) wellConditioned() bool {
 		probe[i] = largest * fold.Noise(i)
 	}
 	c.forward(probe)
-	return c.factor.Exp == nil && fold.Finite(probe) && fold.Largest(probe) <= float64(16*len(probe))
+	return fold.Finite(probe) && fold.Largest(probe) <= float64(16*len(probe))
 }
 
 // forward overwrites v with R⁻ᵀv, for the triangle R of Gᵀ.
@@ -125,13 +111,12 @@ func (c *constraints) solve(b, v []float64, unit int) error {
 			v[i] = fold.Ldexp(basic.At(i, 0), unit-c.model.Unit(j))
 		}
 	}
-	slices.Reverse(v)
 	c.forward(v)
 	clear(b)
 	for i := len(v) - 1; i >= 0; i-- {
 		row := c.factor.Row(i)
 		v[i] = (v[i] - asm.Dot(row[i+1:], v[i+1:])) / row[i]
-		asm.Axpy(v[i], c.rows[len(v)-1-i], b)
+		asm.Axpy(v[i], c.rows[i], b)
 	}
 	return nil
 }
@@ -211,19 +196,21 @@ func (e *Estimate) bulkOf(coef []float64) (sum float64) {
 // shortfall sets v to what coef + low leaves of the estimate's right side, from doubled precision.
 func (c *constraints) shortfall(v []float64, e *Estimate, coef, low []float64) {
 	m := c.model
-	hi, lo := slices.Clone(coef), slices.Clone(low)
+	hi, lo, zero := slices.Clone(coef), slices.Clone(low), fold.Largest(coef) == 0
 	for j := 0; m.r.Exp != nil && j < len(hi); j++ {
 		hi[j], lo[j] = e.scale(hi[j], j), e.scale(lo[j], j)
 	}
 	dot := func(row []float64, less float64) wide.Float {
 		var sum asm.WideSum
-		sum.AddDot(row, hi, lo)
+		if !zero {
+			sum.AddDot(row, hi, lo)
+		}
 		high, low := sum.Value()
 		return wide.Float{Hi: high, Lo: low}.Add(wide.Float{Hi: -less})
 	}
 	if m.anchor >= 0 { // its coefficient beside the shifted columns
 		anchor := dot(m.origin[m.first:m.response], m.origin[e.column]).Add(wide.Float{Hi: hi[0], Lo: lo[0]})
-		hi[0], lo[0] = anchor.Hi, anchor.Lo
+		hi[0], lo[0], zero = anchor.Hi, anchor.Lo, false
 	}
 	for i, j := range m.echelon.Kept {
 		right := m.r.Row(i)[e.column]
