@@ -5,6 +5,9 @@ import "math"
 // longest bounds one call into assembly, which the collector must wait for.
 const longest = 1 << 16
 
+// short slices are done sooner than a kernel starts.
+const short = 2 * Lanes
+
 // inRuns calls kernel for runs of whole vectors that cover all of n but a
 // remainder, and returns where that starts.
 func inRuns(n int, kernel func(lo, hi int)) (rest int) {
@@ -28,7 +31,9 @@ func prefetchGo([]float64) {}
 
 // Dot returns Σ x[i]·y[i].
 func Dot(x, y []float64) (sum float64) {
-	mustMatch(x, y)
+	if mustMatch(x, y); len(x) < short {
+		return dotGo(x, y)
+	}
 	n := inRuns(len(x), func(lo, hi int) { sum += active.dot(x[lo:hi], y[lo:hi]) })
 	return sum + dotGo(x[n:], y[n:])
 }
@@ -57,7 +62,10 @@ func squaredDistanceGo(x, y []float64) (sum float64) {
 
 // Axpy adds a·x to y.
 func Axpy(a float64, x, y []float64) {
-	mustMatch(x, y)
+	if mustMatch(x, y); len(x) < short {
+		axpyGo(a, x, y)
+		return
+	}
 	n := inRuns(len(x), func(lo, hi int) { active.axpy(a, x[lo:hi], y[lo:hi]) })
 	axpyGo(a, x[n:], y[n:])
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/gram"
 	"github.com/qrfit/qrfit/internal/parallel"
+	"github.com/qrfit/qrfit/internal/scratch"
 	"github.com/qrfit/qrfit/mat"
 )
 
@@ -29,9 +30,7 @@ func (t *Triangle) Cholesky(g *gram.Matrix, pivots int, threads parallel.Limit) 
 	}
 	for top := 0; top < pivots; top += choleskyRows {
 		end := min(top+choleskyRows, pivots)
-		for i := top; i < end; i++ {
-			copy(t.Row(i)[i:], g.Row(i)[i:])
-		}
+		asm.Pack(scratch.Padded(t.Cols)-top, end-top, t.Data[top*t.Stride+top:], t.Stride, g.Row(top)[top:cap(g.Row(top))], 1, g.Stride, nil)
 		if top > 0 {
 			r := mat.NewDense(t.Cols, t.Stride, t.Data[:t.Cols*t.Stride])
 			r.Slice(top, end, top, t.Stride).AddMul(-1, r.Slice(0, top, top, end).T(), r.Slice(0, top, top, t.Stride), mat.Threads(int(threads)))

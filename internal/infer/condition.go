@@ -61,7 +61,8 @@ func (l *lanczos) norm(n int) float64 {
 	for i := range n {
 		l.basis[i] = fold.Noise(i)
 	}
-	for steps, largest, length := 1, 0.0, norm(l.basis); ; steps++ {
+	largest, beside, length := 0.0, 0.0, norm(l.basis)
+	for steps := 1; ; steps++ {
 		l.basis = append(l.basis, make([]float64, l.stride)...)
 		v, next := l.basis[(steps-1)*l.stride:][:n], l.basis[steps*l.stride:][:n]
 		for i, reciprocal := 0, 1/length; i < n; i++ {
@@ -71,11 +72,16 @@ func (l *lanczos) norm(n int) float64 {
 			end := min(k+band, n)
 			l.project(next, 1, l.t[k*l.stride:], end, end-k, v)
 		}
-		l.diagonal = append(l.diagonal, asm.Dot(next, v))
-		recent := max(steps-2, 0) // these take nearly all, and the whole basis their rounding
-		l.project(next, -1, l.basis[recent*l.stride:], n, steps-recent, next)
-		l.project(next, -1, l.basis, n, steps, next)
-		length = norm(next)
+		diagonal := asm.Dot(next, v)
+		if l.diagonal = append(l.diagonal, diagonal); steps < n {
+			before := l.basis[max(steps-2, 0)*l.stride:][:n]
+			for i := range next {
+				next[i] -= diagonal*v[i] + beside*before[i]
+			}
+			l.project(next, -1, l.basis, n, steps, next) // what rounding has left
+			length = math.Sqrt(asm.Dot(next, next))
+			beside = length
+		}
 		if exhausted := steps == n || !(length > 1e-14*l.diagonal[0]); exhausted || steps%8 == 0 {
 			previous := largest
 			if largest = l.largestEigenvalue(); exhausted || largest-previous <= 1e-14*largest {
@@ -89,9 +95,15 @@ func (l *lanczos) norm(n int) float64 {
 // project adds sign·A·Aᵀ·v to sum, which may be v.
 func (l *lanczos) project(sum []float64, sign float64, a []float64, rows, cols int, v []float64) {
 	if rows < asm.Lanes { // the kernels would take longer to start
+		sum, v = sum[:rows], v[:rows]
 		for k := range cols {
-			column := a[k*l.stride:][:rows]
-			asm.Axpy(sign*asm.Dot(column, v[:rows]), column, sum[:rows])
+			column, dot := a[k*l.stride:][:rows], 0.0
+			for i, x := range column {
+				dot += x * v[i]
+			}
+			for i, x := range column {
+				sum[i] += sign * dot * x
+			}
 		}
 		return
 	}
@@ -106,27 +118,42 @@ func (l *lanczos) project(sum []float64, sign float64, a []float64, rows, cols i
 }
 
 // largestEigenvalue is Laguerre's iteration on the characteristic polynomial of the
-// positive tridiagonal matrix, which is the product of the pivots of x·I − T. From
-// above, it falls to the largest root.
+// positive tridiagonal matrix. From above, it falls to the largest root.
 func (l *lanczos) largestEigenvalue() float64 {
-	n, x := float64(len(l.diagonal)), 3*fold.Largest(l.diagonal)
-	for {
-		var sum, sumOfSquares float64  // of 1/(x − root), over the roots
-		var pivot, slope, bend float64 // the last pivot, and its two derivatives over it
-		for i, diagonal := range l.diagonal {
-			q := 0.0
-			if i > 0 {
-				q = l.beside[i-1] / pivot
-			}
-			if pivot = x - diagonal - q; !(pivot > 0) {
-				return x
-			}
-			slope, bend = (1+q*slope)/pivot, q*(bend-2*slope*slope)/pivot
-			sum, sumOfSquares = sum+slope, sumOfSquares+slope*slope-bend
+	n, unit := float64(len(l.diagonal)), fold.Largest(l.diagonal)
+	for x, scale := 3.0, 1/unit; ; {
+		p, slope, bend := l.characteristic(x, scale)
+		if !(p > 0) {
+			return x * unit
 		}
-		step := n / (sum + math.Sqrt(max((n-1)*(n*sumOfSquares-sum*sum), 0)))
-		if x -= step; !(step > 1e-15*x) {
-			return x
+		spread := (n-1)*slope*slope - (1-1e-13)*n*p*bend // errs high, so that close roots are not overshot
+		step := n * p / (slope + math.Sqrt(max((n-1)*spread, 0)))
+		crowding := p * bend / (slope * slope) // falls to 0 near a simple root
+		if x -= step; !(step*crowding*crowding > 1e-15*x) {
+			return x * unit
 		}
 	}
+}
+
+// characteristic returns a positive multiple of det(x·I − scale·T) and of its first two
+// derivatives, by the three-term recurrence. P is not positive if x is below any root.
+func (l *lanczos) characteristic(x, scale float64) (p, slope, bend float64) {
+	var oldP, oldSlope, oldBend, beside float64
+	p = 1
+	for i, diagonal := range l.diagonal {
+		if i > 0 {
+			beside = l.beside[i-1] * scale * scale
+		}
+		gap := x - diagonal*scale
+		bend, oldBend = gap*bend+2*slope-beside*oldBend, bend
+		slope, oldSlope = gap*slope+p-beside*oldSlope, slope
+		p, oldP = gap*p-beside*oldP, p
+		if !(p > 0) {
+			break
+		}
+		if !fold.Moderate(p) {
+			p, slope, bend, oldP, oldSlope, oldBend = 1, slope/p, bend/p, oldP/p, oldSlope/p, oldBend/p
+		}
+	}
+	return p, slope, bend
 }

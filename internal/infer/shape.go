@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/qrfit/qrfit/asm"
-	"github.com/qrfit/qrfit/internal/dist"
 	"github.com/qrfit/qrfit/internal/scratch"
 )
 
@@ -41,10 +40,11 @@ func (r *Regression) Shape() Shape {
 	s.Skew = (m3 - m1*(3*m2-2*m1*m1)) / (variance * math.Sqrt(variance))
 	s.Kurtosis = (m4 - m1*(4*m3-m1*(6*m2-3*m1*m1))) / (variance * variance)
 	s.JarqueBera = n / 6 * (s.Skew*s.Skew + (s.Kurtosis-3)*(s.Kurtosis-3)/4)
-	if s.JarqueBeraP = dist.ChiSquareTail(s.JarqueBera, 2); n >= OmnibusNeeds {
+	s.JarqueBeraP = math.Exp(-s.JarqueBera / 2) // the tail of χ² with two degrees of freedom
+	if n >= OmnibusNeeds {
 		skew, kurtosis := skewScore(s.Skew, n), kurtosisScore(s.Kurtosis, n)
 		s.Omnibus = skew*skew + kurtosis*kurtosis
-		s.OmnibusP = dist.ChiSquareTail(s.Omnibus, 2)
+		s.OmnibusP = math.Exp(-s.Omnibus / 2)
 	}
 	return s
 }

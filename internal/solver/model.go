@@ -150,9 +150,10 @@ func (m *Model) measure(discount float64) {
 	if m.anchor = -1; m.first == 0 || m.first < m.response && m.isOnes(m.first) {
 		m.anchor = m.first
 	}
-	m.norms = append(m.norms[:0], verdict.Measure(0, m.top[0], 0, discount, m.anchor >= 0))
+	m.norms = scratch.Zeros(m.norms, r.Cols)
+	m.norms[0].Set(0, m.top[0], 0, discount, m.anchor >= 0)
 	for j := 1; j < r.Cols; j++ {
-		m.norms = append(m.norms, verdict.Measure(m.top[j], m.top[0]*m.origin[j], m.centred[j], discount, m.anchor >= 0))
+		m.norms[j].Set(m.top[j], m.top[0]*m.origin[j], m.centred[j], discount, m.anchor >= 0)
 	}
 	if m.anchor >= 0 {
 		m.norms[m.anchor].Ones = true

@@ -25,7 +25,8 @@ type Orthonormal struct {
 // Orthonormal needs a model that has its rows.
 func (b *Basis) Orthonormal() *Orthonormal {
 	m, rank := b.model, b.model.Rank()
-	z := &Orthonormal{Basis: b, pass: m.pass(m.response), factors: make([]float64, m.response*rank), exact: make([][]wide.Float, rank)}
+	z := &Orthonormal{Basis: b, factors: make([]float64, m.response*rank), exact: make([][]wide.Float, rank)}
+	z.pass.start(m, m.response)
 	z.shift = z.pass.anchoredShift(nil)
 	for k := range rank {
 		column, squares := z.factors[k*m.response:][:m.response], 0.0

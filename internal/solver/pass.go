@@ -17,8 +17,10 @@ type pass struct {
 	plain    []float64 // minus the coefficients of those columns, in a plain pass
 }
 
-func (m *Model) pass(response int) pass {
-	p := pass{reader: reader{Problem: m.data, weightExp: m.r.Exponent(0)}, model: m, response: response}
+// start readies a zero pass.
+func (p *pass) start(m *Model, response int) {
+	p.Problem = m.data
+	p.model, p.response, p.weightExp = m, response, m.r.Exponent(0)
 	if rows, responses := m.data.Y.Dims(); responses > 1 {
 		p.Y = *m.data.Y.Slice(0, rows, response-m.response, response-m.response+1)
 	}
@@ -28,7 +30,6 @@ func (m *Model) pass(response int) pass {
 			p.units[j] = m.r.Unit(p.column(j))
 		}
 	}
-	return p
 }
 
 // column returns the model's number for column j of a tile.
@@ -104,17 +105,16 @@ func (p *pass) each(leaves parallel.Split, leaf, height int, visit func(b *block
 	}
 }
 
-// plainPass returns a pass in working precision, over the columns less their origin.
+// startPlain readies a pass in working precision, over the columns less their origin.
 // It reads X where that lies, and so needs a model without units.
-func (e *Estimate) plainPass() pass {
-	p := e.model.pass(e.column)
+func (p *pass) startPlain(e *Estimate) {
+	p.start(e.model, e.column)
 	e.shift = p.anchoredShift(e.shift)
 	e.plain = scratch.Zeros(e.plain, len(e.shift))
 	for j := range e.plain {
 		e.plain[j] = -e.anchored[p.column(j)].Hi
 	}
 	p.shift, p.plain = e.shift, e.plain
-	return p
 }
 
 // blockRows returns the height of a block that is read twice. Short blocks keep memory busy

@@ -86,17 +86,24 @@ type gradientPass struct {
 
 // gradient reads the data once, in doubled precision, for r = −[1 X y]·coef.
 func (m *Model) gradient(coef []wide.Float, response int) *gradient {
-	p := m.pass(response)
-	leaves, workers := p.leaves(100)
-	return m.penalised(parallel.Tree(leaves.Parts, workers, gradientPass{p, leaves, coef}), coef)
+	p := gradientPass{coef: coef}
+	p.start(m, response)
+	return m.penalised(p.sum(100), coef)
 }
 
 // plainGradient is the same in working precision, for the columns less their origin.
 // Its errors are those of a fold.
 func (e *Estimate) plainGradient() *gradient {
-	p := e.plainPass()
-	leaves, workers := p.leaves(30)
-	return e.model.penalised(parallel.Tree(leaves.Parts, workers, gradientPass{p, leaves, nil}), e.coef)
+	var p gradientPass
+	p.startPlain(e)
+	return e.model.penalised(p.sum(30), e.coef)
+}
+
+// sum makes the pass, which takes so many flops for each element.
+func (p *gradientPass) sum(flops float64) *gradient {
+	leaves, workers := p.pass.leaves(flops)
+	p.leaves = leaves
+	return parallel.Tree(leaves.Parts, workers, *p)
 }
 
 func (p gradientPass) Leaf(i int) *gradient {

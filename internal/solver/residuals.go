@@ -21,7 +21,8 @@ type residualPass struct {
 func (e *Estimate) Residuals() (residuals, fitted []float64) {
 	rows, _ := e.model.data.Dims()
 	both := make([]float64, 2*rows)
-	p := residualPass{e.plainPass(), e, both[:rows:rows], both[rows:]}
+	p := residualPass{estimate: e, residuals: both[:rows:rows], fitted: both[rows:]}
+	p.startPlain(e)
 	if leaves, workers := p.leaves(30); leaves.Parts == 1 {
 		p.fill(leaves, 0)
 	} else {

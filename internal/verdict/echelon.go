@@ -34,14 +34,16 @@ func (e *Echelon) Sweep(r *fold.Triangle, norms []Norms, first, end int, observa
 	for j := first; j < end && len(e.Kept) < e.most; j++ {
 		e.gather(j, min(j+1, r.Height))
 		row := r.Row(len(e.Kept))
-		sample, relation := fold.Noise(j)*norms[j].Size()-e.sums[j], Relate(&norms[j], math.Abs(row[j]))
-		if !relation.Dependent() && math.Abs(sample)*margin*RankTolerance > relation.Remainder {
-			relation = e.Relation(j)
+		remainder, size := math.Abs(row[j]), norms[j].Size()
+		sample := fold.Noise(j)*size - e.sums[j]
+		if dependent(remainder, size) {
+			continue
 		}
-		if !relation.Dependent() {
-			asm.Axpy(sample/row[j], row[j+1:], e.sums[j+1:])
-			e.Kept = append(e.Kept, j)
+		if dependent(remainder, margin*math.Abs(sample)) && dependent(remainder, e.Relation(j).bulk) {
+			continue
 		}
+		asm.Axpy(sample/row[j], row[j+1:], e.sums[j+1:])
+		e.Kept = append(e.Kept, j)
 	}
 }
 

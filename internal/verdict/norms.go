@@ -22,16 +22,20 @@ type Norms struct {
 // Measure returns the norms of a column. Less its shift, it has the coordinate top
 // along the ones; the shift adds offset to that. Only a model with an intercept
 // can work without the offset. The ones themselves are all offset.
-func Measure(top, offset, centred, discount float64, intercept bool) Norms {
+func Measure(top, offset, centred, discount float64, intercept bool) (n Norms) {
+	n.Set(top, offset, centred, discount, intercept)
+	return n
+}
+
+func (n *Norms) Set(top, offset, centred, discount float64, intercept bool) {
 	mean, squares := top+offset, centred*centred
-	n := Norms{Raw: math.Sqrt(mean*mean + squares), Centred: centred, Shifted: math.Sqrt(top*top + squares)}
+	n.Raw, n.Centred, n.Shifted, n.Ones = math.Sqrt(mean*mean+squares), centred, math.Sqrt(top*top+squares), false
 	if n.Data = n.Raw; discount < 1 {
 		n.Data = math.Hypot(discount*mean, centred)
 	}
 	if n.Arithmetic = n.Shifted; !intercept {
 		n.Arithmetic = max(n.Shifted, n.Data)
 	}
-	return n
 }
 
 // Discount returns the factor for a column's mean that brings it from the average

@@ -37,7 +37,9 @@ func (r *Relation) Add(c float64, number int, column *Norms) {
 
 // Dependent is the rank rule: it reports whether some column of the relation is
 // redundant. Once it is, further terms keep it so.
-func (r *Relation) Dependent() bool { return !(r.Remainder > RankTolerance*r.bulk) }
+func (r *Relation) Dependent() bool { return dependent(r.Remainder, r.bulk) }
+
+func dependent(remainder, bulk float64) bool { return !(remainder > RankTolerance*bulk) }
 
 // What the kept columns may leave of a dropped one, as a share of its size.
 const (
