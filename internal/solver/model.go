@@ -25,6 +25,8 @@ type Model struct {
 	norms           []verdict.Norms // of each column
 	sensitivity
 
+	spansConstant, constantJudged bool // if there is no anchor
+
 	shifted     fold.Triangle // the triangle as it was, if the shifts had to go back for good
 	unpenalised fold.Triangle // of the columns as given, if there are penalties and no rows
 	unweighted  *Model        // of the same observations, once a verdict has called for it
@@ -110,7 +112,7 @@ func (m *Model) Release() {
 // decide finds the columns to keep. Their relations are those of the columns as
 // given, so the shifts go back into the first row until that is done.
 func (m *Model) decide(responses int, discount float64) {
-	m.first, m.response = 1, m.r.Cols-responses
+	m.first, m.response, m.constantJudged = 1, m.r.Cols-responses, false
 	if m.data.Intercept {
 		m.first = 0
 	}
@@ -240,8 +242,6 @@ func (m *Model) unanchor(coef []wide.Float) {
 // t = x − Centre takes from x: an error in x moves tʲ by j·tʲ⁻¹ times as much.
 func (m *Model) inherited(j int) verdict.Norms {
 	n := m.norms[j]
-	if m.data.Powers && j > 0 {
-		n.Data += float64(j) * fold.Ldexp(math.Abs(m.data.Centre), m.r.Unit(j-1)-m.r.Unit(j)) * m.norms[j-1].Data
-	}
+	n.Data += float64(j) * fold.Ldexp(math.Abs(m.data.Centre), m.r.Unit(j-1)-m.r.Unit(j)) * m.norms[j-1].Data
 	return n
 }

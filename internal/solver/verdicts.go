@@ -38,11 +38,12 @@ func (m *Model) keptWithoutWeights() []int {
 
 // HasConstant reports whether the kept columns span a constant.
 func (m *Model) HasConstant() bool {
-	if m.anchor >= 0 {
-		return true
+	if m.anchor < 0 && !m.constantJudged { // once, for all the responses
+		relation := m.echelon.Relation(0)
+		m.spansConstant = relation.SpansConstant() && (m.withoutWeights() == nil || m.unweighted.HasConstant())
+		m.constantJudged = true
 	}
-	relation := m.echelon.Relation(0)
-	return relation.SpansConstant() && (m.withoutWeights() == nil || m.unweighted.HasConstant())
+	return m.anchor >= 0 || m.spansConstant
 }
 
 // Constant reports whether the column of coefficient j is.
@@ -64,8 +65,12 @@ func (e *Estimate) floor() float64 {
 	m := e.model
 	relation := verdict.Relate(&m.norms[e.column], e.residual)
 	for _, j := range m.echelon.Kept {
-		norms := m.inherited(j)
-		relation.Add(e.coef[j].Hi, j, &norms)
+		norms := &m.norms[j]
+		if m.data.Powers && j > 0 {
+			inherited := m.inherited(j)
+			norms = &inherited
+		}
+		relation.Add(e.coef[j].Hi, j, norms)
 	}
 	return relation.Floor(e.refined)
 }
