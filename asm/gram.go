@@ -6,7 +6,7 @@ const (
 	// stripCols columns stay in the first-level cache while those of a band, which
 	// stays in the second, pass by them three at a time.
 	stripCols = Lanes
-	bandCols  = 192
+	bandCols  = 264
 	// narrowCols is where a tile has too few passes to prefetch one run in each.
 	narrowCols = 40
 )
@@ -107,7 +107,7 @@ func choleskyGo(above, rows, cols int, r []float64, ldr int, _ *[16]float64) {
 			axpyGo(-r[k*ldr+i], r[k*ldr:][i:cols], row[i:])
 		}
 		if clear(row[:i]); row[i] > 0 {
-			scale = 1 / math.Sqrt(row[i])
+			scale = math.Sqrt(row[i]) * (1 / row[i])
 		}
 		for j := i; j < cols; j++ {
 			row[j] *= scale

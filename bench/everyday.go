@@ -11,7 +11,7 @@ import (
 
 // everydayJobs are the calls around the headline, all on one thread.
 var everydayJobs = onOneThread([]job{
-	{name: "line", title: "stats.Line, 1,000 calls", ours: line, peers: []peer{twoPasses}, shapes: []shape{{20, 1}, {60, 1}, {1000, 1}}},
+	{name: "line", title: "stats.Line, 1,000 calls", ours: line, peers: []peer{twoPasses}, shapes: []shape{{20, 1}, {50, 1}, {1000, 1}}},
 	{name: "polynomial", title: "stats.Polynomial, degree 3", ours: polynomial, peers: []peer{python}, shapes: []shape{{200_000, 1}}},
 	{name: "beta", title: "stats.Rolling, window 60", ours: beta, peers: []peer{python}, shapes: []shape{{200_000, 1}}},
 	{name: "predict", title: "Fit.PredictRows", ours: predict, peers: []peer{python}, shapes: []shape{{200_000, 20}}},
@@ -49,7 +49,11 @@ func repeated(figure func() float64) call {
 
 func line(x *mat.Dense, y []float64) call {
 	column := x.Col(0)
-	return repeated(func() float64 { return must(stats.Line(column, y)).Slope })
+	return repeated(func() float64 {
+		fit, err := stats.Line(column, y) // must would copy the fit twice
+		check(err)
+		return fit.Slope
+	})
 }
 
 // twoPasses is the loop that people write by hand.

@@ -3,6 +3,7 @@ package infer
 import (
 	"math"
 
+	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/scratch"
 	"github.com/qrfit/qrfit/internal/wide"
@@ -72,7 +73,7 @@ func (p *point) project() float64 {
 	for k := range p.z {
 		p.z[k] = combine(p.column(k), p.terms)
 	}
-	return math.Sqrt(dot(p.z, p.z))
+	return math.Sqrt(asm.Dot(p.z, p.z))
 }
 
 // locate sets the coordinates, and returns their length.
@@ -82,9 +83,9 @@ func (p *point) locate() float64 {
 		return length
 	}
 	for k := rank - 1; k >= 0; k-- {
-		z[k] = dot(p.correction[k*rank:][:k+1], z)
+		z[k] = asm.Dot(p.correction[k*rank:][:k+1], z[:k+1])
 	}
-	return math.Sqrt(dot(z, z))
+	return math.Sqrt(asm.Dot(z, z))
 }
 
 func (p *point) stdErr() float64 {
@@ -99,20 +100,13 @@ func (p *point) stdErr() float64 {
 func (p *point) lengthAlong(vectors []float64) float64 {
 	squares := 0.0
 	for ; len(vectors) > 0; vectors = vectors[len(p.z):] {
-		product := dot(p.z, vectors)
+		product := asm.Dot(p.z, vectors[:len(p.z)])
 		squares += product * product
 	}
 	return math.Sqrt(squares)
 }
 
 // dot returns the product of x with the start of y.
-func dot(x, y []float64) (sum float64) {
-	for i, v := range y[:len(x)] {
-		sum += x[i] * v
-	}
-	return sum
-}
-
 // combine returns the product of x with the start of y, in doubled precision if
 // its terms cancel, as those of timestamps and an intercept do.
 func combine(x, y []wide.Float) float64 {

@@ -115,10 +115,10 @@ func (r *Reduction) sumIfPromising(src *reader, limit tolerable, heaviest float6
 // guessMagnification tells that of all the rows from the triangle of a sample. Few rows
 // make any columns look collinear, by the factors of a Wishart matrix.
 func (r *Reduction) guessMagnification(limit float64) float64 {
-	n, squared := float64(r.N), 1.0
+	share, squared := 1/float64(r.N), 1.0
 	for j := 1; j < r.trial.pivots; j++ {
 		cancelled := r.Cancellation(j)
-		squared = max(squared, cancelled*cancelled*(n-float64(j))/n)
+		squared = max(squared, cancelled*cancelled*(1-float64(j)*share))
 	}
 	if squared < 9 {
 		return math.Sqrt(squared)
@@ -127,7 +127,7 @@ func (r *Reduction) guessMagnification(limit float64) float64 {
 	if guess > limit || guess < limit/50 {
 		return guess
 	}
-	return max(guess, r.Magnification(1, r.trial.pivots, 1)*(1-math.Sqrt(float64(r.trial.pivots)/n)))
+	return max(guess, r.Magnification(1, r.trial.pivots, 1)*(1-math.Sqrt(float64(r.trial.pivots)*share)))
 }
 
 // fitTrial solves the triangle of a sample.

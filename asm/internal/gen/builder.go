@@ -99,8 +99,10 @@ func (b *builder) local(n int) reg {
 
 // addTimes adds n·stride to p.
 func (b *builder) addTimes(p, stride reg, n int) {
-	for range n {
-		b.addReg(p, stride)
+	for shift := 3; shift >= 0; shift-- {
+		for ; n >= 1<<shift; n -= 1 << shift {
+			b.addShifted(p, stride, shift)
+		}
 	}
 }
 

@@ -165,53 +165,59 @@ func (b *builder) addTotals(p reg, left int, sums []vec) {
 // diagonal starts in column 0. Steps is a line of zeros and then one of ones.
 func cholesky(b *builder) {
 	ldr, above, steps, column, row := b.strideArg("ldr"), b.arg("above"), b.arg("steps"), b.arg("r"), b.arg("r")
-	zero, one := b.constant(0), b.constant(1)
 	b.loop(b.clone(above), 1, func() { b.addReg(row, ldr) })
 	b.loop(b.arg("rows"), 1, func() {
-		factor, positive := b.vec(), b.vec()
-		b.scope(func() {
-			top, from, factors := b.arg("r"), b.reg(), b.reg()
-			b.blocks(b.arg("cols"), b.lanes, 4, func(n int) {
-				sums := b.zeros(n)
-				b.move(from, top)
-				b.move(factors, column)
-				b.loop(b.clone(above), 1, func() {
-					b.broadcast(factor, at(factors, 0))
-					for k, sum := range sums {
-						b.fnma(sum, factor, b.loaded(at(from, k*b.lanes)))
-					}
-					b.addReg(from, ldr)
-					b.addReg(factors, ldr)
-				})
+		scale, top, factor := b.pivotScale(column, ldr, above), b.arg("r"), b.vec()
+		b.blocks(b.arg("cols"), b.lanes, 4, func(n int) {
+			sums, from, factors := b.zeros(n), b.clone(top), b.clone(column)
+			b.loop(b.clone(above), 1, func() {
+				b.broadcast(factor, at(factors, 0))
 				for k, sum := range sums {
-					b.addTo(at(from, k*b.lanes), sum)
+					b.fnma(sum, factor, b.loaded(at(from, k*b.lanes)))
 				}
-				b.skip(n*b.lanes, top)
+				b.addReg(from, ldr)
+				b.addReg(factors, ldr)
 			})
-			b.broadcast(factor, at(factors, 0)) // the pivot
-		})
-		b.compare(positive, factor, greater, zero)
-		b.sqrt(factor, factor)
-		b.div(factor, one, factor)
-		b.keep(factor, positive, factor)
-		to, left := b.clone(row), b.arg("cols")
-		scale := func(masked bool) {
-			for i := 0; i < lineLanes; i += b.lanes {
-				v := b.loaded(at(to, i))
-				if masked {
-					b.mul(v, v, b.loaded(at(steps, lineLanes+i)))
-				}
-				b.mul(v, v, factor)
-				b.store(at(to, i), v)
+			for k, sum := range sums {
+				b.accumulate(sum, b.loaded(at(from, k*b.lanes)))
+				b.mul(sum, sum, scale)
+				b.store(at(from, k*b.lanes), sum)
 			}
-			b.skip(lineLanes, to)
-		}
-		b.scope(func() { scale(true) })
-		b.addConst(left, -lineLanes)
-		b.loop(left, lineLanes, func() { scale(false) })
-		b.addReg(row, ldr)
+			b.skip(n*b.lanes, top)
+		})
 		b.addConst(above, 1)
 		b.skip(1, column)
+	})
+	b.loop(b.arg("rows"), 1, func() { // clear what lies below the diagonal
+		for i := 0; i < lineLanes; i += b.lanes {
+			v := b.loaded(at(row, i))
+			b.mul(v, v, b.loaded(at(steps, lineLanes+i)))
+			b.store(at(row, i), v)
+		}
+		b.addReg(row, ldr)
 		b.skip(-1, steps)
 	})
+}
+
+// pivotScale returns 1/√ of what the rows above leave of a column's diagonal element, or 0
+// if that is not positive. Every row waits for this, so it does not wait for its own row,
+// nor the division for the root.
+func (b *builder) pivotScale(column, ldr, above reg) vec {
+	scale := b.vec()
+	b.scope(func() {
+		from, pivot, v := b.clone(column), b.zeros(1)[0], b.vec()
+		b.loop(b.clone(above), 1, func() {
+			b.broadcast(v, at(from, 0))
+			b.fnma(pivot, v, v)
+			b.addReg(from, ldr)
+		})
+		b.broadcast(v, at(from, 0))
+		b.accumulate(pivot, v)
+		b.sqrt(scale, pivot)
+		b.div(v, b.constant(1), pivot)
+		b.mul(scale, scale, v)
+		b.compare(v, pivot, greater, b.zeros(1)[0])
+		b.keep(scale, v, scale)
+	})
+	return scale
 }

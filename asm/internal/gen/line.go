@@ -13,16 +13,12 @@ func init() {
 // all the rest. Padding is 8 zeros and 8 NaNs, which turn the spare lanes into gaps.
 func lineSums(b *builder) {
 	xs, ys, n := b.arg("x"), b.arg("y"), b.arg("x_len")
-	centre, intercept, slope, one := b.floatArg("centre"), b.floatArg("intercept"), b.floatArg("slope"), b.constant(1)
+	centre, lowered, slope, one := b.floatArg("centre"), b.floatArg("intercept"), b.floatArg("slope"), b.constant(1)
+	b.scope(func() { b.sub(lowered, b.zeros(1)[0], lowered) })
 	sums, x, y := b.zeros(7), b.vec(), b.vec()
 	add := func(wary bool) {
 		r, part, lost := b.vec(), b.vec(), b.vec()
-		b.sub(r, y, intercept) // Knuth's two-sum
-		b.sub(part, y, r)
-		b.sub(lost, part, intercept)
-		b.add(part, r, part)
-		b.sub(part, y, part)
-		b.accumulate(lost, part)
+		b.twoSum(r, lost, y, lowered, part)
 		b.fnma(r, slope, x)
 		b.accumulate(r, lost)
 		d, mask, present := x, lost, one

@@ -48,6 +48,7 @@ type machine interface {
 	set(dst reg, value int)
 	move(dst, src reg)
 	addReg(dst, src reg)
+	addShifted(dst, src reg, bits int) // up to 3
 	addConst(dst reg, value int)
 	shiftLeft(dst reg, bits int)
 	branch(r reg, c condition, value int, label string)

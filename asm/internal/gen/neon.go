@@ -40,6 +40,8 @@ func (n neon) prefetch(m mem)              { n.emit("PRFM %s, PLDL2KEEP", n.m(m)
 func (n neon) prefetchClose(m mem)         { n.emit("PRFM %s, PLDL1KEEP", n.m(m)) }
 func (n neon) ret()                        { n.emit("RET") }
 
+func (n neon) addShifted(dst, src reg, bits int) { n.emit("ADD %s<<%d, %s", src, bits, dst) }
+
 // The first word of the frame holds the return address.
 func (n neon) frameAddress(dst reg, offset int) { n.emit("ADD $%d, RSP, %s", 8+offset, dst) }
 

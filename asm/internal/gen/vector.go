@@ -127,21 +127,26 @@ func weigh(b *builder) {
 	})
 }
 
+// twoSum is Knuth's: it sets sum to x + y rounded, and lost to the rounding error.
+func (b *builder) twoSum(sum, lost, x, y, spare vec) {
+	b.add(sum, x, y)
+	b.sub(spare, sum, x)
+	b.sub(lost, y, spare)
+	b.sub(spare, sum, spare)
+	b.sub(spare, x, spare)
+	b.accumulate(lost, spare)
+}
+
 // addProduct adds x·y to hi and every rounding error to lo.
 func (b *builder) addProduct(hi, lo, x, y vec) {
-	product, excess, sum, part := b.vec(), b.vec(), b.vec(), b.vec()
+	product, excess, sum, lost, spare := b.vec(), b.vec(), b.vec(), b.vec(), b.vec()
 	b.mul(product, x, y)
 	b.copy(excess, product)
 	b.fnma(excess, x, y)
-	b.add(sum, hi, product) // Knuth's two-sum
-	b.sub(part, sum, hi)
-	b.sub(product, product, part)
-	b.sub(part, sum, part)
-	b.sub(part, hi, part)
+	b.twoSum(sum, lost, hi, product, spare)
 	b.copy(hi, sum)
-	b.add(part, part, product)
-	b.sub(part, part, excess)
-	b.accumulate(lo, part)
+	b.sub(lost, lost, excess)
+	b.accumulate(lo, lost)
 }
 
 func axpyWide(b *builder) {

@@ -52,6 +52,10 @@ func (x x86) jump(label string)                { x.emit("JMP %s", label) }
 func (x x86) prefetch(m mem)                   { x.emit("PREFETCHT1 %s", x.m(m)) }
 func (x x86) prefetchClose(m mem)              { x.emit("PREFETCHT0 %s", x.m(m)) }
 
+func (x x86) addShifted(dst, src reg, bits int) {
+	x.emit("LEAQ (%s)(%s*%d), %[1]s", dst, src, 1<<bits)
+}
+
 func (x x86) branch(r reg, c condition, value int, label string) {
 	x.emit("CMPQ %s, $%d", r, value)
 	x.emit("%s %s", [...]string{less: "JLT", equal: "JEQ", greater: "JGT"}[c], label)
