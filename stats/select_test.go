@@ -342,3 +342,26 @@ func TestBackwardDropsTheWorstGroup(t *testing.T) {
 		}
 	}
 }
+
+func TestSelectionCanBeCancelledAtAnyMoment(t *testing.T) {
+	x, y := selectHarmonic(60, 12, 2, 0.5)
+	for _, x := range []*mat.Dense{x, selectPunch(x, 0.02, 1)} {
+		for name, run := range map[string]func(opts ...stats.Option) error{
+			"Stepwise":    func(opts ...stats.Option) error { return selectError(stats.Stepwise(x, y, opts...)) },
+			"Backward":    func(opts ...stats.Option) error { return selectError(stats.Backward(x, y, opts...)) },
+			"BestSubsets": func(opts ...stats.Option) error { return selectError(stats.BestSubsets(x, y, opts...)) },
+		} {
+			for moment := int64(0); ; moment++ {
+				ctx := &countdown{Context: t.Context()}
+				ctx.left.Store(moment)
+				err := run(stats.Context(ctx), stats.Group("g", 3, 4), stats.Force(1))
+				if err == nil && ctx.left.Load() >= 0 { // it was over before that moment
+					break
+				}
+				if !errors.Is(err, context.Canceled) {
+					t.Fatalf("%s, cancelled at moment %d: error %v", name, moment, err)
+				}
+			}
+		}
+	}
+}

@@ -85,7 +85,7 @@ func load(dst []float64, p *solver.Problem, column, top int, shift float64) {
 func (e *rowEngine) trial(more []int) (*tableau, error) {
 	s, p, r := e.search, e.problem(more), new(solver.Reduction)
 	if r.ReduceForSearch(p) != nil {
-		return nil, s.Data.FirstBadValue()
+		return nil, s.readError()
 	}
 	rows, _ := s.Data.Dims()
 	e.cost += trialCost(rows, r.Cols)

@@ -93,6 +93,14 @@ func (s *Search) report(stage string, done, total int) error {
 
 func (s *Search) cancelled() bool { return s.Context.Err() != nil }
 
+// readError says why a reading of some rows or columns has failed, in terms of all the data.
+func (s *Search) readError() error {
+	if err := s.Context.Err(); err != nil {
+		return err
+	}
+	return s.Data.FirstBadValue()
+}
+
 // start calls read, which sets up the model of the forced terms, and checks that there
 // are enough observations to search from it.
 func (s *Search) start(read func() error) error {
