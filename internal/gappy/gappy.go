@@ -51,23 +51,23 @@ type workspace struct {
 
 var idleWorkspaces scratch.Pool[workspace]
 
-// Project adds up rows top to bottom−1 of root·(x − shift), column after column, and
-// notes which are present, unless that map is empty. The vectors are columns too, and top starts a tile.
-func Project(sums []float64, present Map, x, vectors *mat.Dense, roots, shift []float64, top, bottom int) {
+// Project adds up a block of root·(x − shift), column after column, and notes which rows
+// are present, unless that map is empty. The vectors are columns too, and the block starts a tile.
+func Project(sums []float64, present Map, x, vectors *mat.Dense, roots, shift []float64, b Block) {
 	space := idleWorkspaces.Get()
 	defer idleWorkspaces.Put(space)
-	_, cols := x.Dims()
 	_, k := vectors.Dims()
 	data, rowStride, colStride := x.Raw()
 	table, down, across := vectors.Raw()
-	space.sets = scratch.Zeros(space.sets, cols)
-	for ; top < bottom; top += asm.SetRows {
+	space.sets = scratch.Zeros(space.sets, b.Right-b.Left)
+	for top := b.Top; top < b.Bottom; top += asm.SetRows {
+		corner, bottom := data[top*rowStride+b.Left*colStride:], min(top+asm.SetRows, b.Bottom)
 		for a := 0; a < k; a += asm.ProjectedVectors {
-			space.Load(roots[top:min(top+asm.SetRows, bottom)], min(asm.ProjectedVectors, k-a), table[top*down+a*across:], down, across)
-			space.Project(data[top*rowStride:], rowStride, colStride, shift[:cols], sums[Sums(a):], Sums(k), space.sets)
+			space.Load(roots[top:bottom], min(asm.ProjectedVectors, k-a), table[top*down+a*across:], down, across)
+			space.Project(corner, rowStride, colStride, shift[b.Left:b.Right], sums[Sums(a):], Sums(k), space.sets)
 		}
-		for j, set := range space.sets[:min(cols, len(present))] {
-			present[j][top/asm.SetRows] = set
+		for j := b.Left; j < min(b.Right, len(present)); j++ {
+			present[j][top/asm.SetRows] = space.sets[j-b.Left]
 		}
 	}
 }

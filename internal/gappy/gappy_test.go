@@ -28,11 +28,9 @@ func TestSumsAreThoseOfPlainLoops(t *testing.T) {
 	shift = append(shift, 3, 4)
 	for _, colMajor := range []bool{false, true} {
 		x, present, sums := testkit.Guarded(x, colMajor), NewMap(rows, cols), make([]float64, cols*Sums(k))
-		EachStrip(parallel.Chunks(cols, asm.Lanes, asm.Lanes), parallel.Chunks(rows, 1024, asm.SetRows), 2, func(s Strip) {
-			s.Sum((s.Right-s.Left)*Sums(k), func(sums []float64, top, bottom int) {
-				Project(sums, present[s.Left:], x.Slice(0, rows, s.Left, s.Right), vectors, roots, shift[s.Left:], top, bottom)
-			}, func(total []float64) { copy(sums[s.Left*Sums(k):], total) })
-		})
+		SumStrips(parallel.Chunks(cols, asm.Lanes, asm.Lanes), parallel.Chunks(rows, 1024, asm.SetRows), 2, Sums(k),
+			func(sums []float64, b Block) { Project(sums, present, x, vectors, roots, shift, b) },
+			func(total []float64, left, right, _ int) { copy(sums[left*Sums(k):right*Sums(k)], total) })
 		for j := range cols {
 			var want [4]float64 // the squares, a product, and an element of the Gram matrix in the gaps and elsewhere
 			for i, v := range x.Col(j) {

@@ -6,37 +6,32 @@ import (
 	"github.com/qrfit/qrfit/internal/scratch"
 )
 
-// A Strip is columns Left to Right−1 of a matrix, and the threads that may work on them.
-type Strip struct {
-	Left, Right, Workers int
+// A Block is rows Top to Bottom−1 of columns Left to Right−1.
+type Block struct{ Top, Bottom, Left, Right int }
 
-	leaves parallel.Split
-}
-
-// EachStrip visits the strips of a matrix whose rows are summed in the given leaves.
-// The workers share the strips or the leaves, whichever are more.
-func EachStrip(strips, leaves parallel.Split, workers int, visit func(Strip)) {
+// SumStrips takes count sums of each column of a matrix, in strips of columns and leaves of
+// rows. Add sums one block, into zeros that have room for whole lanes of columns. Use is lent
+// the pairwise total of a strip. The workers share the strips or the leaves, whichever are
+// more, and use is told how many are free to help it.
+func SumStrips(strips, leaves parallel.Split, workers, count int, add func(sums []float64, b Block), use func(sums []float64, left, right, workers int)) {
 	outer, inner := workers, 1
 	if strips.Parts < leaves.Parts {
 		outer, inner = inner, outer
 	}
 	parallel.For(strips.Parts, outer, func(strip int) {
-		if left, right := strips.Part(strip); left < right {
-			visit(Strip{left, right, inner, leaves})
+		left, right := strips.Part(strip)
+		if left == right {
+			return
 		}
+		total := parallel.Reduce(leaves.Parts, inner, func(leaf int) *[]float64 {
+			sums := zeroSums(count * scratch.Padded(right-left))
+			top, bottom := leaves.Part(leaf)
+			add(*sums, Block{top, bottom, left, right})
+			return sums
+		}, addSums)
+		use(*total, left, right, inner)
+		idleSums.Put(total)
 	})
-}
-
-// Sum has add take n sums over each leaf, into zeros, and lends their pairwise total to use.
-func (s Strip) Sum(n int, add func(sums []float64, top, bottom int), use func(sums []float64)) {
-	total := parallel.Reduce(s.leaves.Parts, s.Workers, func(leaf int) *[]float64 {
-		sums := zeroSums(n)
-		top, bottom := s.leaves.Part(leaf)
-		add(*sums, top, bottom)
-		return sums
-	}, addSums)
-	use(*total)
-	idleSums.Put(total)
 }
 
 var idleSums scratch.Pool[[]float64]

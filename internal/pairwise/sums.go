@@ -76,44 +76,45 @@ func (s *job) sumOverEachColumn() {
 		leaves = parallel.Split{Parts: 1}
 	}
 	workers := s.threads.Workers(float64(s.cols) * (8*listed + 40*float64(s.rows)))
-	gappy.EachStrip(strips, leaves, workers, func(strip gappy.Strip) {
-		left, right := strip.Left, strip.Right
-		width := scratch.Padded(right - left)
-		strip.Sum(2*width*s.cols, func(sums []float64, lo, hi int) {
-			for t := lo; t < hi; t++ {
-				s.addListed(sums, width, t, left, right)
-			}
-		}, func(sums []float64) {
-			for j := range s.cols {
-				for i, from := left, sums[2*width*j:]; i < right; i++ {
-					sum, squares := from[i-left], from[width+i-left]
-					if s.subtracts(j) {
-						sum, squares = s.columns[i].sum-sum, s.columns[i].squares-squares
-					}
-					s.sums[j*s.cols+i], s.squares[j*s.cols+i] = sum, squares
-				}
-			}
-		})
-	})
+	gappy.SumStrips(strips, leaves, workers, 2*s.cols, s.addListed, s.keepListed)
 }
 
-// addListed adds, for each column, a strip's sums and squares over that column's
-// gaps or rows in tile t.
-func (s *job) addListed(sums []float64, width, t, left, right int) {
+// addListed adds, for each column, a strip's sums and then its squares over that column's
+// gaps or rows. The block counts in tiles.
+func (s *job) addListed(sums []float64, b gappy.Block) {
 	space := idleWorkspaces.Get()
 	defer idleWorkspaces.Put(space)
-	tile, stride := &space.tile, width|asm.Lanes // an odd number of cache lines
-	s.load(tile, t, left, right)
-	for j := range right - left {
-		asm.WeighPresent(tile.Column(j), ones[:tile.Rows])
-	}
+	tile, width := &space.tile, scratch.Padded(b.Right-b.Left)
+	stride := width | asm.Lanes // an odd number of cache lines
 	space.table = scratch.Aligned(space.table, asm.SetRows*stride)
-	asm.Pack(right-left, tile.Rows, space.table, stride, tile.Data, tile.Stride, 1, nil)
-	all, _ := asm.WeighPresent(tile.Column(0), ones[:tile.Rows]) // it has no gaps left
-	for j := range s.columns {
-		space.list.Reset(stride)
-		if space.list.Add(&all, &s.columns[j].present[t], !s.subtracts(j), 0); len(space.list.Starts()) > 0 {
-			space.list.AddPowers(space.table, sums[2*width*j:][:width], sums[2*width*j+width:][:width])
+	for t := b.Top; t < b.Bottom; t++ {
+		s.load(tile, t, b.Left, b.Right)
+		for j := range b.Right - b.Left {
+			asm.WeighPresent(tile.Column(j), ones[:tile.Rows])
+		}
+		asm.Pack(b.Right-b.Left, tile.Rows, space.table, stride, tile.Data, tile.Stride, 1, nil)
+		all, _ := asm.WeighPresent(tile.Column(0), ones[:tile.Rows]) // it has no gaps left
+		for j := range s.columns {
+			space.list.Reset(stride)
+			space.list.Add(&all, &s.columns[j].present[t], !s.subtracts(j), 0)
+			if len(space.list.Starts()) > 0 {
+				space.list.AddPowers(space.table, sums[2*width*j:][:width], sums[2*width*j+width:][:width])
+			}
+		}
+	}
+}
+
+// keepListed turns what addListed has summed into the sums over the rows of each column.
+func (s *job) keepListed(sums []float64, left, right, _ int) {
+	width := scratch.Padded(right - left)
+	for j := range s.cols {
+		listed := sums[2*width*j:]
+		for i := left; i < right; i++ {
+			sum, squares := listed[i-left], listed[width+i-left]
+			if s.subtracts(j) {
+				sum, squares = s.columns[i].sum-sum, s.columns[i].squares-squares
+			}
+			s.sums[j*s.cols+i], s.squares[j*s.cols+i] = sum, squares
 		}
 	}
 }

@@ -57,7 +57,7 @@ func (s *job) newBase() *base {
 			b.lightest = size
 		}
 	}
-	s.sample = data.Sample(make([]int, 0, sampleRows))
+	s.chooseShifts(data)
 	return b
 }
 

@@ -45,9 +45,9 @@ func (m *partial) shape() (sums, flops int) {
 	return sums, 16 + 4*sums
 }
 
-func (m *partial) add(sums []float64, b block) {
+func (m *partial) add(sums []float64, b gappy.Block) {
 	rows, k := len(m.y), m.table.Vectors
-	gappy.Project(sums, m.present[b.left:], b.strip, mat.NewDense(rows, k, m.vectors[:rows*k]), m.roots, b.shift, b.top, b.bottom)
+	gappy.Project(sums, m.present, &m.X, mat.NewDense(rows, k, m.vectors[:rows*k]), m.roots, m.shift, b)
 }
 
 // assemble fills the Gram matrix of a column of n observations. If most of it is gaps,
@@ -75,8 +75,8 @@ func (m *partial) assemble(space *partialSpace, present []asm.RowSet, n int64, s
 	g.diagonal = append(g.diagonal, sums[0], gross[m.rank*m.stride+m.rank])
 }
 
-func (m *partial) decide(column int, sums []float64, shift float64) Result {
-	present := m.present[column]
+func (m *partial) decide(column int, sums []float64) Result {
+	present, shift := m.present[column], m.shift[column]
 	n, dd := int64(asm.CommonRows(present, m.used)), sums[0]
 	switch {
 	case !(dd < math.MaxFloat64):

@@ -8,27 +8,25 @@ import (
 	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/solver"
 	"github.com/qrfit/qrfit/internal/verdict"
-	"github.com/qrfit/qrfit/mat"
 )
 
 // A method decides columns from sums over their rows.
 type method interface {
 	// shape returns how many sums a column has, and about how many flops an element costs.
 	shape() (sums, flops int)
-	// add takes the sums of a block, into zeros.
-	add(sums []float64, b block)
-	decide(column int, sums []float64, shift float64) Result
+	// add takes the sums of a block of X, less its shifts, into zeros.
+	add(sums []float64, b gappy.Block)
+	decide(column int, sums []float64) Result
 }
 
-// A block is some rows of a strip of X, with a shift for each of its columns.
-type block struct {
-	strip             *mat.Dense
-	top, bottom, left int
-	shift             []float64
+// chooseShifts takes those of X from the observations of a model, and returns their sample.
+func (s *job) chooseShifts(model *solver.Problem) (sample []int) {
+	const sampleRows = 64 // enough for all but the emptiest columns
+	sample = model.Sample(make([]int, 0, sampleRows))
+	s.shift = make([]float64, len(s.results))
+	solver.ChooseShifts(s.shift, &s.X, sample)
+	return sample
 }
-
-// sampleRows are enough to find a shift for all but the emptiest columns.
-const sampleRows = 64
 
 // scan is the one pass. Its strips of columns and leaves of rows depend on the
 // shape alone.
@@ -42,20 +40,14 @@ func (s *job) scan(m method) {
 	strips := parallel.Chunks(cols, stripCols, asm.Lanes)
 	leaves := parallel.Chunks(rows, tileRows*min(max(256/cols, 1), 8), asm.SetRows)
 	workers := s.Threads.Workers(float64(cols) * (float64(flops)*float64(rows) + pValueFlops))
-	gappy.EachStrip(strips, leaves, workers, func(strip gappy.Strip) {
-		x, shift := s.X.Slice(0, rows, strip.Left, strip.Right), make([]float64, strip.Right-strip.Left)
-		solver.ChooseShifts(shift, x, s.sample)
-		strip.Sum(count*len(shift), func(sums []float64, top, bottom int) {
-			m.add(sums, block{x, top, bottom, strip.Left, shift})
-		}, func(sums []float64) {
-			shares := parallel.Split{N: len(shift), Parts: strip.Workers, Unit: 1}
-			parallel.For(shares.Parts, shares.Parts, func(share int) {
-				for k, end := shares.Part(share); k < end; k++ {
-					if j := strip.Left + k; s.results[j].Verdict == undecided && s.terms[j] == nil {
-						s.results[j] = m.decide(j, sums[k*count:][:count], shift[k])
-					}
+	gappy.SumStrips(strips, leaves, workers, count, m.add, func(sums []float64, left, right, workers int) {
+		shares := parallel.Split{N: right - left, Parts: workers, Unit: 1}
+		parallel.For(workers, workers, func(share int) {
+			for k, end := shares.Part(share); k < end; k++ {
+				if j := left + k; s.results[j].Verdict == undecided && s.terms[j] == nil {
+					s.results[j] = m.decide(j, sums[k*count:][:count])
 				}
-			})
+			}
 		})
 	})
 }

@@ -81,7 +81,7 @@ type job struct {
 	terms   map[int][]int // by first column: the groups and the categories
 	coded   map[int]bool
 	given   []variable
-	sample  []int // observations from which to take shifts
+	shift   []float64 // of each column, in the pass
 	results []Result
 }
 

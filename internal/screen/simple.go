@@ -6,6 +6,7 @@ import (
 
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/gappy"
 	"github.com/qrfit/qrfit/internal/scratch"
 	"github.com/qrfit/qrfit/internal/solver"
 	"github.com/qrfit/qrfit/internal/verdict"
@@ -27,13 +28,13 @@ type simple struct {
 
 func (s *job) newSimple() method {
 	response := solver.Problem{X: *s.X.Slice(0, len(s.y), 0, 0), Y: s.Y, Weights: s.Weights, SkipMissing: true}
-	s.sample = response.Sample(make([]int, 0, sampleRows))
+	sample := s.chooseShifts(&response)
 	var shift [1]float64
-	solver.ChooseShifts(shift[:], &s.Y, s.sample)
+	solver.ChooseShifts(shift[:], &s.Y, sample)
 	m := &simple{job: s, yScale: reciprocal(fold.Largest(s.y), 0), wScale: 1}
 	m.yShift = shift[0] * m.yScale
-	if s.Weights != nil && len(s.sample) > 0 { // large weights keep w·d from underflow, which would pass for a constant
-		m.wScale = reciprocal(s.Weights[s.sample[0]], 100)
+	if s.Weights != nil && len(sample) > 0 { // large weights keep w·d from underflow, which would pass for a constant
+		m.wScale = reciprocal(s.Weights[sample[0]], 100)
 	}
 	return m
 }
@@ -53,32 +54,33 @@ type simpleSpace struct {
 
 var idleSimpleSpaces scratch.Pool[simpleSpace]
 
-func (m *simple) add(sums []float64, b block) {
+func (m *simple) add(sums []float64, b gappy.Block) {
 	space := idleSimpleSpaces.Get()
 	defer idleSimpleSpaces.Put(space)
-	x, rowStride, colStride := b.strip.Raw()
-	cols, across := len(b.shift), 0
+	x, rowStride, colStride := m.X.Raw()
+	shift := m.shift[b.Left:b.Right]
+	cols, across := len(shift), 0
 	if rowStride != 1 { // whole vectors of columns are read in place, and the last few transposed
 		across = cols / asm.Lanes * asm.Lanes
 	}
 	space.terms = scratch.Aligned(space.terms, asm.TermCount*tileStride)
 	space.across = scratch.Zeros(space.across, asm.SumCount*across)
-	for top := b.top; top < b.bottom; top += tileRows {
-		rows, corner := min(tileRows, b.bottom-top), x[top*rowStride:]
+	for top := b.Top; top < b.Bottom; top += tileRows {
+		rows, corner := min(tileRows, b.Bottom-top), x[top*rowStride+b.Left*colStride:]
 		weights := ones[:rows]
 		if m.Weights != nil {
 			weights = m.Weights[top:][:rows]
 		}
 		asm.RowTerms(space.terms, tileStride, m.y[top:][:rows], weights, m.yScale, m.yShift, m.wScale)
 		if rowStride == 1 {
-			asm.GappySums(rows, cols, corner, colStride, space.terms, tileStride, b.shift, sums)
+			asm.GappySums(rows, cols, corner, colStride, space.terms, tileStride, shift, sums)
 			continue
 		}
-		asm.GappyRowSums(rows, across, corner, rowStride, space.terms, tileStride, b.shift, space.across, across)
+		asm.GappyRowSums(rows, across, corner, rowStride, space.terms, tileStride, shift, space.across, across)
 		if tile := &space.tile; across < cols {
 			tile.Resize(rows, cols-across)
 			asm.Pack(rows, tile.Cols, tile.Data, tile.Stride, corner[across:], rowStride, 1, nil)
-			asm.GappySums(rows, tile.Cols, tile.Data, tile.Stride, space.terms, tileStride, b.shift[across:], sums[across*asm.SumCount:])
+			asm.GappySums(rows, tile.Cols, tile.Data, tile.Stride, space.terms, tileStride, shift[across:], sums[across*asm.SumCount:])
 		}
 	}
 	if across > 0 {
@@ -86,7 +88,7 @@ func (m *simple) add(sums []float64, b block) {
 	}
 }
 
-func (m *simple) decide(_ int, sums []float64, shift float64) Result {
+func (m *simple) decide(column int, sums []float64) Result {
 	n, w, dd, yy := int64(sums[asm.SumRows]), sums[asm.SumW], sums[asm.SumDD], sums[asm.SumYY]
 	switch {
 	case !(dd < math.MaxFloat64):
@@ -100,6 +102,7 @@ func (m *simple) decide(_ int, sums []float64, shift float64) Result {
 	spread, cross := dd-dMean*sums[asm.SumD], sums[asm.SumDY]-dMean*sums[asm.SumY]
 	slope := cross / spread
 	rss := yy - yMean*sums[asm.SumY] - slope*cross
+	shift := m.shift[column]
 	xSize, ySize := dd+w*shift*shift, yy+w*m.yShift*m.yShift
 	if !survives(spread, dd, rankFloor*xSize) || !survives(rss, yy+slope*dd*slope, fitFloor*(ySize+slope*xSize*slope)) {
 		return Result{}

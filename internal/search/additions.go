@@ -1,7 +1,6 @@
 package search
 
 import (
-	"container/heap"
 	"math"
 	"slices"
 
@@ -10,43 +9,45 @@ import (
 	"github.com/qrfit/qrfit/internal/verdict"
 )
 
-// A queue is a heap with the lowest bound on top, and of equal ones the earliest term.
-type queue []candidate
-
-func (q queue) Len() int { return len(q) }
-func (q queue) Less(i, j int) bool {
-	return q[i].bound < q[j].bound || q[i].bound == q[j].bound && q[i].term < q[j].term
-}
-func (q queue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
-func (q *queue) Push(x any)   { *q = append(*q, x.(candidate)) }
-func (q *queue) Pop() any {
-	last := (*q)[len(*q)-1]
-	*q = (*q)[:len(*q)-1]
-	return last
+// A gain bounds what a term would take from the RSS.
+type gain struct {
+	term         int
+	lost         int     // the term lacks so many of the model's rows
+	rank         int     // the most that it adds; 0 if there is no bound
+	before       float64 // the most that the model leaves on the term's rows, as a share of its whole RSS
+	share        float64 // the most of that which the term explains
+	cancellation float64 // the largest ratio of one of its columns to that column's remainder
 }
 
+// plain reports whether the gain is that of one column which takes no rows. The
+// scores of all such moves are in the order of their residuals.
+func (g *gain) plain() bool { return g.rank == 1 && g.lost == 0 }
+
+// leastResidual returns the least that the move could leave, rounding included.
+func (g *gain) leastResidual(current *fit) float64 {
+	squares := current.residual * current.residual * g.before
+	left := math.Sqrt(squares * (1 - (1+1e-9)*g.share))
+	left -= current.rounding + 2*verdict.ArithmeticError*g.cancellation*math.Sqrt(squares*g.share)
+	if left > current.floor {
+		return left
+	}
+	return 0
+}
+
+// bestAddition returns nil if no addition is good enough.
 func (s *Search) bestAddition() (*move, error) {
 	c := s.newContest(false)
 	if len(s.members) >= s.MaxTerms || c.current.residual == 0 || !c.enoughRows(c.current.n, c.current.rank+1) {
 		return nil, nil
 	}
-	bounds := c.triangleBounds
-	if s.rows != nil {
-		bounds = c.rowBounds
+	if s.rows == nil {
+		c.boundOnTriangle()
+	} else if err := c.boundOnRows(); err != nil {
+		return nil, err
 	}
-	s.singles = s.singles[:0]
-	others := bounds(s.eligible())
-	for heap.Init(&s.singles); len(s.singles) > 0; heap.Pop(&s.singles) {
-		low := c.score(c.current, c.current.rank+1, s.singles[0].bound)
-		if low > c.ceiling {
-			break
-		}
-		if !c.dominated(s.singles[0]) {
-			c.try(s.singles[0].term, low)
-		}
-	}
-	if c.tryAll(others); !c.abandoned {
-		return c.winner()
+	m, err := c.winner(c.shortlist())
+	if err != errOutgrown {
+		return m, err
 	}
 	if err := s.readTriangle(); err != nil {
 		return nil, err
@@ -54,70 +55,88 @@ func (s *Search) bestAddition() (*move, error) {
 	return s.bestAddition()
 }
 
-// eligible returns the terms that are out of the model and have all that they need in it.
-func (s *Search) eligible() []int {
-	out := slices.Repeat([]bool{true}, len(s.Terms))
+// eligible yields the terms that are out of the model and have all that they need in it.
+func (s *Search) eligible(yield func(term int) bool) {
+	in := make([]bool, len(s.Terms))
 	for _, term := range s.members {
-		out[term] = false
+		in[term] = true
 	}
-	s.open = s.open[:0]
-	for i := range s.Terms {
-		if out[i] && !slices.ContainsFunc(s.Terms[i].Needs, func(need int) bool { return out[need] }) {
-			s.open = append(s.open, i)
+	out := func(term int) bool { return !in[term] }
+	for term := range s.Terms {
+		if out(term) && !slices.ContainsFunc(s.Terms[term].Needs, out) && !yield(term) {
+			return
 		}
 	}
-	return s.open
 }
 
-// dominated reports whether an earlier column is known to leave no more than this one,
-// whose bound has had the rounding taken off to let ties in.
-func (c *contest) dominated(single candidate) bool {
-	return single.bound > 0 && slices.ContainsFunc(c.moves, func(m move) bool {
-		return m.term < single.term && m.to.residual/m.from.residual <= (single.bound+c.current.rounding)/c.current.residual
-	})
+// shortlist returns the candidates whose gains might win. It tries the most promising
+// column at once, which spares nearly all the others the cost of a score.
+func (c *contest) shortlist() (candidates []candidate) {
+	var first *gain
+	for i := range c.gains {
+		if g := &c.gains[i]; g.plain() && (first == nil || g.share > first.share) {
+			first = g
+		}
+	}
+	if first != nil {
+		c.try(c.candidate(first))
+	}
+	tooLarge := math.Inf(1) // a residual with which a plain move is known to lose
+	for i := range c.gains {
+		g := &c.gains[i]
+		if g == first || g.plain() && g.leastResidual(&c.current) >= tooLarge {
+			continue
+		}
+		if o := c.candidate(g); o.low <= c.ceiling {
+			candidates = append(candidates, o)
+		} else if g.plain() {
+			tooLarge = g.leastResidual(&c.current)
+		}
+	}
+	return candidates
 }
 
-// triangleBounds queues each single column, with a bound on the residual that it would
-// leave. It returns the groups, which get no bound.
-func (c *contest) triangleBounds(terms []int) (others []candidate) {
+// candidate turns a gain into a bound on the score.
+func (c *contest) candidate(g *gain) candidate {
+	left := g.leastResidual(&c.current)
+	if g.rank == 0 || g.rank > 1 && left == 0 { // perfect fits score by their ranks
+		return candidate{g.term, math.Inf(-1)}
+	}
+	from := c.current
+	from.n -= int64(g.lost)
+	from.residual *= math.Sqrt(g.before)
+	return candidate{g.term, c.score(from, from.rank+g.rank, left)}
+}
+
+// boundOnTriangle sets the gains from the free rows of the tableau. Groups get no bound.
+func (c *contest) boundOnTriangle() {
 	t := c.model
 	squares, dots := t.freeProducts()
-	for _, term := range terms {
+	c.gains = c.gains[:0]
+	for term := range c.eligible {
 		columns := c.Terms[term].Columns
 		if len(columns) > 1 {
-			others = append(others, candidate{term, math.Inf(-1)})
+			c.gains = append(c.gains, gain{term: term})
 			continue
 		}
 		j := t.place(columns[0])
 		norms, length := &t.columns[j].Norms, math.Sqrt(squares[j])
 		if alone := verdict.Relate(norms, length); !alone.Dependent() {
-			along := math.Abs(dots[j]) / length
-			c.singles = append(c.singles, candidate{term, leastResidual(c.current, along, norms.Size()/length)})
+			cosine := dots[j] / length / c.current.residual
+			c.gains = append(c.gains, gain{term: term, rank: 1, before: 1, share: cosine * cosine, cancellation: norms.Size() / length})
 		}
 	}
-	return others
-}
-
-// leastResidual bounds what a column would leave, if the residual has a part of the
-// given length along the column's remainder, which is smaller than the column by the
-// factor cancellation.
-func leastResidual(from fit, along, cancellation float64) float64 {
-	left := math.Sqrt(max(from.residual*from.residual-(1+1e-9)*along*along, 0))
-	if left -= from.rounding + 2*verdict.ArithmeticError*along*cancellation; !(left > from.floor) {
-		return 0
-	}
-	return left
 }
 
 // freeProducts returns, by place, the products of the free part of each column with
 // itself and with that of y.
 func (t *tableau) freeProducts() (squares, dots []float64) {
 	squares, dots = make([]float64, len(t.columns)), make([]float64, len(t.columns))
-	free, unused := t.rows[t.rank:], scratch.Zeros(t.work, len(t.columns))
-	t.work = unused
+	t.work = scratch.Zeros(t.work, len(t.columns)) // for the sizes, which the kernel also sums
+	free := t.rows[t.rank:]
 	t.eachStrip(t.rank, len(free), func(lo, hi int) {
 		for _, row := range free {
-			asm.Measure(hi-lo, 1, row[lo:hi], 0, unused[lo:hi], squares[lo:hi])
+			asm.Measure(hi-lo, 1, row[lo:hi], 0, t.work[lo:hi], squares[lo:hi])
 			asm.Axpy(row[t.response()], row[lo:hi], dots[lo:hi])
 		}
 	})

@@ -1,5 +1,7 @@
 package search
 
+import "errors"
+
 // On complete data, rough counts of flops choose between the engines.
 const (
 	readCost   = 40 // of an element that comes from memory
@@ -29,6 +31,8 @@ func passCost(rows, cols int) float64 {
 
 func trialCost(rows, cols int) float64 { return reduceCost(rows, cols) + 8*readCost*float64(rows) }
 
+func boundCost(rank int) float64 { return float64(2*rank*rank + 25*readCost) }
+
 func (s *Search) stepsToCome() int {
 	return min(min(s.MaxTerms, len(s.Terms))-len(s.members), usualSteps)
 }
@@ -41,6 +45,8 @@ func (s *Search) trianglePays() bool {
 	onRows := (2+float64(added)/lookahead)*passCost(rows, cols) + float64(steps)*trialCost(rows, s.width(s.members)+2+added/2)
 	return triangleCost(rows, cols, steps) < onRows
 }
+
+var errOutgrown = errors.New("the search is to go on with the triangle")
 
 // outgrown reports whether the row engine can and should hand over to the triangle: it has
 // cost more than that, or is set to. Among correlated columns, say, each step takes a pass.

@@ -38,8 +38,7 @@ func (s *Search) bestDrop() (*move, error) {
 		}
 		drops = append(drops, candidate{term, low})
 	}
-	c.tryAll(drops)
-	return c.winner()
+	return c.winner(drops)
 }
 
 // replaceable marks the model's columns for which an aliased one might stand in.

@@ -72,20 +72,21 @@ func gappySearch(t *testing.T, kind string, seed int) *Search {
 // checkBounds gives every candidate a trial, and returns how many the bounds would have had to.
 func checkBounds(t *testing.T, s *Search) (needed int) {
 	c, best := s.newContest(false), math.Inf(1)
-	s.singles = s.singles[:0]
-	bounds := c.rowBounds(s.eligible())
-	for _, single := range s.singles {
-		bounds = append(bounds, candidate{single.term, c.score(c.current, c.current.rank+1, single.bound)})
+	if err := c.boundOnRows(); err != nil {
+		t.Fatal(err)
 	}
-	for _, o := range bounds {
+	var bounds []candidate
+	for i := range s.gains {
+		o := c.candidate(&s.gains[i])
+		bounds = append(bounds, o)
 		if m := (move{term: o.term}); c.tryAddition(&m) {
 			score := c.score(m.from, m.to.rank, m.to.residual)
-			if best = min(best, score); score < o.bound {
-				t.Errorf("after %v, term %d scores %v, below its bound of %v", s.members, o.term, score, o.bound)
+			if best = min(best, score); score < o.low {
+				t.Errorf("after %v, term %d scores %v, below its bound of %v", s.members, o.term, score, o.low)
 			}
 		}
 	}
-	return len(slices.DeleteFunc(bounds, func(o candidate) bool { return o.bound > best }))
+	return len(slices.DeleteFunc(bounds, func(o candidate) bool { return o.low > best }))
 }
 
 func TestBoundsHoldAndRuleOutMostCandidates(t *testing.T) {
@@ -103,7 +104,9 @@ func TestBoundsHoldAndRuleOutMostCandidates(t *testing.T) {
 				for range steps {
 					trials += checkBounds(t, s)
 					if m := testkit.Must(s.bestMove(Both)); m != nil {
-						testkit.Must(s.take(m))
+						if err := s.take(m); err != nil {
+							t.Fatal(err)
+						}
 					}
 				}
 				if float64(trials) > share*float64(steps*len(s.Terms)) {

@@ -17,10 +17,10 @@ type move struct {
 	model            *tableau // after an addition, if the row engine made the trial
 }
 
-// A candidate is a term with a lower bound on the score of its move, or on the residual.
+// A candidate is a term with a lower bound on the score of its move.
 type candidate struct {
-	term  int
-	bound float64
+	term int
+	low  float64
 }
 
 // A contest finds the best of the drops, or of the additions. Of those that tie,
@@ -29,20 +29,19 @@ type contest struct {
 	*Search
 	drop      bool
 	current   fit
-	threshold float64
+	threshold float64 // a move must score below it
 	ceiling   float64 // the winner's score is no higher
 	moves     []move
-	err       error
-	abandoned bool // the row engine is to hand over to the triangle
+	err       error // ends the trials
 }
 
 func (s *Search) newContest(drop bool) *contest {
-	c := &contest{Search: s, drop: drop, current: s.model.fit()}
-	if c.threshold = s.Criterion.threshold(c.current, drop); len(s.members) > s.MaxTerms {
-		c.threshold = math.Inf(1)
+	current := s.model.fit()
+	threshold := s.Criterion.threshold(current, drop)
+	if len(s.members) > s.MaxTerms {
+		threshold = math.Inf(1)
 	}
-	c.ceiling = c.threshold
-	return c
+	return &contest{Search: s, drop: drop, current: current, threshold: threshold, ceiling: threshold}
 }
 
 // score rates the move from a fit to the given rank and residual.
@@ -50,42 +49,61 @@ func (c *contest) score(from fit, rank int, residual float64) float64 {
 	return c.Criterion.score(c.current, from, fit{n: from.n, rank: rank, residual: residual})
 }
 
-func (c *contest) prefers(a, b int) bool { return a < b != c.drop }
-
-// tryAll tries candidates in the order of the bounds on their scores.
-func (c *contest) tryAll(candidates []candidate) {
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.bound, b.bound) })
-	for _, o := range candidates {
-		c.try(o.term, o.bound)
+// precedence is negative if the move of term a wins a tie with that of b.
+func (c *contest) precedence(a, b int) int {
+	if c.drop {
+		return b - a
 	}
+	return a - b
 }
 
-// try gives a trial to a term whose score is at least low, unless it cannot win.
-func (c *contest) try(term int, low float64) {
-	beaten := func(m move) bool { return m.high <= low && c.prefers(m.term, term) }
-	if low > c.ceiling || slices.ContainsFunc(c.moves, beaten) || c.err != nil || c.cancelled() {
+// winner tries candidates in the order of their bounds, and returns the best move, if any.
+func (c *contest) winner(candidates []candidate) (best *move, err error) {
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.low, b.low) })
+	for _, o := range candidates {
+		c.try(o)
+	}
+	if c.err != nil {
+		return nil, c.err
+	}
+	slices.SortFunc(c.moves, func(a, b move) int { return c.precedence(a.term, b.term) })
+	for i, m := range c.moves {
+		if m.low <= c.ceiling && (best == nil || c.beats(m, *best)) {
+			best = &c.moves[i]
+		}
+	}
+	return best, c.Context.Err()
+}
+
+// try gives a candidate a trial, unless it cannot win.
+func (c *contest) try(o candidate) {
+	atLeastTies := func(m move) bool { return m.high <= o.low && c.precedence(m.term, o.term) < 0 }
+	if o.low > c.ceiling || slices.ContainsFunc(c.moves, atLeastTies) || c.err != nil || c.cancelled() {
 		return
 	}
-	if c.abandoned = !c.drop && c.outgrown(); c.abandoned {
-		return
-	}
-	m := move{term: term, drop: c.drop, low: math.Inf(-1), score: math.Inf(-1), high: math.Inf(-1)}
+	m := move{term: o.term, drop: c.drop}
 	if c.drop {
 		c.tryDrop(&m)
 	} else if !c.tryAddition(&m) {
 		return
 	}
-	if to := m.to; to.rank != m.from.rank { // a term that the others span goes first
-		if m.score = c.score(m.from, to.rank, to.residual); !(m.score < c.threshold) {
-			return
-		}
-		if m.low, m.high = m.score, m.score; to.residual > 0 {
-			m.low = c.score(m.from, to.rank, max(to.residual-to.rounding, to.residual/2))
-			m.high = c.score(m.from, to.rank, to.residual+to.rounding)
-		}
+	if c.rate(&m); m.score < c.threshold && m.low <= c.ceiling || m.to.rank == m.from.rank {
+		c.moves = append(c.moves, m)
+		c.ceiling = min(c.ceiling, m.high)
 	}
-	if m.low <= c.ceiling {
-		c.moves, c.ceiling = append(c.moves, m), min(c.ceiling, m.high)
+}
+
+// rate sets the score of a move, and its range.
+func (c *contest) rate(m *move) {
+	to := m.to
+	m.score = c.score(m.from, to.rank, to.residual)
+	if to.rank == m.from.rank { // a term that the others span is dropped first
+		m.score = math.Inf(-1)
+	}
+	m.low, m.high = m.score, m.score
+	if to.residual > 0 && to.rank != m.from.rank {
+		m.low = c.score(m.from, to.rank, max(to.residual-to.rounding, to.residual/2))
+		m.high = c.score(m.from, to.rank, to.residual+to.rounding)
 	}
 }
 
@@ -94,7 +112,8 @@ func (c *contest) try(term int, low float64) {
 func (c *contest) tryDrop(m *move) {
 	columns, t := c.Terms[m.term].Columns, c.model.trial(nil)
 	t.drop(columns)
-	if m.from, m.to = c.current, t.fit(); len(c.model.aliased) > 0 {
+	m.from, m.to = c.current, t.fit()
+	if len(c.model.aliased) > 0 {
 		m.to.rank = m.from.rank - len(t.with(columns).gained())
 	}
 }
@@ -103,9 +122,14 @@ func (c *contest) tryDrop(m *move) {
 // rounding includes that of the term's data, so that a column ties with its copy in
 // other units.
 func (c *contest) tryAddition(m *move) bool {
+	if c.outgrown() {
+		c.err = errOutgrown
+		return false
+	}
 	columns := c.Terms[m.term].Columns
 	t, err := c.trial(columns)
-	if c.err = err; err != nil || t.n == 0 {
+	if err != nil || t.n == 0 {
+		c.err = err
 		return false
 	}
 	m.from = t.fit()
@@ -115,7 +139,8 @@ func (c *contest) tryAddition(m *move) bool {
 		m.to.rounding += 2 * verdict.Roundoff * math.Abs(t.coef[t.inherited+k]) * column.Data
 	}
 	if c.rows != nil {
-		m.model, c.rows.redundant[m.term] = t, m.to.rank == m.from.rank
+		m.model = t
+		c.rows.redundant[m.term] = m.to.rank == m.from.rank
 	}
 	return m.to.rank > m.from.rank && m.from.residual > 0 && c.enoughRows(m.to.n, m.to.rank)
 }
@@ -135,19 +160,6 @@ func (s *Search) trial(columns []int) (*tableau, error) {
 	return s.model.trial(columns), nil
 }
 
-func (c *contest) winner() (best *move, err error) {
-	slices.SortFunc(c.moves, func(a, b move) int { return cmp.Compare(a.term, b.term) })
-	if c.drop {
-		slices.Reverse(c.moves)
-	}
-	for i, m := range c.moves { // in order of preference
-		if m.low <= c.ceiling && (best == nil || c.beats(m, *best)) {
-			best = &c.moves[i]
-		}
-	}
-	return best, cmp.Or(c.err, c.Context.Err())
-}
-
 // beats reports whether move a is better than b by more than rounding.
 func (s *Search) beats(a, b move) bool {
 	if a.high < b.low || b.high <= a.low || s.cancelled() {
@@ -156,23 +168,22 @@ func (s *Search) beats(a, b move) bool {
 	if !a.drop && !b.drop && a.to.rank == b.to.rank && a.score >= b.score {
 		return false // additions were tried from their common model already
 	}
-	var only [2][]int // the columns that a leaves in the model and b does not, and the reverse
-	var added, dropped []int
-	for side, m := range []move{a, b} {
-		columns := s.Terms[m.term].Columns
-		if m.drop {
-			side, dropped = 1-side, append(dropped, columns...)
-		} else {
-			added = append(added, columns...)
-		}
-		only[side] = append(only[side], columns...)
-	}
-	shared, err := s.trial(added)
+	addA, dropA := s.changes(a)
+	addB, dropB := s.changes(b)
+	shared, err := s.trial(slices.Concat(addA, addB))
 	if err != nil || shared.n != a.to.n || shared.n != b.to.n { // on different rows they share no rounding
 		return a.score < b.score
 	}
 	from := shared.fit()
-	shared.drop(dropped)
-	toA, toB, margin := shared.contrast(only[0], only[1])
+	shared.drop(slices.Concat(dropA, dropB))
+	toA, toB, margin := shared.contrast(slices.Concat(addA, dropB), slices.Concat(dropA, addB))
 	return s.Criterion.lower(s.model.fit(), from, toA, toB, margin)
+}
+
+// changes returns the columns that a move adds, or those that it drops.
+func (s *Search) changes(m move) (added, dropped []int) {
+	if m.drop {
+		return nil, s.Terms[m.term].Columns
+	}
+	return s.Terms[m.term].Columns, nil
 }

@@ -14,10 +14,11 @@ import (
 // A pass adds the sums over some rows to the products, or takes them out.
 type pass struct {
 	*products
-	data    *solver.Problem // the rows
-	roots   []float64       // of their weights
-	present gappy.Map       // for the pass to fill in, unless it is nil
-	sign    float64
+	data     *solver.Problem // the rows
+	roots    []float64       // of their weights
+	sign     float64
+	diagonal bool      // the squares and the blocks are summed too
+	found    gappy.Map // the rows of each column, for the pass to fill in unless it is nil
 }
 
 const (
@@ -30,8 +31,17 @@ var idleRooms scratch.Pool[[]float64]
 // weigh fills dst with a column of [1 X y] from row top on, less a shift and times the
 // roots, with 0 in its gaps.
 func weigh(dst []float64, p *solver.Problem, column, top int, shift float64, roots []float64) {
+	if column == 0 {
+		copy(dst, roots[top:])
+		return
+	}
+	from, j := &p.X, column-1
+	if _, cols := p.X.Dims(); j == cols {
+		from, j = &p.Y, 0
+	}
+	data, rowStride, colStride := from.Raw()
 	for part := range slices.Chunk(dst, asm.SetRows) {
-		load(part, p, column, top, shift)
+		asm.Pack(len(part), 1, part, 0, data[top*rowStride+j*colStride:], rowStride, colStride, []float64{shift})
 		asm.WeighPresent(part, roots[top:][:len(part)])
 		top += len(part)
 	}
@@ -51,38 +61,15 @@ func (p *pass) weighted(room *[]float64, columns []int, top, bottom int) *mat.De
 	return mat.NewDenseColMajor(rows, len(columns), *room)
 }
 
-// multiply sums the products of the given columns with all the others. With diagonal, it
-// also sums the squares and the blocks.
-func (p *pass) multiply(columns []int, diagonal bool) {
+// multiply sums the products of the given columns with all the others.
+func (p *pass) multiply(columns []int) {
 	rows, cols := p.data.Dims()
 	room := idleRooms.Get()
 	defer idleRooms.Put(room)
-	vectors, count := p.weighted(room, columns, 0, rows), gappy.Sums(len(columns))
-	sum := func(x *mat.Dense, first int) {
-		_, width := x.Dims()
-		strips, bands := parallel.Chunks(width, stripCols, asm.Lanes), parallel.Chunks(rows, bandRows, asm.SetRows)
-		gappy.EachStrip(strips, bands, p.search.Threads.Workers(passCost(rows, width)), func(s gappy.Strip) {
-			part, lo, hi := x.Slice(0, rows, s.Left, s.Right), first+s.Left, first+s.Right
-			present := p.present[min(lo, len(p.present)):]
-			s.Sum(count*(hi-lo), func(sums []float64, top, bottom int) {
-				if !p.search.cancelled() {
-					gappy.Project(sums, present, part, vectors, p.roots, p.shift[lo:], top, bottom)
-				}
-			}, func(sums []float64) {
-				for a, column := range columns {
-					for j, row := lo, p.with[column]; j < hi; j++ {
-						row[j] += p.sign * gappy.Product(sums[(j-lo)*count:], a)
-					}
-				}
-				for j := lo; diagonal && j < hi; j++ {
-					p.squares[j] += p.sign * sums[(j-lo)*count]
-				}
-			})
-		})
-	}
-	sum(&p.data.X, 1)
-	sum(&p.data.Y, cols-1)
-	if !diagonal {
+	vectors := p.weighted(room, columns, 0, rows)
+	p.project(&p.data.X, 1, vectors, columns)
+	p.project(&p.data.Y, cols-1, vectors, columns)
+	if !p.diagonal {
 		return
 	}
 	p.squares[0] += p.sign * asm.Dot(p.roots, p.roots)
@@ -92,4 +79,29 @@ func (p *pass) multiply(columns []int, diagonal bool) {
 			block.AddMul(p.sign, z.T(), z, mat.Threads(int(p.search.Threads)))
 		}
 	}
+}
+
+// project multiplies x, which starts at column first of Z, by the vectors of the given columns.
+func (p *pass) project(x *mat.Dense, first int, vectors *mat.Dense, columns []int) {
+	rows, cols := x.Dims()
+	count := gappy.Sums(len(columns))
+	add := func(sums []float64, b gappy.Block) {
+		if !p.search.cancelled() {
+			found := p.found[min(first, len(p.found)):]
+			gappy.Project(sums, found, x, vectors, p.roots, p.shift[first:], b)
+		}
+	}
+	use := func(sums []float64, left, right, _ int) {
+		for a, column := range columns {
+			row := p.with[column][first+left : first+right]
+			for j := range row {
+				row[j] += p.sign * gappy.Product(sums[j*count:], a)
+			}
+		}
+		for j := 0; p.diagonal && j < right-left; j++ {
+			p.squares[first+left+j] += p.sign * sums[j*count]
+		}
+	}
+	strips, bands := parallel.Chunks(cols, stripCols, asm.Lanes), parallel.Chunks(rows, bandRows, asm.SetRows)
+	gappy.SumStrips(strips, bands, p.search.Threads.Workers(passCost(rows, cols)), count, add, use)
 }

@@ -60,16 +60,17 @@ func (p *products) keep(columns []int) error {
 	for _, column := range columns {
 		p.with[column] = make([]float64, len(p.squares))
 	}
-	job, first := pass{p, p.search.Data, p.roots, nil, 1}, p.peaks == nil
-	if first {
-		job.present = gappy.NewMap(job.data.Dims())
-	}
-	if job.multiply(columns, first); !first {
+	job := pass{products: p, data: p.search.Data, roots: p.roots, sign: 1}
+	if p.peaks != nil {
+		job.multiply(columns)
 		return nil
 	}
-	p.noteGaps(job.present)
-	if p.peaks = slices.Clone(p.squares); !fold.Finite(p.peaks) {
-		return p.search.Data.FirstBadValue()
+	job.diagonal, job.found = true, gappy.NewMap(job.data.Dims())
+	job.multiply(columns)
+	p.noteGaps(job.found)
+	p.peaks = slices.Clone(p.squares)
+	if !fold.Finite(p.peaks) {
+		return p.search.Data.FirstBadValue() // nil after a mere overflow, which costs the column its bounds
 	}
 	return nil
 }
@@ -119,10 +120,21 @@ func (p *products) restrict(term int) bool {
 	for k, i := range lost {
 		roots[k], p.roots[i] = p.roots[i], 0
 	}
-	data.X, data.Y = *Take(room, data.X.T(), lost, data.Threads).T(), *Take(new([]float64), data.Y.T(), lost, 1).T()
-	job := pass{p, &data, roots, nil, -1}
-	job.multiply(slices.Sorted(maps.Keys(p.with)), true)
+	data.X = *Take(room, data.X.T(), lost, data.Threads).T()
+	data.Y = *Take(new([]float64), data.Y.T(), lost, 1).T()
+	job := pass{products: p, data: &data, roots: roots, sign: -1, diagonal: true}
+	job.multiply(slices.Sorted(maps.Keys(p.with)))
 	return p.squares[0] > p.peaks[0]/16
+}
+
+// size bounds the norm of a column as given, from above.
+func (p *products) size(column int) float64 {
+	return p.peakNorm(column) + math.Abs(p.shift[column])*p.peakNorm(0)
+}
+
+// absent reports whether a column has only zeros left, like the dummy of a rare level.
+func (p *products) absent(column int) bool {
+	return p.squares[column] == 0 && p.with[0][column] == 0 && p.with[len(p.squares)-1][column] == 0
 }
 
 // peakNorm is NaN if the column's products may have left the range of a float64.

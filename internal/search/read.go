@@ -6,8 +6,7 @@ import (
 	"github.com/qrfit/qrfit/internal/solver"
 )
 
-// longestFold is the most flops between two chances to cancel.
-const longestFold = 1e10
+const flopsBetweenReports = 1e10
 
 // readForAdditions starts the engine that suits a search from the forced terms.
 func (s *Search) readForAdditions() error {
@@ -20,17 +19,16 @@ func (s *Search) readForAdditions() error {
 		}
 	}
 	e := newRowEngine(s)
-	s.rows = e
 	e.hold(s.termColumns(s.members))
 	model, err := e.trial(nil)
 	if err != nil || s.model != nil && s.model.n == model.n { // the gaps are not the candidates'
-		s.releaseRows()
 		return err
 	}
-	if s.model = model; model.n == 0 {
+	s.model, s.rows = model, e
+	if model.n == 0 { // too few rows, unless a candidate has a bad value
 		return s.Data.FirstBadValue()
 	}
-	if err := e.update(); err != nil {
+	if err := e.updateProducts(); err != nil {
 		return err
 	}
 	e.gappy = !slices.Equal(e.products.complete, e.products.used)
@@ -59,6 +57,7 @@ func (s *Search) useTriangle(r *solver.Reduction) error {
 	return s.Context.Err()
 }
 
+// reduceAll returns the triangle of all the columns, for the caller to keep.
 func (s *Search) reduceAll() (*solver.Reduction, error) {
 	if s.Data == nil {
 		r := new(solver.Reduction)
@@ -66,32 +65,28 @@ func (s *Search) reduceAll() (*solver.Reduction, error) {
 		return r, nil
 	}
 	rows, _ := s.Data.Dims()
-	r, err := s.reduce(0, rows, longestFold)
-	if err != nil && !s.cancelled() {
-		err = s.Data.FirstBadValue() // with its row counted from the top
-	}
-	return r, err
+	return s.reduce(0, rows, flopsBetweenReports)
 }
 
-// reduce reads a range of rows in parts of at most so many flops.
+// reduce reads a range of rows in parts of at most so many flops, and reports each.
 func (s *Search) reduce(lo, hi int, flops float64) (*solver.Reduction, error) {
 	rows, cols := s.Data.Dims()
-	if reduceCost(rows, cols)*float64(hi-lo)/float64(rows) > flops && hi-lo >= 512 {
-		middle := lo + (hi-lo)/2
-		upper, err := s.reduce(lo, middle, flops)
-		if err != nil {
-			return nil, err
+	if hi-lo < 512 || reduceCost(rows, cols)*float64(hi-lo)/float64(rows) <= flops {
+		part, r := s.Data.Rows(lo, hi), new(solver.Reduction)
+		if r.ReduceForSearch(&part) != nil {
+			return nil, s.readError()
 		}
-		lower, err := s.reduce(middle, hi, flops)
-		if err != nil {
-			return nil, err
-		}
-		upper.Merge(lower, s.Threads)
-		return upper, s.Context.Err()
+		return r, s.report("rows", hi, rows)
 	}
-	part, r := s.Data.Rows(lo, hi), new(solver.Reduction)
-	if err := r.ReduceForSearch(&part); err != nil {
+	middle := lo + (hi-lo)/2
+	upper, err := s.reduce(lo, middle, flops)
+	if err != nil {
 		return nil, err
 	}
-	return r, s.report("rows", hi, rows)
+	lower, err := s.reduce(middle, hi, flops)
+	if err != nil {
+		return nil, err
+	}
+	upper.Merge(lower, s.Threads)
+	return upper, s.Context.Err()
 }

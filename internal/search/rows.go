@@ -15,81 +15,61 @@ const lookahead = 2 * asm.ProjectedVectors
 
 // A rowEngine serves a stepwise search from the rows themselves.
 type rowEngine struct {
-	search *Search
-	held   []int     // the model's columns, in order of entry
-	store  []float64 // their values, column after column, and then those of a trial
-
-	products   *products // nil once a drop has outdated them
-	projection projection
-	gains      []gain  // of the candidates, when last bounded
-	redundant  []bool  // terms that add no rank, which only a drop can change
-	gappy      bool    // some candidate lacks a row that the first model has
-	cost       float64 // so far
+	*rowMemory
+	search    *Search
+	held      []int     // the model's columns, in order of entry
+	products  *products // nil once a drop has outdated them
+	redundant []bool    // terms that add no rank, which only a drop can change
+	gappy     bool      // some candidate lacks a row that the first model has
+	cost      float64   // so far
 }
 
-var idleEngines scratch.Pool[rowEngine]
+// rowMemory is reused by the next step, and by the next search.
+type rowMemory struct {
+	values         []float64 // the model's columns of X, one after another, and then those of a trial
+	coordinates, q []float64 // of a projection
+}
+
+var idleRowMemory scratch.Pool[rowMemory]
 
 func newRowEngine(s *Search) *rowEngine {
-	e := idleEngines.Get()
-	e.search, e.gains, e.redundant = s, e.gains[:0], scratch.Zeros(e.redundant, len(s.Terms))
-	e.gappy, e.cost = false, 0
-	return e
+	return &rowEngine{rowMemory: idleRowMemory.Get(), search: s, redundant: make([]bool, len(s.Terms))}
 }
 
 // releaseRows ends the use of the row engine, if there is one.
 func (s *Search) releaseRows() {
-	if e := s.rows; e != nil {
-		e.search, e.held, e.products, e.projection.products, s.rows = nil, nil, nil, nil, nil // a pool must not keep the data alive
-		idleEngines.Put(e)
+	if s.rows != nil {
+		idleRowMemory.Put(s.rows.rowMemory)
+		s.rows = nil
 	}
 }
 
-// problem returns the regression on the model's columns and some more. The next call overwrites it.
-func (e *rowEngine) problem(more []int) *solver.Problem {
-	p := *e.search.Data
-	rows, _ := p.Dims()
-	if e.store = e.store[:rows*len(e.held)]; cap(e.store) < rows*(len(e.held)+len(more)) {
-		e.store = append(make([]float64, 0, 2*rows*(len(e.held)+len(more))), e.store...)
+// problem returns the regression on the model's columns and some more, and the numbers
+// of the columns of its [1 X y]. The next call overwrites it.
+func (e *rowEngine) problem(more []int) (p *solver.Problem, numbers []int) {
+	data := *e.search.Data
+	rows, cols := data.Dims()
+	held, width := len(e.held), len(e.held)+len(more)
+	if cap(e.values) < rows*width {
+		e.values = append(make([]float64, 0, 2*rows*width), e.values[:rows*held]...)
 	}
-	for _, column := range more {
-		e.store = e.store[:len(e.store)+rows]
-		load(e.store[len(e.store)-rows:], &p, column, 0, 0)
+	x := mat.NewDenseColMajor(rows, width, e.values[:rows*width])
+	for k, column := range more {
+		x.Slice(0, rows, held+k, held+k+1).Copy(data.X.Slice(0, rows, column-1, column))
 	}
-	p.X = *mat.NewDenseColMajor(rows, len(e.held)+len(more), e.store)
-	return &p
-}
-
-// numbers returns those of the columns of that problem.
-func (e *rowEngine) numbers(more []int) []int {
-	_, cols := e.search.Data.Dims()
-	return slices.Concat([]int{0}, e.held, more, []int{cols - 1})
-}
-
-// load fills dst with a column of [1 X y] from row top on, less a shift.
-func load(dst []float64, p *solver.Problem, column, top int, shift float64) {
-	from, j := &p.X, column-1
-	switch _, cols := p.Dims(); column {
-	case 0:
-		for i := range dst {
-			dst[i] = 1
-		}
-		return
-	case cols - 1:
-		from, j = &p.Y, 0
-	}
-	data, rowStride, colStride := from.Raw()
-	asm.Pack(len(dst), 1, dst, 0, data[top*rowStride+j*colStride:], rowStride, colStride, []float64{shift})
+	data.X = *x
+	return &data, slices.Concat([]int{0}, e.held, more, []int{cols - 1})
 }
 
 // trial returns a new tableau of the model and further columns, on the rows complete in them.
 func (e *rowEngine) trial(more []int) (*tableau, error) {
-	s, p, r := e.search, e.problem(more), new(solver.Reduction)
+	p, numbers := e.problem(more)
+	r := new(solver.Reduction)
 	if r.ReduceForSearch(p) != nil {
-		return nil, s.readError()
+		return nil, e.search.readError()
 	}
-	rows, _ := s.Data.Dims()
-	e.cost += trialCost(rows, r.Cols)
-	t := newTableau(r, e.numbers(more), s.Intercept, 1)
+	e.cost += trialCost(p.Dims())
+	t := newTableau(r, numbers, p.Intercept, 1)
 	if t.n > 0 {
 		t.add(e.held)
 	}
@@ -107,22 +87,20 @@ func (e *rowEngine) hold(columns []int) {
 	e.held = columns
 }
 
-// update brings the products up to the model, which has gained at most one term since the last call.
-func (e *rowEngine) update() error {
+// updateProducts brings them up to the model, which has gained at most one term since the last call.
+func (e *rowEngine) updateProducts() error {
 	s := e.search
-	rows, cols := s.Data.Dims()
+	model, numbers := e.problem(nil)
 	if e.products == nil || len(s.members) > 0 && !e.products.restrict(s.members[len(s.members)-1]) {
-		model := e.problem(nil)
 		o, err := model.Observe()
 		if err != nil {
 			return err
 		}
 		e.products = newProducts(s, o.Roots, model.Sample(make([]int, 0, 64)))
 	}
-	wanted := e.numbers(nil)
-	if slices.ContainsFunc(wanted, func(column int) bool { return e.products.with[column] == nil }) {
-		e.cost += passCost(rows, cols)
-		if err := e.products.keep(append(wanted, e.likeliest(lookahead-1)...)); err != nil {
+	if slices.ContainsFunc(numbers, func(column int) bool { return e.products.with[column] == nil }) {
+		e.cost += passCost(s.Data.Dims())
+		if err := e.products.keep(append(numbers, s.likeliest(lookahead-1)...)); err != nil {
 			return err
 		}
 	}
@@ -130,19 +108,19 @@ func (e *rowEngine) update() error {
 }
 
 // likeliest returns up to so many columns, of the candidates whose gains had the highest bounds.
-func (e *rowEngine) likeliest(most int) (columns []int) {
+func (s *Search) likeliest(most int) (columns []int) {
 	var best []gain
-	for _, g := range e.gains {
+	for _, g := range s.gains {
 		k := len(best)
 		for k > 0 && best[k-1].share < g.share {
 			k--
 		}
-		if k < most && !slices.Contains(e.search.members, g.term) {
+		if k < most && !slices.Contains(s.members, g.term) {
 			best = slices.Insert(best[:min(len(best), most-1)], k, g)
 		}
 	}
 	for _, g := range best {
-		if term := e.search.Terms[g.term].Columns; len(columns)+len(term) <= most {
+		if term := s.Terms[g.term].Columns; len(columns)+len(term) <= most {
 			columns = append(columns, term...)
 		}
 	}

@@ -40,10 +40,7 @@ type Search struct {
 	model   *tableau   // of all the columns, or with rows set, of the model's alone
 	rows    *rowEngine // nil if the search works on the triangle
 	starved []int      // terms that had too few rows to enter, when last looked at
-
-	// Memory that each step reuses.
-	open    []int // the terms that could enter
-	singles queue // those of them that are one column and take no rows
+	gains   []gain     // of the candidates, when last bounded
 }
 
 // Force keeps terms, and all that they need, in every model. It returns how many that is.
@@ -155,4 +152,25 @@ func finiteOrNaN(x float64) float64 {
 		return math.NaN()
 	}
 	return x
+}
+
+// indices returns 0 to n−1.
+func indices(n int) []int {
+	all := make([]int, n)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}
+
+// sorted returns the terms of all the lists in rising order.
+func sorted(lists ...[]int) []int {
+	terms := slices.Concat(lists...)
+	slices.Sort(terms)
+	return terms
+}
+
+// without returns those of a that are not in b.
+func without(a, b []int) []int {
+	return slices.DeleteFunc(slices.Clone(a), func(i int) bool { return slices.Contains(b, i) })
 }

@@ -37,7 +37,8 @@ type Path struct {
 // Stepwise makes the best move until none is good enough.
 func (s *Search) Stepwise(direction Direction) (path *Path, err error) {
 	defer s.releaseRows()
-	if path = new(Path); direction == Backward {
+	path = new(Path)
+	if direction == Backward {
 		path.Skipped, err = s.startFull()
 	} else {
 		err = s.start(s.readForAdditions)
@@ -52,34 +53,23 @@ func (s *Search) Stepwise(direction Direction) (path *Path, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if m == nil {
-			break
+		if m != nil && direction == Both {
+			visited[fmt.Sprint(sorted(s.members))] = true
+			path.Cycled = visited[fmt.Sprint(sorted(s.after(m)))]
 		}
-		if direction == Both {
-			visited[fmt.Sprint(slices.Sorted(slices.Values(s.members)))] = true
-			if path.Cycled = visited[fmt.Sprint(slices.Sorted(slices.Values(s.after(m))))]; path.Cycled {
-				break
-			}
+		if m == nil || path.Cycled {
+			path.Terms, path.Starved = sorted(s.members), s.starved
+			return path, nil
 		}
-		step, err := s.take(m)
-		if err != nil {
+		before := s.model.fit()
+		if err := s.take(m); err != nil {
 			return nil, err
 		}
-		path.Steps = append(path.Steps, step)
+		path.Steps = append(path.Steps, s.step(m, before))
 		if err := s.report("steps", len(path.Steps), 0); err != nil {
 			return nil, err
 		}
 	}
-	path.Terms, path.Starved = slices.Sorted(slices.Values(s.members)), s.starved
-	return path, nil
-}
-
-func indices(n int) []int {
-	all := make([]int, n)
-	for i := range all {
-		all[i] = i
-	}
-	return all
 }
 
 // bestMove returns nil if no move is good enough.
@@ -103,28 +93,32 @@ func (s *Search) bestMove(direction Direction) (*move, error) {
 // after returns the terms that a move would leave in the model.
 func (s *Search) after(m *move) []int {
 	if m.drop {
-		return slices.DeleteFunc(slices.Clone(s.members), func(term int) bool { return term == m.term })
+		return without(s.members, []int{m.term})
 	}
 	return append(slices.Clone(s.members), m.term)
 }
 
 // take makes a move.
-func (s *Search) take(m *move) (step Step, err error) {
-	threshold := s.Criterion.threshold(s.model.fit(), m.drop)
-	switch s.members = s.after(m); {
+func (s *Search) take(m *move) (err error) {
+	s.members = s.after(m)
+	switch {
 	case s.rows != nil:
 		s.rows.hold(s.termColumns(s.members))
-		if s.model = m.model; m.drop { // it may give rows back
-			if s.model, err = s.rows.trial(nil); err != nil {
-				return step, err
-			}
+		s.model = m.model
+		if m.drop { // it may give rows back
+			s.model, err = s.rows.trial(nil)
 		}
 	case m.drop:
 		s.model.drop(s.Terms[m.term].Columns)
 	default:
 		s.model.add(s.Terms[m.term].Columns)
 	}
-	step = Step{m.term, m.drop, math.NaN(), s.figures(s.model)}
+	return err
+}
+
+// step describes a move that has just been made, from a model with the fit before.
+func (s *Search) step(m *move, before fit) Step {
+	step := Step{m.term, m.drop, math.NaN(), s.figures(s.model)}
 	small, large := m.from, m.to
 	if m.drop {
 		small, large = large, small
@@ -136,7 +130,7 @@ func (s *Search) take(m *move) (step Step, err error) {
 	case small.rank == large.rank:
 		step.Change = 0
 	default:
-		step.Change = finiteOrNaN(m.score - threshold)
+		step.Change = finiteOrNaN(m.score - s.Criterion.threshold(before, m.drop))
 	}
-	return step, nil
+	return step
 }
