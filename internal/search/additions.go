@@ -27,11 +27,7 @@ func (g *gain) plain() bool { return g.rank == 1 && g.lost == 0 }
 func (g *gain) leastResidual(current *fit) float64 {
 	squares := current.residual * current.residual * g.before
 	left := math.Sqrt(squares * (1 - (1+1e-9)*g.share))
-	left -= current.rounding + 2*verdict.ArithmeticError*g.cancellation*math.Sqrt(squares*g.share)
-	if left > current.floor {
-		return left
-	}
-	return 0
+	return current.zeroIfPerfect(left - current.rounding - 2*verdict.ArithmeticError*g.cancellation*math.Sqrt(squares*g.share))
 }
 
 // bestAddition returns nil if no addition is good enough.

@@ -82,7 +82,6 @@ func (s *Search) enterAll(aliased []bool) (skipped []int, err error) {
 		}
 	}
 	skipped = slices.DeleteFunc(skipped, func(term int) bool { return needed[term] })
-	out := s.termColumns(skipped)
-	t.aliased = slices.DeleteFunc(t.aliased, func(column int) bool { return slices.Contains(out, column) })
+	t.aliased = without(t.aliased, s.termColumns(skipped))
 	return skipped, nil
 }

@@ -9,7 +9,7 @@ import (
 
 func (s *Search) bestDrop() (*move, error) {
 	c, t := s.newContest(true), s.model
-	coef := slices.Clone(t.coef)
+	coef := slices.Clone(t.coef) // those of the current fit
 	distances := t.distances(s.cancelled)
 	if err := s.Context.Err(); err != nil {
 		return nil, err
@@ -28,13 +28,11 @@ func (s *Search) bestDrop() (*move, error) {
 				places, bounded = append(places, j), bounded && !replaceable[j]
 			}
 		}
-		rank, loss := t.rank-len(places), 0.99*t.inverse.loss(places, coef, distances)
-		left, low := math.Hypot(c.current.residual, loss)-2*c.current.rounding, math.Inf(-1)
-		if left <= c.current.floor {
-			left = 0
-		}
-		if bounded && rank < t.rank {
-			low = c.score(c.current, rank, left)
+		low := math.Inf(-1)
+		if bounded && len(places) > 0 {
+			loss := 0.99 * t.inverse.loss(places, coef, distances)
+			left := c.current.zeroIfPerfect(math.Hypot(c.current.residual, loss) - 2*c.current.rounding)
+			low = c.score(c.current, t.rank-len(places), left)
 		}
 		drops = append(drops, candidate{term, low})
 	}

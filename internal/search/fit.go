@@ -19,10 +19,16 @@ type fit struct {
 func (t *tableau) fit() fit {
 	relation := t.relation(t.response())
 	f := fit{t.n, t.rank, relation.Remainder, relation.ArithmeticError(), relation.Floor(false)}
-	if f.residual <= f.floor {
-		f.residual = 0
-	}
+	f.residual = f.zeroIfPerfect(f.residual)
 	return f
+}
+
+// zeroIfPerfect returns a residual, or 0 unless that is known to be above the floor.
+func (f *fit) zeroIfPerfect(residual float64) float64 {
+	if residual > f.floor {
+		return residual
+	}
+	return 0
 }
 
 // extension measures a trial that began at the given rank. Every column gained counts

@@ -12,36 +12,27 @@ type incumbent struct {
 	limit float64 // at its rank, an RSS above this cannot tie with it
 }
 
-// try returns the model of the given terms, or nil if one of them adds nothing
-// or they leave no residual degree of freedom.
-func (t *tree) try(terms []int) *tableau {
-	m := t.model.trial(t.columnsOf(terms))
-	for _, term := range t.narrowFirst(terms) {
-		gained := len(m.gained())
-		if m.add(t.columns[term]); len(m.gained()) <= gained || int64(m.rank) >= t.model.n {
-			return nil
-		}
-	}
-	return m
+// enters adds a term to a trial, and reports whether that has gained by it.
+func (t *tree) enters(m *tableau, term int) bool {
+	gained := len(m.gained())
+	m.add(t.columns[term])
+	return len(m.gained()) > gained
 }
 
 // seed gives a first incumbent to each size that has a model.
 func (t *tree) seed(open []int) {
-	m, terms := t.model.trial(t.columnsOf(open)), []int(nil)
+	var terms []int
+	m := t.model.trial(t.columnsOf(open))
 	keep := func() {
 		t.incumbents = append(t.incumbents, incumbent{})
-		t.setIncumbent(slices.Sorted(slices.Values(terms)), m.extension(t.model.rank))
+		t.setIncumbent(sorted(terms), m.extension(t.model.rank))
 	}
 	keep()
 	for _, term := range t.narrowFirst(open) {
-		if len(t.members)+len(terms) >= t.MaxTerms || t.incumbents[len(terms)].residual == 0 {
+		if len(t.members)+len(terms) >= t.MaxTerms || t.incumbents[len(terms)].residual == 0 || int64(m.rank) >= m.n {
 			return
 		}
-		gained := len(m.gained())
-		if m.add(t.columns[term]); int64(m.rank) >= t.model.n {
-			return
-		}
-		if len(m.gained()) > gained {
+		if t.enters(m, term) && int64(m.rank) < m.n {
 			terms = append(terms, term)
 			keep()
 		}
@@ -66,13 +57,7 @@ func (t *tree) setIncumbent(terms []int, f fit) {
 // limit returns the RSS above which a model cannot tie with the incumbent for its
 // size, if it has at least so many more columns than terms.
 func (t *tree) limit(size, surplus int) float64 {
-	if !t.grouped {
-		return t.incumbents[size].limit
-	}
-	return t.limitAtRank(&t.incumbents[size], t.model.rank+size+max(surplus-t.deficiency, 0))
-}
-
-func (t *tree) limitAtRank(r *incumbent, rank int) float64 {
+	r, rank := &t.incumbents[size], t.model.rank+size+max(surplus-t.deficiency, 0)
 	if rank == r.rank {
 		return r.limit
 	}
@@ -101,7 +86,7 @@ func (t *tree) surplus(terms []int) (n int) {
 func (t *tree) promising(bound float64, open []int, fewest int) bool {
 	fixed := len(t.fixed)
 	last := min(fixed+len(open), len(t.incumbents)-1)
-	if !t.grouped {
+	if !t.grouped { // spare the widths
 		for size := fixed + fewest; size <= last; size++ {
 			if bound <= t.incumbents[size].limit {
 				return true
@@ -123,19 +108,22 @@ func (t *tree) promising(bound float64, open []int, fewest int) bool {
 	return false
 }
 
-// challenge tries a model against the incumbent for its size.
+// challenge tries a model, whose terms are in rising order, against the incumbent for
+// its size. A tie goes to the earlier terms.
 func (t *tree) challenge(terms []int) {
-	slices.Sort(terms)
 	old := t.incumbents[len(terms)]
 	order := slices.Compare(terms, old.terms)
 	if order == 0 || t.redundant(terms) || t.cancelled() {
 		return
 	}
-	m := t.try(terms)
-	if m == nil {
-		return
+	m := t.model.trial(t.columnsOf(terms))
+	for _, term := range t.narrowFirst(terms) {
+		if !t.enters(m, term) || int64(m.rank) >= m.n {
+			return
+		}
 	}
-	if r := (incumbent{terms: terms, fit: m.extension(t.model.rank)}); order < 0 && !t.beats(old, r) || order > 0 && t.beats(r, old) {
+	r := incumbent{terms: terms, fit: m.extension(t.model.rank)}
+	if order < 0 && !t.beats(old, r) || order > 0 && t.beats(r, old) {
 		t.setIncumbent(terms, r.fit)
 	}
 }
@@ -143,24 +131,12 @@ func (t *tree) challenge(terms []int) {
 // beats reports whether a is better than b by more than rounding.
 func (t *tree) beats(a, b incumbent) bool {
 	lower := func(a, b fit, margin float64) bool { return t.Criterion.lower(b, b, a, b, margin) }
-	if worst := a.floor + b.floor; a.residual == 0 || b.residual == 0 || lower(a.fit, b.fit, worst) || lower(b.fit, a.fit, worst) {
+	worst := a.floor + b.floor
+	if a.residual == 0 || b.residual == 0 || lower(a.fit, b.fit, worst) || lower(b.fit, a.fit, worst) {
 		return lower(a.fit, b.fit, 0)
 	}
-	shared, onlyB := part(b.terms, a.terms)
-	_, onlyA := part(a.terms, b.terms)
-	base := t.model.trial(t.columnsOf(slices.Concat(a.terms, onlyB)))
-	base.add(t.columnsOf(shared))
-	return lower(base.contrast(t.columnsOf(onlyA), t.columnsOf(onlyB)))
-}
-
-// part divides terms into those that are among the others and those that are not.
-func part(terms, others []int) (among, rest []int) {
-	for _, term := range terms {
-		if slices.Contains(others, term) {
-			among = append(among, term)
-		} else {
-			rest = append(rest, term)
-		}
-	}
-	return among, rest
+	onlyA, onlyB := without(a.terms, b.terms), without(b.terms, a.terms)
+	shared := t.model.trial(t.columnsOf(slices.Concat(a.terms, onlyB)))
+	shared.add(t.columnsOf(without(a.terms, onlyA)))
+	return lower(shared.contrast(t.columnsOf(onlyA), t.columnsOf(onlyB)))
 }

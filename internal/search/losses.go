@@ -8,40 +8,39 @@ import (
 	"github.com/qrfit/qrfit/internal/verdict"
 )
 
-// sort puts the open terms in falling order of what dropping each adds to the RSS, and
-// leaves in l.losses lower bounds on that.
+// sort puts the open terms in falling order of what dropping each adds to the RSS.
 func (l *level) sort() *node {
-	n := &l.given
-	l.squares, l.dots = scratch.Zeros(l.squares, n.side), scratch.Zeros(l.dots, n.side)
-	losses, bounds := l.squares[:len(n.terms)], l.dots[:len(n.terms)]
-	l.measure(losses, bounds)
+	losses, bounds := l.measure()
 	l.order, l.losses = l.order[:0], l.losses[:0]
 	for i, loss := range losses { // by insertion, since the parent's order is nearly right
-		k := len(l.order)
-		for l.order = append(l.order, i); k > 0 && losses[l.order[k-1]] < loss; k-- {
+		l.order = append(l.order, i)
+		for k := i; k > 0 && losses[l.order[k-1]] < loss; k-- {
 			l.order[k], l.order[k-1] = l.order[k-1], i
 		}
 	}
 	for _, i := range l.order {
 		l.losses = append(l.losses, bounds[i])
 	}
-	l.sorted.arrange(n, 0, l.order)
+	l.sorted.arrange(&l.given, 0, l.order)
 	return &l.sorted
 }
 
-// measure sets what dropping each term would add to the RSS if no dependent column
-// stood in for it, and lower bounds that allow for one.
-func (l *level) measure(losses, bounds []float64) {
+// measure returns what dropping each term would add to the RSS if no dependent column
+// stood in for it, and lower bounds that allow for one. They take the memory of the scans.
+func (l *level) measure() (losses, bounds []float64) {
 	n := &l.given
+	l.squares, l.dots = scratch.Zeros(l.squares, len(n.terms)), scratch.Zeros(l.dots, len(n.terms))
+	losses, bounds = l.squares, l.dots
 	inverse, stride := l.invert()
-	y, worst, margin := n.side-1, 1e14, 0.0
+	y := n.side - 1
+	condition := 0.0 // the worst so far: a row of R⁻¹ passes its errors on to those above it
 	for term := len(n.terms) - 1; term >= 0; term-- {
 		lo, hi, replaceable := n.starts[term], n.starts[term+1], false
 		for j := lo; j < hi; j++ {
-			row, stand := inverse[j*stride:][:stride], 0.0
+			row, standIn := inverse[j*stride:][:stride], 0.0
 			for _, k := range l.dependent {
 				if row[k] != 0 && k != j {
-					stand = max(stand, math.Abs(row[k])/n.tolerance[k])
+					standIn = max(standIn, math.Abs(row[k])/n.scales[k].tolerance)
 				}
 				row[k] = 0
 			}
@@ -49,11 +48,8 @@ func (l *level) measure(losses, bounds []float64) {
 			for _, v := range row[j:y] {
 				square += v * v
 			}
-			replaceable = replaceable || stand*stand > square
-			// An ill-conditioned row passes its errors on to those above, which are made from it.
-			if condition := square * n.squares[j]; !(condition <= worst) {
-				worst, margin = max(worst, condition), 32*verdict.ArithmeticError*math.Sqrt(max(worst, condition)*n.squares[y])
-			}
+			replaceable = replaceable || standIn*standIn > square
+			condition = max(condition, math.Sqrt(square)*n.scales[j].norm)
 			losses[term] = row[y] * row[y] / square
 		}
 		if hi > lo+1 {
@@ -62,15 +58,12 @@ func (l *level) measure(losses, bounds []float64) {
 		if !(losses[term] <= math.MaxFloat64) { // as for a dependent column
 			losses[term] = 0
 		}
-		switch {
-		case replaceable:
-		case margin == 0:
-			bounds[term] = (1 - 1e-6) * losses[term]
-		case losses[term] > margin*margin:
-			root := math.Sqrt(losses[term]) - margin
-			bounds[term] = root * root
+		root := math.Sqrt(losses[term]) - 32*verdict.ArithmeticError*condition*n.scales[y].norm
+		if root > 0 && !replaceable {
+			bounds[term] = (1 - 1e-6) * root * root
 		}
 	}
+	return losses, bounds
 }
 
 // invert returns the rows of R⁻¹ for the given node, and lists its dependent columns.
@@ -85,7 +78,7 @@ func (l *level) invert() (inverse []float64, stride int) {
 	for j := y - 1; j >= 0; j-- {
 		from, left := n.row(j), j&^(asm.Lanes-1)
 		row, scale := inverse[j*stride:][:stride], 1/from[j]
-		if from[j] == 0 && n.tolerance != nil {
+		if from[j] == 0 {
 			row[j], l.dependent = 1, append(l.dependent, j)
 			continue
 		}

@@ -87,7 +87,8 @@ func (c *contest) try(o candidate) {
 	} else if !c.tryAddition(&m) {
 		return
 	}
-	if c.rate(&m); m.score < c.threshold && m.low <= c.ceiling || m.to.rank == m.from.rank {
+	c.rate(&m)
+	if m.score < c.threshold && m.low <= c.ceiling {
 		c.moves = append(c.moves, m)
 		c.ceiling = min(c.ceiling, m.high)
 	}

@@ -12,14 +12,21 @@ import (
 // before it may have a row of zeros. If it has a pivot of mere rounding instead,
 // that can only lower a residual, and these serve as bounds.
 type node struct {
-	terms     []int
-	starts    []int     // term i has the columns from starts[i] to starts[i+1]−1, and y the next
-	data      []float64 // row-major, side × side
-	side      int
-	squares   []float64 // of each column at the root
-	tolerance []float64 // the largest pivot of each column that is mere rounding; nil at full rank
-	source    []int
+	terms  []int
+	starts []int     // term i has the columns from starts[i] to starts[i+1]−1, and y the next
+	data   []float64 // row-major, side × side
+	side   int
+	scales []scale // of each column
+	source []int   // its place in the parent
 }
+
+type scale struct {
+	norm      float64 // at the root
+	tolerance float64 // the largest pivot that is mere rounding; 0 if the root has full rank
+}
+
+// positions are cut for the orders that keep terms as they are.
+var positions = indices(maxSubsetTerms)
 
 func (n *node) row(i int) []float64 { return n.data[i*n.side:][:n.side] }
 
@@ -41,17 +48,11 @@ func (n *node) arrange(parent *node, fixed int, order []int) {
 		n.terms, n.starts = append(n.terms, parent.terms[i]), append(n.starts, len(n.source))
 	}
 	n.source = append(n.source, parent.side-1)
-	n.side, n.squares = len(n.source), n.squares[:0]
-	n.data = scratch.Zeros(n.data, (parent.side-top)*n.side)
+	n.side, n.scales = len(n.source), n.scales[:0]
 	for _, j := range n.source {
-		n.squares = append(n.squares, parent.squares[j])
+		n.scales = append(n.scales, parent.scales[j])
 	}
-	if parent.tolerance != nil {
-		n.tolerance = n.tolerance[:0]
-		for _, j := range n.source {
-			n.tolerance = append(n.tolerance, parent.tolerance[j])
-		}
-	}
+	n.data = scratch.Zeros(n.data, (parent.side-top)*n.side)
 	for i, first := top, 0; i < parent.side; i++ {
 		for n.source[first] < i { // these columns have ended
 			first++
@@ -72,11 +73,11 @@ func (n *node) arrange(parent *node, fixed int, order []int) {
 
 // deflate gives each dependent column a row of zeros, so that it explains nothing.
 func (n *node) deflate() {
-	for k, tolerance := range n.tolerance {
-		row := n.row(k)
-		if k == n.side-1 || math.Abs(row[k]) > tolerance {
+	for k, scale := range n.scales[:n.side-1] {
+		if math.Abs(n.data[k*n.side+k]) > scale.tolerance {
 			continue
 		}
+		row := n.row(k)
 		row[k] = 0
 		for j := k + 1; j < n.side; j++ {
 			if row[j] != 0 {

@@ -2,7 +2,6 @@ package search
 
 import (
 	"math"
-	"slices"
 
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/scratch"
@@ -44,13 +43,13 @@ func (t *tree) scan(l *level) {
 		for j, bound := i, n.rss(); j < len(n.terms) && bound <= limit; j++ {
 			rss := tail
 			if first := n.starts[j]; n.starts[j+1] > first+1 {
-				t.single.arrange(n, i, []int{j})
+				t.single.arrange(n, i, positions[j:j+1])
 				rss = t.single.rss()
 			} else if l.squares[first] > 0 {
 				rss -= (1 + scanError) * l.dots[first] * (l.dots[first] / l.squares[first])
 			}
 			if rss <= limit && rss <= t.limit(size, surplus+t.surplus(n.terms[j:j+1])) {
-				t.challenge(slices.Concat(t.fixed, n.terms[:i], n.terms[j:j+1]))
+				t.challenge(sorted(t.fixed, n.terms[:i], n.terms[j:j+1]))
 				limit = t.limit(size, surplus)
 			}
 			bound = n.rss() + l.losses[i] // the rest lack term i
@@ -84,7 +83,7 @@ func (t *tree) scanPairs(l *level) {
 		for i, c := range along[:j] {
 			square, dot := (1-scanError)*l.squares[i]-c*c, l.dots[i]-c*first
 			if square <= 0 || dot*(dot/square) >= needed {
-				t.challenge(slices.Concat(t.fixed, []int{n.terms[i], n.terms[j]}))
+				t.challenge(sorted(t.fixed, []int{n.terms[i], n.terms[j]}))
 			}
 		}
 	}

@@ -29,8 +29,8 @@ type Ranking struct {
 
 // Subsets finds the model with the lowest criterion for each number of terms.
 func (s *Search) Subsets() (*Ranking, error) {
-	open := slices.DeleteFunc(indices(len(s.Terms)), func(i int) bool { return s.Terms[i].forced })
-	if columns := s.width(open) - s.width(nil); len(open) > maxSubsetTerms || columns > maxSubsetColumns {
+	open := without(indices(len(s.Terms)), s.members)
+	if columns := len(s.termColumns(open)); len(open) > maxSubsetTerms || columns > maxSubsetColumns {
 		return nil, fmt.Errorf("%w: %d terms of %d columns to choose among, and the limits are %d and %d",
 			mat.ErrTooLarge, len(open), columns, maxSubsetTerms, maxSubsetColumns)
 	}
@@ -39,16 +39,13 @@ func (s *Search) Subsets() (*Ranking, error) {
 	}
 	t, ranking := &tree{Search: s, columns: make([][]int, len(s.Terms))}, new(Ranking)
 	open, ranking.Skipped = t.distinct(open)
-	t.survey(open)
-	t.seed(open)
-	t.level(0).given = t.root(open)
-	if t.visit(0); t.cancelled() {
+	t.search(open)
+	if t.cancelled() {
 		return nil, t.Context.Err()
 	}
 	for size, r := range t.incumbents {
-		terms := slices.Sorted(slices.Values(slices.Concat(s.members, r.terms)))
 		m := s.model.with(t.columnsOf(t.narrowFirst(r.terms)))
-		ranking.Subsets = append(ranking.Subsets, Subset{terms, s.figures(m)})
+		ranking.Subsets = append(ranking.Subsets, Subset{sorted(s.members, r.terms), s.figures(m)})
 		if t.beats(r, t.incumbents[ranking.Best]) {
 			ranking.Best = size
 		}
@@ -82,13 +79,17 @@ func (t *tree) distinct(open []int) (kept, skipped []int) {
 	return kept, skipped
 }
 
-// survey notes what the open terms are like as a whole.
-func (t *tree) survey(open []int) {
+// search leaves the best model of each size among the incumbents.
+func (t *tree) search(open []int) {
 	columns := t.columnsOf(open)
-	t.grouped, t.deficiency = len(columns) > len(open), len(columns)-len(t.model.with(columns).gained())
+	t.grouped = len(columns) > len(open)
+	t.deficiency = len(columns) - len(t.model.with(columns).gained())
 	if t.deficiency > 0 {
 		t.findCircuits(open)
 	}
+	t.seed(open)
+	t.level(0).given = t.root(open)
+	t.visit(0)
 }
 
 // narrowFirst orders terms so that a group is not hidden by a wider one that spans it.

@@ -15,7 +15,10 @@ import (
 // model's columns take the first places, where they form a triangle, and y the
 // last. The rows below the triangle are free: they hold what the model leaves.
 type tableau struct {
-	sample
+	n          int64 // observations
+	logWeights float64
+	intercept  bool
+
 	rows      [][]float64
 	columns   []*column // by place
 	places    []int     // by column number; nil in a trial, which is narrow
@@ -30,13 +33,6 @@ type tableau struct {
 	spare      *tableau  // for trials
 }
 
-// A sample describes the observations behind a tableau.
-type sample struct {
-	n          int64
-	logWeights float64
-	intercept  bool
-}
-
 type column struct {
 	number int
 	exp    int // it has been divided by 2^exp
@@ -49,12 +45,13 @@ func newTableau(r *solver.Reduction, numbers []int, intercept bool, threads para
 		return new(tableau)
 	}
 	origins, discount := r.Origins(nil), r.Discount()
-	t := &tableau{sample: sample{r.N, r.LogWeights, intercept}, threads: threads}
+	t := &tableau{n: r.N, logWeights: r.LogWeights, intercept: intercept, threads: threads}
 	squares, columns := make([]float64, r.Cols), make([]column, r.Cols)
 	for i := range r.Height {
-		if t.rows = append(t.rows, r.Row(i)); i > 0 {
-			addSquares(squares, r.Row(i))
-		}
+		t.rows = append(t.rows, r.Row(i))
+	}
+	for _, row := range t.rows[1:] {
+		addSquares(squares, row)
 	}
 	top := t.rows[0]
 	columns[0] = column{0, r.Exponent(0), verdict.Measure(0, top[0], 0, discount, intercept)}
@@ -67,8 +64,8 @@ func newTableau(r *solver.Reduction, numbers []int, intercept bool, threads para
 	for j := range columns {
 		t.columns[j] = &columns[j]
 	}
-	if columns[0].Ones = intercept; intercept {
-		t.rank = 1
+	if intercept {
+		columns[0].Ones, t.rank = true, 1
 	}
 	return t
 }
@@ -95,11 +92,12 @@ func (t *tableau) response() int { return len(t.columns) - 1 }
 // The next trial overwrites it.
 func (t *tableau) trial(numbers []int) *tableau {
 	if t.spare == nil {
-		t.spare = &tableau{sample: t.sample, threads: 1}
+		t.spare = &tableau{n: t.n, logWeights: t.logWeights, intercept: t.intercept, threads: 1}
 	}
 	c, others := t.spare, make([]int, 0, 64)
 	c.rank, c.inherited, c.aliased = t.rank, t.rank, append(c.aliased[:0], t.aliased...)
-	if others = append(append(others, t.aliased...), numbers...); !t.intercept {
+	others = append(append(others, t.aliased...), numbers...)
+	if !t.intercept {
 		others = append(others, 0)
 	}
 	for k, number := range others {
@@ -169,7 +167,7 @@ func (t *tableau) drop(numbers []int) {
 			t.leave(j)
 		}
 	}
-	waiting := slices.DeleteFunc(t.aliased, func(number int) bool { return slices.Contains(numbers, number) })
+	waiting := without(t.aliased, numbers)
 	t.aliased = nil
 	t.add(waiting)
 }

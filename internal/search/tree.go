@@ -15,12 +15,11 @@ type tree struct {
 	grouped    bool // some term has several columns
 	deficiency int  // how far the columns together fall short of full rank
 	circuits   []circuit
-	bit        []int // of each term in a termSet
 
-	widths []int
-	fixed  []int
+	fixed  []int // the terms in every model of the present branch
 	levels []*level
-	single node
+	single node  // memory for the model of one group
+	widths []int // memory for those of the open terms
 	visits int
 	work   int // since progress was last reported
 	err    error
@@ -28,10 +27,11 @@ type tree struct {
 
 // A level is the memory for one depth of the tree.
 type level struct {
-	given, sorted         node
-	order, dependent      []int
-	losses, squares, dots []float64
-	room                  []float64
+	given, sorted node      // with the terms in the parent's order, and in its own
+	losses        []float64 // lower bounds on what dropping each sorted term adds to the RSS
+
+	order, dependent    []int
+	squares, dots, room []float64
 }
 
 // root returns the node in which all terms are open.
@@ -43,22 +43,20 @@ func (t *tree) root(open []int) node {
 	columns, free := append(t.columnsOf(open), t.model.response()), t.model.rows[t.model.rank:]
 	n.side = len(columns)
 	n.data = make([]float64, max(len(free), n.side)*n.side)
-	n.squares = make([]float64, n.side)
-	for i, row := range free {
-		for k, column := range columns {
-			n.row(i)[k] = row[t.model.place(column)]
+	for k, column := range columns {
+		j := t.model.place(column)
+		for i, row := range free {
+			n.row(i)[k] = row[j]
 		}
-		addSquares(n.squares, n.row(i))
+		n.scales = append(n.scales, scale{norm: t.model.remainder(j)})
+		if t.deficiency > 0 {
+			n.scales[k].tolerance = 2 * verdict.ArithmeticError * t.model.columns[j].Data
+		}
 	}
 	for k := range n.side {
 		n.clear(k, len(free)-1)
 	}
-	if t.deficiency > 0 {
-		for _, column := range columns {
-			n.tolerance = append(n.tolerance, 2*verdict.ArithmeticError*t.model.norms(column).Data)
-		}
-		n.deflate()
-	}
+	n.deflate()
 	return n
 }
 
@@ -72,26 +70,21 @@ func (t *tree) level(depth int) *level {
 // visit searches the models of the fixed terms and some of a level's open ones.
 func (t *tree) visit(depth int) {
 	l, fixed := t.level(depth), len(t.fixed)
-	if t.tick(l.given.side); t.err != nil {
-		return
-	}
+	t.tick(l.given.side)
 	n := l.sort()
-	m := len(n.terms)
 	t.scan(l)
-	t.fixed = append(t.fixed, n.terms...)         // a branch writes only beyond its own
-	for i := m - 3; i >= 0 && t.err == nil; i-- { // small branches first, as they give good incumbents
-		// The scan has dealt with the smallest size of each branch.
+	t.fixed = append(t.fixed, n.terms...) // a branch writes only beyond its own
+
+	// Small branches go first, as they give good incumbents. The scan has dealt with the
+	// smallest size of each, and so with all of the last two.
+	for i := len(n.terms) - 3; i >= 0 && t.err == nil; i-- {
 		t.fixed = t.fixed[:fixed+i]
 		if !t.promising(n.rss()+l.losses[i], n.terms[i+1:], 2) || t.redundant(t.fixed) {
 			continue
 		}
-		l.order = l.order[:0]
-		for j := i + 1; j < m; j++ {
-			l.order = append(l.order, j)
-		}
 		next := t.level(depth + 1)
 		child := &next.given
-		child.arrange(n, i, l.order)
+		child.arrange(n, i, positions[i+1:len(n.terms)])
 		switch {
 		case !t.promising(child.rss(), child.terms, 2):
 		case t.promising(child.rss(), child.terms, 3) || child.side > len(child.terms)+1:
@@ -105,7 +98,8 @@ func (t *tree) visit(depth int) {
 // tick counts a visit to a node, and reports after about a millisecond's work.
 func (t *tree) tick(side int) {
 	t.visits++
-	if t.work += side*side*side + 1000; t.work > 1<<22 {
+	t.work += side*side*side + 1000
+	if t.work > 1<<22 {
 		t.work, t.err = 0, t.report("branches", t.visits, 0)
 	}
 }

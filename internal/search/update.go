@@ -76,7 +76,8 @@ func (t *tableau) leave(j int) {
 		moveToEnd(row[j:t.rank])
 	}
 	moveToEnd(t.columns[j:t.rank])
-	if t.rank--; j < t.inherited {
+	t.rank--
+	if j < t.inherited {
 		t.inherited--
 	}
 	rotations := make([]fold.Rotation, 0, t.rank-j)
