@@ -38,7 +38,8 @@ func (p *Projector) Load(roots []float64, vectors int, table []float64, rowStrid
 func (p *Projector) Project(x []float64, rowStride, colStride int, shift, sums []float64, lds int, present []RowSet) {
 	const lead = 4 // columns between the one that is read and the one that is prefetched
 	cols, done := len(shift), 0
-	if mustHold(sums, 1+p.vectors, cols, lds); rowStride != 1 {
+	mustHold(sums, 1+p.vectors, cols, lds)
+	if rowStride != 1 {
 		// Whole vectors of columns are read in place, and the last few transposed.
 		if done = whole(cols); done > 0 {
 			p.projectRows(x, rowStride, shift[:done], sums, lds, present)

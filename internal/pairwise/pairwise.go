@@ -111,7 +111,8 @@ func (s *job) eachPart(size int, visit func(pair *reader, lo, hi int)) {
 
 func (s *job) correlate(pair *reader, i, j int) (r float64, n int) {
 	a, b := &s.columns[i], &s.columns[j]
-	if n = min(a.n, b.n); max(a.n, b.n) < s.rows {
+	n = min(a.n, b.n)
+	if max(a.n, b.n) < s.rows { // both have gaps
 		n = asm.CommonRows(a.present, b.present)
 	}
 	switch {

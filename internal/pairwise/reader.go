@@ -56,7 +56,8 @@ func centre(x []float64) float64 {
 			asm.Axpy(-mean, ones[:len(part)], part)
 		}
 	}
-	if norms.Centred = math.Sqrt(asm.Dot(x, x)); norms.Constant() {
+	norms.Centred = math.Sqrt(asm.Dot(x, x))
+	if norms.Constant() {
 		return math.NaN()
 	}
 	return norms.Centred

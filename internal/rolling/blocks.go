@@ -59,9 +59,13 @@ func addRows(r *solver.Reduction, data *solver.Problem, lo, hi int) {
 	if lo >= hi {
 		return
 	}
-	rows, part := data.Rows(lo, hi), idleReductions.Get()
-	defer idleReductions.Put(part)
+	rows := data.Rows(lo, hi)
 	rows.Threads = 1
+	if r.N > 0 && r.Continue(&rows) {
+		return
+	}
+	part := idleReductions.Get()
+	defer idleReductions.Put(part)
 	if err := part.Reduce(&rows); err != nil {
 		panic(err) // the caller has checked the values
 	}

@@ -78,7 +78,8 @@ func (f *Fits) blank(last int) {
 // solve has the solver judge and fit the window that ends at row last. Room has a
 // number for each coefficient.
 func (j *job) solve(last int, window *solver.Reduction, room []float64) {
-	if j.blank(last); window.N == 0 {
+	j.blank(last)
+	if window.N == 0 {
 		j.Traits[last] = finished | Empty
 		return
 	}

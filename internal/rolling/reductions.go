@@ -20,7 +20,8 @@ func (r *reductions) fitRun(first int) {
 	if !slices.Contains(r.Traits[first+r.window-1:][:windows], 0) {
 		return
 	}
-	if r.first = first; r.cores == nil {
+	r.first = first
+	if r.cores == nil {
 		r.cores, r.room = make([]solver.Reduction, r.depths()), make([]float64, r.width)
 	}
 	r.blocks.reduce(&r.cores[0], first+r.run-1, first+r.window)

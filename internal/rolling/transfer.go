@@ -94,7 +94,8 @@ func (l *lanes) loadCore() {
 	r, centred := &l.reduction, l.centred
 	clear(centred)
 	for lane := range l.runs {
-		if l.blocks.reduce(r, l.start(lane)+l.run-1, l.start(lane)+l.window); r.N == 0 {
+		l.blocks.reduce(r, l.start(lane)+l.run-1, l.start(lane)+l.window)
+		if r.N == 0 {
 			continue
 		}
 		l.numbers = r.Norms(l.numbers)
@@ -141,7 +142,8 @@ func (l *lanes) unload(depth, lane, last int) bool {
 		}
 		u = u[len(row):]
 	}
-	if r.N, r.Weighted = int64(low[0][lane]), l.data.Weights != nil; r.Weighted {
+	r.N, r.Weighted = int64(low[0][lane]), l.data.Weights != nil
+	if r.Weighted {
 		r.LogWeights = l.logWeights(last+1-l.window, last+1) - 2*math.Ln2*float64(l.weightExp[lane])*float64(r.N)
 	}
 	return true
@@ -154,7 +156,8 @@ func sumsOfLogs(data *solver.Problem) func(lo, hi int) float64 {
 	running := sync.OnceValue(func() []int64 {
 		sums := make([]int64, len(data.Weights)+1)
 		for i := range data.Weights {
-			if sums[i+1] = sums[i]; data.Usable(i) {
+			sums[i+1] = sums[i]
+			if data.Usable(i) {
 				sums[i+1] += int64(solver.SumOfLogs(data.Weights[i:i+1]) / unit)
 			}
 		}

@@ -60,7 +60,8 @@ func absorb(data *solver.Problem, category variable) (m *solver.Model, a absorpt
 
 // coefficients returns the last slope and the intercept of the model with dummies.
 func (a *absorption) coefficients(e *solver.Estimate, last int) (slope, intercept float64) {
-	if intercept = e.Coef(0); a.baseline != nil {
+	intercept = e.Coef(0)
+	if a.baseline != nil {
 		intercept = a.baseline[last]
 		for j, mean := range a.baseline[:last] {
 			intercept -= e.Coef(1+j) * mean
@@ -85,9 +86,7 @@ func newLevels(category variable, roots []float64) *levels {
 	for i, root := range roots {
 		if root > 0 {
 			l.of[i], l.counts[i] = int(category.values[i]), 1
-			if root > heaviest[l.of[i]] {
-				heaviest[l.of[i]] = root
-			}
+			heaviest[l.of[i]] = max(heaviest[l.of[i]], root)
 		}
 	}
 	for i, level := range l.of {
@@ -103,10 +102,12 @@ func newLevels(category variable, roots []float64) *levels {
 	}
 	for level, total := range totals {
 		if total > 0 {
-			if l.observed++; totals[0] == 0 {
-				l.baseline = level
-			}
+			l.observed++
+			l.baseline = level
 		}
+	}
+	if totals[0] > 0 {
+		l.baseline = 0
 	}
 	return l
 }

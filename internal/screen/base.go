@@ -35,8 +35,7 @@ type base struct {
 func (s *job) newBase() *base {
 	y := s.observed(nil, s.given)
 	if slices.ContainsFunc(s.given, func(v variable) bool { return v.levels > mostDummies }) {
-		o, _ := s.problem(new([]float64), nil, y).Observe() // the values have been checked
-		return &base{n: o.N}
+		return &base{n: s.count(y)}
 	}
 	data := s.problem(new([]float64), s.given, y)
 	m, err := solver.New(data)

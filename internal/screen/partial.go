@@ -13,29 +13,29 @@ import (
 
 // partial is the method when terms are given. It takes the products of each column and the
 // base's vectors over the column's rows, as package gappy describes. That Gram matrix is
-// near a multiple of the identity unless the gaps are badly placed, so that eliminating in
-// it is safe, and is seen not to be.
+// near a multiple of the identity unless the gaps are badly placed, so its Cholesky factor is
+// accurate, and the pivots show when it is not.
 type partial struct {
 	*job
 	*base
 	table   gappy.Table // of the base's vectors
-	stride  int         // of their Gram matrices
+	stride  int         // of a Gram matrix, with room for the column too
 	totals  []float64   // that over all the observations
 	present gappy.Map
 }
 
 type partialSpace struct {
-	tile   fold.Tile
-	list   asm.RowList
-	listed []float64
-	gram
+	tile              fold.Tile
+	list              asm.RowList
+	gram, sizes, coef []float64
 }
 
 var idlePartialSpaces scratch.Pool[partialSpace]
 
 func (s *job) newPartial(b *base) method {
-	m := &partial{job: s, base: b, stride: scratch.Padded(b.rank + 1), present: gappy.NewMap(s.X.Dims())}
-	m.table, m.totals = gappy.Table{Data: b.vectors, Vectors: b.rank + 1, Stride: b.rank + 1}, make([]float64, m.stride*m.stride)
+	m := &partial{job: s, base: b, stride: scratch.Padded(b.rank + 2), present: gappy.NewMap(s.X.Dims())}
+	m.table = gappy.Table{Data: b.vectors, Vectors: b.rank + 1, Stride: b.rank + 1}
+	m.totals = make([]float64, m.stride*m.stride)
 	m.table.AddGram(m.totals, m.stride, gappy.Rows{All: b.used, Set: b.used, Present: true}, new(asm.RowList))
 	return m
 }
@@ -50,29 +50,43 @@ func (m *partial) add(sums []float64, b gappy.Block) {
 	gappy.Project(sums, m.present, &m.X, mat.NewDense(rows, k, m.vectors[:rows*k]), m.roots, m.shift, b)
 }
 
-// assemble fills the Gram matrix of a column of n observations. If most of it is gaps,
-// its rows are added up instead.
-func (m *partial) assemble(space *partialSpace, present []asm.RowSet, n int64, sums []float64) {
-	subtract := n > m.n/2
-	space.listed = scratch.Zeros(space.listed, len(m.totals))
-	m.table.AddGram(space.listed, m.stride, gappy.Rows{All: m.used, Set: present, Present: !subtract}, &space.list)
-	g, gross, sign := &space.gram, space.listed, 0.0
+// factor leaves in space.gram the Cholesky factor of the basis, a column of n observations
+// and the residual, in that order. In space.sizes it leaves the squares that went into
+// each one's products, which set their rounding.
+func (m *partial) factor(space *partialSpace, present []asm.RowSet, n int64, sums []float64) {
+	x, y, stride := m.rank, m.rank+1, m.stride
+	space.gram, space.sizes = scratch.Zeros(space.gram, len(m.totals)), space.sizes[:0]
+	gram, gross := space.gram, space.gram
+	subtract := n > m.n/2 // the gaps from the totals; otherwise the rows are the fewer
+	m.table.AddGram(gram, stride, gappy.Rows{All: m.used, Set: present, Present: !subtract}, &space.list)
 	if subtract {
-		gross, sign = m.totals, -1
-	}
-	product := func(a, b int) float64 { return gross[a*m.stride+b] + sign*space.listed[a*m.stride+b] }
-	x, y := m.rank, m.rank+1
-	g.side = m.rank + 2
-	g.data, g.diagonal = scratch.Zeros(g.data, g.side*g.side), g.diagonal[:0]
-	for a := range m.rank {
-		row := g.row(a)
-		for b := a; b < m.rank; b++ {
-			row[b] = product(a, b)
+		gross = m.totals
+		for i, total := range m.totals[:y*stride] {
+			gram[i] = total - gram[i]
 		}
-		row[x], row[y], g.diagonal = gappy.Product(sums, a), product(a, m.rank), append(g.diagonal, gross[a*m.stride+a])
 	}
-	g.row(x)[x], g.row(x)[y], g.row(y)[y] = sums[0], gappy.Product(sums, m.rank), product(m.rank, m.rank)
-	g.diagonal = append(g.diagonal, sums[0], gross[m.rank*m.stride+m.rank])
+	for a := range m.rank {
+		space.sizes = append(space.sizes, gross[a*stride+a])
+		row := gram[a*stride:]
+		row[x], row[y] = gappy.Product(sums, a), row[x]
+	}
+	space.sizes = append(space.sizes, sums[0], gross[x*stride+x])
+	gram[y*stride+y] = gram[x*stride+x]
+	gram[x*stride+x], gram[x*stride+y] = sums[0], gappy.Product(sums, m.rank)
+	asm.Cholesky(y+1, stride, gram, stride)
+}
+
+// regress returns the coefficients of vector j of the factor on those before it, and the
+// squares of the terms that cancel to leave its pivot. The next call overwrites them.
+func (m *partial) regress(space *partialSpace, j int) (coef []float64, terms float64) {
+	space.coef = scratch.Zeros(space.coef, j)
+	coef, terms = space.coef, space.sizes[j]
+	for a := j - 1; a >= 0; a-- {
+		row := space.gram[a*m.stride:]
+		coef[a] = (row[j] - asm.Dot(row[a+1:j], coef[a+1:])) / row[a]
+		terms += coef[a] * space.sizes[a] * coef[a]
+	}
+	return coef, terms
 }
 
 func (m *partial) decide(column int, sums []float64) Result {
@@ -90,23 +104,22 @@ func (m *partial) decide(column int, sums []float64) Result {
 	}
 	space := idlePartialSpaces.Get()
 	defer idlePartialSpaces.Put(space)
-	m.assemble(space, present, n, sums)
-	g := &space.gram
-	g.eliminate()
-	share := g.row(0)[0] // of the weight
+	m.factor(space, present, n, sums)
+	pivot := func(a int) float64 { return square(space.gram[a*m.stride+a]) }
+	share := pivot(0) // of the weight
 	for a := range m.rank {
-		if !survives(g.row(a)[a], max(g.diagonal[a], share), 0) {
+		if !survives(pivot(a), max(space.sizes[a], share), 0) {
 			return Result{}
 		}
 	}
 	x, y := m.rank, m.rank+1
-	spread, rss := g.row(x)[x], g.row(y)[y]
-	coef, terms := g.regress(x)
+	spread, rss := pivot(x), pivot(y)
+	coef, terms := m.regress(space, x)
 	xBulk := math.Sqrt(dd+share*shift*shift) + m.bulk(coef)
 	if !survives(spread, terms, rankFloor*xBulk*xBulk) {
 		return Result{}
 	}
-	coef, terms = g.regress(y)
+	coef, terms = m.regress(space, y)
 	slope := coef[x]
 	if !survives(rss, terms, fitFloor*square(m.yBulk+math.Abs(slope)*xBulk)) {
 		return Result{}

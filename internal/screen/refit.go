@@ -33,8 +33,9 @@ func (s *job) refitUndecided() error {
 		}
 		lo, hi := parallel.Split{N: len(open), Parts: workers, Unit: 1}.Part(worker)
 		for _, j := range open[lo:hi] {
-			var term []variable
-			if term, errs[worker] = s.read(j); errs[worker] != nil {
+			term, err := s.read(j)
+			if err != nil {
+				errs[worker] = err
 				return
 			}
 			s.results[j] = f.test(term)
@@ -111,13 +112,13 @@ func (f *fitter) fit(variables, term []variable) fit {
 	var absorbed variable
 	k, dummies := 0, 0.0
 	for i, v := range variables {
-		if dummies += float64(v.levels); v.levels > absorbed.levels && (v.levels > mostDummies || i == len(variables)-1) {
+		dummies += float64(v.levels)
+		if v.levels > absorbed.levels && (v.levels > mostDummies || i == len(variables)-1) {
 			k, absorbed = i, v
 		}
 	}
 	if float64(len(f.y))*square(dummies-float64(absorbed.levels)) > mostWork {
-		o, _ := f.problem(&f.room, nil, f.response).Observe() // the values have been checked
-		return fit{n: o.N, tooLarge: true}
+		return fit{n: f.count(f.response), tooLarge: true}
 	}
 	if absorbed.levels > 0 {
 		variables = slices.Concat(variables[:k], variables[k+1:])
@@ -136,7 +137,8 @@ func (f *fitter) fit(variables, term []variable) fit {
 	for i := m.Rank() - 1; numeric && m.Kept(i) > last-len(term); i-- {
 		r.kept++
 	}
-	if r.slope, r.intercept = math.NaN(), math.NaN(); len(term) == 1 && r.kept == 1 {
+	r.slope, r.intercept = math.NaN(), math.NaN()
+	if len(term) == 1 && r.kept == 1 {
 		r.slope, r.intercept = within.coefficients(e, last)
 		r.lastShare = square(e.Scaled(last).Hi * lastRemainder(m) / r.residual)
 	}
@@ -146,7 +148,8 @@ func (f *fitter) fit(variables, term []variable) fit {
 // lastRemainder returns the norm of what the other columns leave of the last.
 func lastRemainder(m *solver.Model) float64 {
 	last, basis, column := m.Rank()-1, m.Basis(), make([]wide.Float, m.Rank())
-	if basis.Column(column, last); basis.Correction != nil {
+	basis.Column(column, last)
+	if basis.Correction != nil {
 		return 1 / column[last].Hi / basis.Correction.At(last, last)
 	}
 	return 1 / column[last].Hi

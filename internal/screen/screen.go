@@ -78,8 +78,8 @@ type Terms struct {
 type job struct {
 	*solver.Problem
 	y       []float64
-	terms   map[int][]int // by first column: the groups and the categories
-	coded   map[int]bool
+	terms   map[int][]int // the term of each column that is in a group, or a category
+	coded   map[int]bool  // the categories
 	given   []variable
 	shift   []float64 // of each column, in the pass
 	results []Result
@@ -120,15 +120,14 @@ func (s *job) arrange(terms Terms) (given []int) {
 	for _, j := range terms.Categories {
 		s.terms[j], s.coded[j] = []int{j}, true
 	}
-	first := map[int]int{}
 	for _, group := range terms.Groups {
 		for _, j := range group[1:] {
-			s.terms[group[0]], s.results[j], first[j] = group, untested(0, Grouped), group[0]
+			s.terms[group[0]], s.terms[j], s.results[j] = group, group, untested(0, Grouped)
 		}
 	}
 	for _, j := range terms.Given {
-		if s.results[j].Verdict == Grouped {
-			j = first[j]
+		if term := s.terms[j]; term != nil {
+			j = term[0]
 		}
 		given = append(given, j)
 	}

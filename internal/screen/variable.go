@@ -84,6 +84,12 @@ func (s *job) observed(old []float64, variables []variable) []float64 {
 	return y
 }
 
+// count returns the number of observations, if y has the gaps of all the variables.
+func (s *job) count(y []float64) int64 {
+	o, _ := s.problem(new([]float64), nil, y).Observe() // the values have been checked
+	return o.N
+}
+
 // problem lays out the variables and y in room, with a dummy for each level but the
 // first. The gaps of a category must be in y.
 func (s *job) problem(room *[]float64, variables []variable, y []float64) *solver.Problem {

@@ -33,30 +33,25 @@ func trialCost(rows, cols int) float64 { return reduceCost(rows, cols) + 8*readC
 
 func boundCost(rank int) float64 { return float64(2*rank*rank + 25*readCost) }
 
-func (s *Search) stepsToCome() int {
-	return min(min(s.MaxTerms, len(s.Terms))-len(s.members), usualSteps)
-}
-
 // trianglePays reports whether a search should start on the triangle.
 func (s *Search) trianglePays() bool {
 	rows, cols := s.Data.Dims()
-	steps := s.stepsToCome()
+	steps := min(min(s.MaxTerms, len(s.Terms))-len(s.members), usualSteps)
 	added := steps * cols / max(len(s.Terms), 1) // columns
-	onRows := (2+float64(added)/lookahead)*passCost(rows, cols) + float64(steps)*trialCost(rows, s.width(s.members)+2+added/2)
+	passes := 2 + float64(added)/lookahead
+	onRows := passes*passCost(rows, cols) + float64(steps)*trialCost(rows, s.width(s.members)+2+added/2)
 	return triangleCost(rows, cols, steps) < onRows
 }
 
-var errOutgrown = errors.New("the search is to go on with the triangle")
+// errOutgrown ends a contest on the rows, to be held again on the triangle.
+var errOutgrown = errors.New("the row engine is outgrown")
 
 // outgrown reports whether the row engine can and should hand over to the triangle: it has
-// cost more than that, or is set to. Among correlated columns, say, each step takes a pass.
+// cost more than that would have. Among correlated columns, say, each step takes a pass.
 func (s *Search) outgrown() bool {
 	if s.rows == nil || s.rows.gappy {
 		return false
 	}
 	rows, cols := s.Data.Dims()
-	taken, toCome := len(s.members), s.stepsToCome()
-	stepCost := (s.rows.cost - 2*passCost(rows, cols)) / float64(taken+2)
-	return len(s.rows.held) > fewColumns || s.rows.cost > triangleCost(rows, cols, taken) ||
-		stepCost*float64(toCome) > triangleCost(rows, cols, taken+toCome)
+	return len(s.rows.held) > fewColumns || s.rows.cost > triangleCost(rows, cols, len(s.members))
 }
