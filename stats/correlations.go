@@ -60,7 +60,8 @@ func (m *CorrelationMatrix) explain() {
 		}
 		for j := i + 1; j < len(m.Names); j++ {
 			if math.IsNaN(r[i*stride+j]) && !math.IsNaN(r[j*stride+j]) {
-				if undefined++; undefined <= mostListed {
+				undefined++
+				if undefined <= mostListed {
 					pairs = append(pairs, fmt.Sprintf("%q with %q", name, m.Names[j]))
 				}
 			}

@@ -64,7 +64,8 @@ func Rolling(x *mat.Dense, y []float64, window int, opts ...Option) (*RollingFit
 	}
 	for _, n := range windowNotes {
 		if present&n.trait != 0 {
-			f.note(fits.Traits, n.trait, n.text)
+			first, windows := tally(fits.Traits, n.trait)
+			f.Notes = append(f.Notes, fmt.Sprintf("In %s, first at row %d, %s.", plain.Count(windows, "window"), first, n.text))
 		}
 	}
 	return f, nil
@@ -88,12 +89,6 @@ var windowNotes = [...]struct {
 	{rolling.Saturated, "no residual degrees of freedom are left, so standard errors are undefined"},
 	{rolling.Perfect, "the fit is perfect to the rounding of the data, so standard errors are 0"},
 	{rolling.Constant, "the response is constant, so R-squared is undefined"},
-}
-
-// note counts the windows that have a trait, of which there are some.
-func (f *RollingFit) note(traits []rolling.Traits, trait rolling.Traits, text string) {
-	first, windows := tally(traits, trait)
-	f.Notes = append(f.Notes, fmt.Sprintf("In %s, first at row %d, %s.", plain.Count(windows, "window"), first, text))
 }
 
 // tally returns the first fit that has a trait, and how many have it.

@@ -113,7 +113,8 @@ func (s *selector) stepwise(direction search.Direction) (*Selection, error) {
 	}
 	path, err := s.search.Stepwise(direction)
 	if err != nil {
-		if err = s.explain(err); direction == search.Backward && errors.Is(err, mat.ErrTooFewRows) {
+		err = s.explain(err)
+		if direction == search.Backward && errors.Is(err, mat.ErrTooFewRows) {
 			err = fmt.Errorf("%w; Backward starts from all the terms, which Forward and Stepwise do not", err)
 		}
 		return nil, err

@@ -26,9 +26,7 @@ func (s *selector) notePath(r *Selection, path *search.Path, direction search.Di
 	if len(path.Starved) > 0 {
 		r.Notes = append(r.Notes, fmt.Sprintf("Passed over, as leaving too few complete rows: %s.", s.quoted(path.Starved)))
 	}
-	if r.Notes = append(r.Notes, s.notes(last, path.Skipped)...); perfect {
-		r.Notes = append(r.Notes, perfectSelectionNote)
-	}
+	r.Notes = append(r.Notes, s.notes(last, path.Skipped, perfect)...)
 	if reason := s.earlyStop(path, r.Fit, direction); reason != "" {
 		r.Notes = append(r.Notes, "The search stopped "+reason+".")
 	}
@@ -81,8 +79,8 @@ func (s *selector) quoted(terms []int) string {
 	return shortList(names)
 }
 
-// notes returns what holds for any search, given its last model.
-func (s *selector) notes(last search.Figures, skipped []int) (notes []string) {
+// notes returns what holds for any search, given its last model and whether any was perfect.
+func (s *selector) notes(last search.Figures, skipped []int, perfect bool) (notes []string) {
 	if len(skipped) > 0 {
 		notes = append(notes, fmt.Sprintf("Skipped, as adding nothing to earlier or forced terms: %s.", s.quoted(skipped)))
 	}
@@ -95,7 +93,8 @@ func (s *selector) notes(last search.Figures, skipped []int) (notes []string) {
 	if int64(len(s.Names)) >= last.N-1 {
 		notes = append(notes, fmt.Sprintf("With %s for %s, some model fits closely by chance alone. Limit the terms to far fewer than the rows, and test on other data.", plain.Count(len(s.Names), "column"), plain.Count(last.N, "row")))
 	}
+	if perfect {
+		notes = append(notes, "A model that fits perfectly, to the rounding of the data, has no criterion. It ranks above any that does not, and below a smaller one that does.")
+	}
 	return notes
 }
-
-const perfectSelectionNote = "A model that fits perfectly, to the rounding of the data, has no criterion. It ranks above any that does not, and below a smaller one that does."

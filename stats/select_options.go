@@ -11,6 +11,7 @@ import (
 	"github.com/qrfit/qrfit/internal/plain"
 	"github.com/qrfit/qrfit/internal/search"
 	"github.com/qrfit/qrfit/internal/settings"
+	"github.com/qrfit/qrfit/internal/solver"
 	"github.com/qrfit/qrfit/mat"
 )
 
@@ -68,12 +69,14 @@ func Progress(report func(stage string, done, total int64)) Option {
 	return newOption(func(s *settings.Settings) option.Kind { s.Progress = report; return option.Progress })
 }
 
-// newSearch checks the settings of a search among terms.
-func (c *call) newSearch(terms []settings.Term) (*search.Search, error) {
-	if err := c.checkColumns("Force", c.Forced); err != nil {
+// selector checks the settings of a search, on either data or a snapshot's reduction.
+func (c *call) selector(data *solver.Problem, reduction *solver.Reduction) (*selector, error) {
+	terms, err := c.terms()
+	if err := cmp.Or(err, c.checkColumns("Force", c.Forced)); err != nil {
 		return nil, err
 	}
 	s := &search.Search{
+		Data: data, Reduction: reduction,
 		Terms: make([]search.Term, len(terms)), Intercept: c.intercept(), MaxTerms: math.MaxInt, Criterion: c.Criterion,
 		Threads: c.Threads, Context: cmp.Or(c.Context, context.Background()), Progress: c.Progress,
 	}
@@ -86,7 +89,8 @@ func (c *call) newSearch(terms []settings.Term) (*search.Search, error) {
 	}
 	for i, term := range terms {
 		for _, j := range term.Columns {
-			s.Terms[i].Columns, termOf[j] = append(s.Terms[i].Columns, 1+j), i
+			s.Terms[i].Columns = append(s.Terms[i].Columns, 1+j)
+			termOf[j] = i
 		}
 	}
 	for j, needs := range c.Needs {
@@ -105,5 +109,5 @@ func (c *call) newSearch(terms []settings.Term) (*search.Search, error) {
 	case !(0 <= min(rule.Enter, rule.Leave) && max(rule.Enter, rule.Leave) <= 1):
 		return nil, fmt.Errorf("%w: p to enter and to leave must lie between 0 and 1, not at %v and %v", mat.ErrOption, rule.Enter, rule.Leave)
 	}
-	return s, nil
+	return &selector{c, s, terms, data}, nil
 }

@@ -19,8 +19,7 @@ type selector struct {
 	*call
 	search     *search.Search
 	candidates []settings.Term
-	data       *solver.Problem
-	snapshot   *Snapshot
+	data       *solver.Problem // as given; nil for a snapshot
 }
 
 func newSelector(function string, x *mat.Dense, y []float64, opts []Option) (*selector, error) {
@@ -32,31 +31,11 @@ func newSelector(function string, x *mat.Dense, y []float64, opts []Option) (*se
 	if err != nil {
 		return nil, err
 	}
-	s := &selector{call: c, data: &data}
-	if err := s.prepare(); err != nil {
-		return nil, err
+	s, err := c.selector(&data, nil)
+	if err == nil && c.Has(option.CompleteRows) {
+		s.search.Data, err = completeRows(data)
 	}
-	if s.search.Data = s.data; c.Has(option.CompleteRows) {
-		return s, s.named(s.keepCompleteRows())
-	}
-	return s, nil
-}
-
-// keepCompleteRows gives the search a response that is missing wherever any column is.
-func (s *selector) keepCompleteRows() error {
-	o, err := s.data.Observe()
-	if err != nil {
-		return err
-	}
-	complete := *s.data
-	complete.Y = *s.data.Y.Clone()
-	for i, root := range o.Roots {
-		if root == 0 && (s.Weights == nil || s.Weights[i] != 0) {
-			complete.Y.Set(i, 0, math.NaN())
-		}
-	}
-	s.search.Data = &complete
-	return nil
+	return s, c.named(err)
 }
 
 func (s *Snapshot) newSelector(method string, opts []Option) (*selector, error) {
@@ -64,19 +43,22 @@ func (s *Snapshot) newSelector(method string, opts []Option) (*selector, error) 
 	if err != nil {
 		return nil, err
 	}
-	selector := &selector{call: c, snapshot: s}
-	if err := selector.prepare(); err != nil {
-		return nil, err
-	}
-	selector.search.Reduction = s.rows
-	return selector, nil
+	return c.selector(nil, s.rows)
 }
 
-func (s *selector) prepare() (err error) {
-	if s.candidates, err = s.terms(); err == nil {
-		s.search, err = s.newSearch(s.candidates)
+// completeRows returns data with a response that is missing wherever any column is.
+func completeRows(data solver.Problem) (*solver.Problem, error) {
+	o, err := data.Observe()
+	if err != nil {
+		return nil, err
 	}
-	return err
+	data.Y = *data.Y.Clone()
+	for i, root := range o.Roots {
+		if root == 0 && (data.Weights == nil || data.Weights[i] != 0) {
+			data.Y.Set(i, 0, math.NaN())
+		}
+	}
+	return &data, nil
 }
 
 // explain puts an error of the search in the caller's terms.
@@ -137,7 +119,7 @@ var selectedColumns scratch.Pool[[]float64]
 
 func (s *selector) fitColumns(c *call, columns []int) (*Fit, error) {
 	if s.data == nil {
-		return c.fitReduction(s.snapshot.rows.Select(columns, c.Threads))
+		return c.fitReduction(s.search.Reduction.Select(columns, c.Threads))
 	}
 	room := selectedColumns.Get()
 	defer selectedColumns.Put(room)

@@ -76,8 +76,6 @@ func (s *selector) subsets() (*Subsets, error) {
 		return nil, err
 	}
 	last := ranking.Subsets[len(r.Models)-1].Figures
-	if r.Notes = append(completeRowsNotes(r.Fit, r.N), s.notes(last, ranking.Skipped)...); last.Perfect {
-		r.Notes = append(r.Notes, perfectSelectionNote)
-	}
+	r.Notes = append(completeRowsNotes(r.Fit, r.N), s.notes(last, ranking.Skipped, last.Perfect)...)
 	return r, nil
 }
