@@ -311,12 +311,12 @@ func (s set) measure(rows, cols int, a []float64, lda int, sizes, squares []floa
 }
 
 //go:noescape
-func copyColumnsAVX512(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (sum float64)
+func copyColumnsAVX512(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (squares float64)
 
 //go:noescape
-func copyColumnsAVX2(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (sum float64)
+func copyColumnsAVX2(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (squares float64)
 
-func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (sum float64) {
+func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (squares float64) {
 	switch s {
 	case setAVX512:
 		return copyColumnsAVX512(rows, cols, dst, ldd, src, lds, shift, lead)
@@ -328,12 +328,12 @@ func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, 
 }
 
 //go:noescape
-func transposeAVX512(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (sum float64)
+func transposeAVX512(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (squares float64)
 
 //go:noescape
-func transposeAVX2(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (sum float64)
+func transposeAVX2(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (squares float64)
 
-func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (sum float64) {
+func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (squares float64) {
 	switch s {
 	case setAVX512:
 		return transposeAVX512(rows, cols, dst, ldd, src, lds, shift, lead)

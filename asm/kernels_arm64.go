@@ -221,9 +221,9 @@ func (s set) measure(rows, cols int, a []float64, lda int, sizes, squares []floa
 }
 
 //go:noescape
-func copyColumnsNEON(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (sum float64)
+func copyColumnsNEON(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (squares float64)
 
-func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (sum float64) {
+func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (squares float64) {
 	switch s {
 	case setNEON:
 		return copyColumnsNEON(rows, cols, dst, ldd, src, lds, shift, lead)
@@ -233,9 +233,9 @@ func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, 
 }
 
 //go:noescape
-func transposeNEON(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (sum float64)
+func transposeNEON(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (squares float64)
 
-func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (sum float64) {
+func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (squares float64) {
 	switch s {
 	case setNEON:
 		return transposeNEON(rows, cols, dst, ldd, src, lds, shift, lead)

@@ -13855,6 +13855,8 @@ TEXT ·copyColumnsNEON(SB), NOSPLIT, $0-120
 	MOVD shift_base+80(FP), R4
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
 	MOVD cols+8(FP), R5
 	CMP $1, R5
 	BLT L2
@@ -13862,7 +13864,7 @@ L1:
 	MOVD R0, R6
 	MOVD R2, R7
 	MOVD $0(R4), R26
-	VLD1R (R26), [V2.D2]
+	VLD1R (R26), [V4.D2]
 	MOVD lead+104(FP), R8
 	LSL $3, R8
 	ADD R2, R8
@@ -13871,22 +13873,22 @@ L1:
 	BLT L4
 L3:
 	PRFM 0(R8), PLDL1KEEP
-	FMOVQ 0(R7), F3
-	WORD $0x4ee2d463 // fsub v3, v3, v2
-	FMOVQ F3, 0(R6)
-	WORD $0x4e63d400 // fadd v0, v0, v3
-	FMOVQ 16(R7), F3
-	WORD $0x4ee2d463 // fsub v3, v3, v2
-	FMOVQ F3, 16(R6)
-	WORD $0x4e63d421 // fadd v1, v1, v3
-	FMOVQ 32(R7), F3
-	WORD $0x4ee2d463 // fsub v3, v3, v2
-	FMOVQ F3, 32(R6)
-	WORD $0x4e63d400 // fadd v0, v0, v3
-	FMOVQ 48(R7), F3
-	WORD $0x4ee2d463 // fsub v3, v3, v2
-	FMOVQ F3, 48(R6)
-	WORD $0x4e63d421 // fadd v1, v1, v3
+	FMOVQ 0(R7), F5
+	WORD $0x4ee4d4a5 // fsub v5, v5, v4
+	FMOVQ F5, 0(R6)
+	VFMLA V5.D2, V5.D2, V0.D2
+	FMOVQ 16(R7), F5
+	WORD $0x4ee4d4a5 // fsub v5, v5, v4
+	FMOVQ F5, 16(R6)
+	VFMLA V5.D2, V5.D2, V1.D2
+	FMOVQ 32(R7), F5
+	WORD $0x4ee4d4a5 // fsub v5, v5, v4
+	FMOVQ F5, 32(R6)
+	VFMLA V5.D2, V5.D2, V2.D2
+	FMOVQ 48(R7), F5
+	WORD $0x4ee4d4a5 // fsub v5, v5, v4
+	FMOVQ F5, 48(R6)
+	VFMLA V5.D2, V5.D2, V3.D2
 	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
@@ -13897,18 +13899,18 @@ L4:
 	CMP $6, R9
 	BLT L6
 	PRFM 0(R8), PLDL1KEEP
-	FMOVQ 0(R7), F3
-	WORD $0x4ee2d463 // fsub v3, v3, v2
-	FMOVQ F3, 0(R6)
-	WORD $0x4e63d400 // fadd v0, v0, v3
-	FMOVQ 16(R7), F3
-	WORD $0x4ee2d463 // fsub v3, v3, v2
-	FMOVQ F3, 16(R6)
-	WORD $0x4e63d421 // fadd v1, v1, v3
-	FMOVQ 32(R7), F3
-	WORD $0x4ee2d463 // fsub v3, v3, v2
-	FMOVQ F3, 32(R6)
-	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ 0(R7), F5
+	WORD $0x4ee4d4a5 // fsub v5, v5, v4
+	FMOVQ F5, 0(R6)
+	VFMLA V5.D2, V5.D2, V0.D2
+	FMOVQ 16(R7), F5
+	WORD $0x4ee4d4a5 // fsub v5, v5, v4
+	FMOVQ F5, 16(R6)
+	VFMLA V5.D2, V5.D2, V1.D2
+	FMOVQ 32(R7), F5
+	WORD $0x4ee4d4a5 // fsub v5, v5, v4
+	FMOVQ F5, 32(R6)
+	VFMLA V5.D2, V5.D2, V2.D2
 	ADD $48, R6
 	ADD $48, R7
 	ADD $48, R8
@@ -13917,14 +13919,14 @@ L6:
 	CMP $4, R9
 	BLT L7
 	PRFM 0(R8), PLDL1KEEP
-	FMOVQ 0(R7), F3
-	WORD $0x4ee2d463 // fsub v3, v3, v2
-	FMOVQ F3, 0(R6)
-	WORD $0x4e63d400 // fadd v0, v0, v3
-	FMOVQ 16(R7), F3
-	WORD $0x4ee2d463 // fsub v3, v3, v2
-	FMOVQ F3, 16(R6)
-	WORD $0x4e63d421 // fadd v1, v1, v3
+	FMOVQ 0(R7), F5
+	WORD $0x4ee4d4a5 // fsub v5, v5, v4
+	FMOVQ F5, 0(R6)
+	VFMLA V5.D2, V5.D2, V0.D2
+	FMOVQ 16(R7), F5
+	WORD $0x4ee4d4a5 // fsub v5, v5, v4
+	FMOVQ F5, 16(R6)
+	VFMLA V5.D2, V5.D2, V1.D2
 	ADD $32, R6
 	ADD $32, R7
 	ADD $32, R8
@@ -13933,10 +13935,10 @@ L7:
 	CMP $2, R9
 	BLT L8
 	PRFM 0(R8), PLDL1KEEP
-	FMOVQ 0(R7), F3
-	WORD $0x4ee2d463 // fsub v3, v3, v2
-	FMOVQ F3, 0(R6)
-	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ 0(R7), F5
+	WORD $0x4ee4d4a5 // fsub v5, v5, v4
+	FMOVQ F5, 0(R6)
+	VFMLA V5.D2, V5.D2, V0.D2
 	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R8
@@ -13951,10 +13953,12 @@ L5:
 	BGT L1
 L2:
 	WORD $0x4e61d400 // fadd v0, v0, v1
-	VZIP2 V0.D2, V0.D2, V2.D2
-	VZIP1 V0.D2, V0.D2, V0.D2
 	WORD $0x4e62d400 // fadd v0, v0, v2
-	FMOVD F0, sum+112(FP)
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	VZIP2 V0.D2, V0.D2, V4.D2
+	VZIP1 V0.D2, V0.D2, V0.D2
+	WORD $0x4e64d400 // fadd v0, v0, v4
+	FMOVD F0, squares+112(FP)
 	RET
 
 TEXT ·transposeNEON(SB), NOSPLIT, $0-120
@@ -13964,12 +13968,10 @@ TEXT ·transposeNEON(SB), NOSPLIT, $0-120
 	MOVD src_base+48(FP), R2
 	MOVD lds+72(FP), R3
 	LSL $3, R3
-	MOVD $0x3ff0000000000000, R4
-	VDUP R4, V0.D2
+	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
 	VEOR V2.B16, V2.B16, V2.B16
 	VEOR V3.B16, V3.B16, V3.B16
-	VEOR V4.B16, V4.B16, V4.B16
 	MOVD rows+0(FP), R4
 	CMP $2, R4
 	BLT L2
@@ -13988,19 +13990,19 @@ L1:
 L3:
 	PRFM 0(R9), PLDL1KEEP
 	ADD $32, R9
-	FMOVQ 0(R8), F5
-	FMOVQ 0(R6), F6
-	WORD $0x4ee5d4c6 // fsub v6, v6, v5
-	FMOVQ 0(R7), F7
-	WORD $0x4ee5d4e7 // fsub v7, v7, v5
-	VZIP2 V7.D2, V6.D2, V8.D2
-	VZIP1 V7.D2, V6.D2, V6.D2
-	FMOVQ F6, 0(R5)
+	FMOVQ 0(R8), F4
+	FMOVQ 0(R6), F5
+	WORD $0x4ee4d4a5 // fsub v5, v5, v4
+	FMOVQ 0(R7), F6
+	WORD $0x4ee4d4c6 // fsub v6, v6, v4
+	VZIP2 V6.D2, V5.D2, V7.D2
+	VZIP1 V6.D2, V5.D2, V5.D2
+	FMOVQ F5, 0(R5)
 	ADD R1, R5
-	VFMLA V0.D2, V6.D2, V1.D2
-	FMOVQ F8, 0(R5)
+	VFMLA V5.D2, V5.D2, V0.D2
+	FMOVQ F7, 0(R5)
 	ADD R1, R5
-	VFMLA V0.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V7.D2, V1.D2
 	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R8
@@ -14013,22 +14015,22 @@ L4:
 L5:
 	PRFM 0(R9), PLDL1KEEP
 	ADD $32, R9
-	FMOVQ 0(R6), F5
-	FMOVQ 0(R7), F6
-	VZIP1 V6.D2, V5.D2, V7.D2
+	FMOVQ 0(R6), F4
+	FMOVQ 0(R7), F5
+	VZIP1 V5.D2, V4.D2, V6.D2
 	MOVD $0(R8), R26
-	VLD1R (R26), [V8.D2]
-	WORD $0x4ee8d4e7 // fsub v7, v7, v8
-	FMOVQ F7, 0(R5)
+	VLD1R (R26), [V7.D2]
+	WORD $0x4ee7d4c6 // fsub v6, v6, v7
+	FMOVQ F6, 0(R5)
 	ADD R1, R5
-	VFMLA V0.D2, V7.D2, V1.D2
-	VZIP2 V6.D2, V5.D2, V9.D2
+	VFMLA V6.D2, V6.D2, V0.D2
+	VZIP2 V5.D2, V4.D2, V8.D2
 	MOVD $8(R8), R26
-	VLD1R (R26), [V10.D2]
-	WORD $0x4eead529 // fsub v9, v9, v10
-	FMOVQ F9, 0(R5)
+	VLD1R (R26), [V9.D2]
+	WORD $0x4ee9d508 // fsub v8, v8, v9
+	FMOVQ F8, 0(R5)
 	ADD R1, R5
-	VFMLA V0.D2, V9.D2, V2.D2
+	VFMLA V8.D2, V8.D2, V1.D2
 	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R8
@@ -14040,15 +14042,15 @@ L6:
 	BLT L8
 	PRFM 0(R9), PLDL1KEEP
 	ADD $16, R9
-	FMOVQ -8(R6), F5
-	FMOVQ -8(R7), F6
-	VZIP2 V6.D2, V5.D2, V7.D2
+	FMOVQ -8(R6), F4
+	FMOVQ -8(R7), F5
+	VZIP2 V5.D2, V4.D2, V6.D2
 	MOVD $0(R8), R26
-	VLD1R (R26), [V8.D2]
-	WORD $0x4ee8d4e7 // fsub v7, v7, v8
-	FMOVQ F7, 0(R5)
+	VLD1R (R26), [V7.D2]
+	WORD $0x4ee7d4c6 // fsub v6, v6, v7
+	FMOVQ F6, 0(R5)
 	ADD R1, R5
-	VFMLA V0.D2, V7.D2, V1.D2
+	VFMLA V6.D2, V6.D2, V0.D2
 	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R8
@@ -14061,13 +14063,13 @@ L7:
 	CMP $1, R4
 	BGT L1
 L2:
-	WORD $0x4e62d421 // fadd v1, v1, v2
-	WORD $0x4e63d421 // fadd v1, v1, v3
-	WORD $0x4e64d421 // fadd v1, v1, v4
-	VZIP2 V1.D2, V1.D2, V5.D2
-	VZIP1 V1.D2, V1.D2, V1.D2
-	WORD $0x4e65d421 // fadd v1, v1, v5
-	FMOVD F1, sum+112(FP)
+	WORD $0x4e61d400 // fadd v0, v0, v1
+	WORD $0x4e62d400 // fadd v0, v0, v2
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	VZIP2 V0.D2, V0.D2, V4.D2
+	VZIP1 V0.D2, V0.D2, V0.D2
+	WORD $0x4e64d400 // fadd v0, v0, v4
+	FMOVD F0, squares+112(FP)
 	RET
 
 TEXT ·productNEON(SB), NOSPLIT, $0-128

@@ -76,11 +76,11 @@ func (s set) measure(rows, cols int, a []float64, lda int, sizes, squares []floa
 	measureGo(rows, cols, a, lda, sizes, squares)
 }
 
-func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (sum float64) {
+func (s set) copyColumns(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (squares float64) {
 	return copyColumnsGo(rows, cols, dst, ldd, src, lds, shift, lead)
 }
 
-func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (sum float64) {
+func (s set) transpose(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int) (squares float64) {
 	return transposeGo(rows, cols, dst, ldd, src, lds, shift, lead)
 }
 

@@ -10,8 +10,8 @@ const transposeLead = 768
 
 // Pack copies a matrix into dst, less shift[j] in column j; a nil shift is zero.
 // Element (i, j) comes from src[i*rowStride+j*colStride], and one of the two
-// strides must be 1. It returns the sum of the copy, which is not finite if any element is not.
-func Pack(rows, cols int, dst []float64, ldd int, src []float64, rowStride, colStride int, shift []float64) (sum float64) {
+// strides must be 1. It returns the sum of the squares of the copy.
+func Pack(rows, cols int, dst []float64, ldd int, src []float64, rowStride, colStride int, shift []float64) (squares float64) {
 	mustHold(dst, rows, cols, ldd)
 	mustHoldEither(src, rows, cols, rowStride, colStride)
 	for j := 0; j < cols && rows > 0; j += len(noShift) {
@@ -20,12 +20,12 @@ func Pack(rows, cols int, dst []float64, ldd int, src []float64, rowStride, colS
 		if shift != nil {
 			origin = shift[j:][:width]
 		}
-		sum += active.pack(rows, dst[j*ldd:], ldd, src[j*colStride:], rowStride, colStride, origin)
+		squares += active.pack(rows, dst[j*ldd:], ldd, src[j*colStride:], rowStride, colStride, origin)
 	}
-	return sum
+	return squares
 }
 
-func (s set) pack(rows int, dst []float64, ldd int, src []float64, rowStride, colStride int, shift []float64) (sum float64) {
+func (s set) pack(rows int, dst []float64, ldd int, src []float64, rowStride, colStride int, shift []float64) (squares float64) {
 	done, cols := whole(rows), len(shift)
 	switch {
 	case rowStride == 1:
@@ -33,7 +33,7 @@ func (s set) pack(rows int, dst []float64, ldd int, src []float64, rowStride, co
 		if cols <= 16 { // more would push each other out of the first-level cache
 			lead = 128
 		}
-		sum = s.copyColumns(done, cols, dst, ldd, src, colStride, shift, lead)
+		squares = s.copyColumns(done, cols, dst, ldd, src, colStride, shift, lead)
 	case cols == 1:
 		done = 0
 	default:
@@ -41,23 +41,23 @@ func (s set) pack(rows int, dst []float64, ldd int, src []float64, rowStride, co
 		if rowStride < 2*cols { // the rows are close to one run of memory
 			lead = max(Lanes*rowStride, transposeLead)
 		}
-		sum = s.transpose(done, cols, dst, ldd, src, rowStride, shift, lead)
+		squares = s.transpose(done, cols, dst, ldd, src, rowStride, shift, lead)
 	}
 	if done < rows {
-		sum += packGo(rows-done, dst[done:], ldd, src[done*rowStride:], rowStride, colStride, shift)
+		squares += packGo(rows-done, dst[done:], ldd, src[done*rowStride:], rowStride, colStride, shift)
 	}
-	return sum
+	return squares
 }
 
-func packGo(rows int, dst []float64, ldd int, src []float64, rowStride, colStride int, shift []float64) (sum float64) {
+func packGo(rows int, dst []float64, ldd int, src []float64, rowStride, colStride int, shift []float64) (squares float64) {
 	for j, origin := range shift {
 		column, from := dst[j*ldd:][:rows], src[j*colStride:]
 		for i := range column {
 			column[i] = from[i*rowStride] - origin
-			sum += column[i]
+			squares += column[i] * column[i]
 		}
 	}
-	return sum
+	return squares
 }
 
 func copyColumnsGo(rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, _ int) float64 {

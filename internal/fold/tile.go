@@ -1,6 +1,8 @@
 package fold
 
 import (
+	"math"
+
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/scratch"
@@ -16,8 +18,8 @@ type Tile struct {
 	Ahead asm.Ahead // the rows that come next, which a fold prefetches
 	room  []float64
 
-	// Suspect is false if all that [Tile.Load] has brought is finite.
-	Suspect bool
+	// Squares sums those of all that [Tile.Load] has brought, and so shows a gap or an outlier.
+	Squares float64
 
 	// Abandoned is set by a source that has been cancelled, and has loaded nothing. The
 	// fold then passes over the tile.
@@ -40,7 +42,7 @@ func Tiles(rows, cols int) parallel.Split {
 
 // Resize readies t to be filled with rows × cols numbers.
 func (t *Tile) Resize(rows, cols int) {
-	t.Rows, t.Cols, t.Ahead, t.Suspect, t.Abandoned = rows, cols, asm.Ahead{}, false, false
+	t.Rows, t.Cols, t.Ahead, t.Squares, t.Abandoned = rows, cols, asm.Ahead{}, 0, false
 	t.Stride = t.Padded() + asm.Lanes // an odd number of cache lines
 	t.Data = scratch.Aligned(t.Data, t.Stride*roundUp(cols, asm.Panel))
 	for j := 0; j < cols && rows < t.Padded(); j++ {
@@ -61,10 +63,12 @@ func (t *Tile) Load(j int, a *mat.Dense, first int, shift []float64) {
 		return
 	}
 	data, rowStride, colStride := a.Raw()
-	sum := asm.Pack(t.Rows, cols, t.Data[j*t.Stride:], t.Stride, data[first*rowStride:], rowStride, colStride, shift)
-	t.Suspect = t.Suspect || sum-sum != 0
+	t.Squares += asm.Pack(t.Rows, cols, t.Data[j*t.Stride:], t.Stride, data[first*rowStride:], rowStride, colStride, shift)
 	t.Ahead.Follow(t.Rows, cols, data[first*rowStride:], rowStride, colStride)
 }
+
+// Complete reports true only if all that was loaded is finite.
+func (t *Tile) Complete() bool { return t.Squares <= math.MaxFloat64 }
 
 // Matrix returns the tile as a view.
 func (t *Tile) Matrix() *mat.Dense {

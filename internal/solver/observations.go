@@ -57,7 +57,7 @@ func markPositive(x []float64) {
 // rowFactors sets the roots of a plain tile. They may be its column 0.
 func (r *reader) rowFactors(roots []float64, tile *fold.Tile, first int) (observations int) {
 	clear(roots)
-	for j := 1; j < tile.Cols && tile.Suspect; j += len(zeros) { // 0·x is NaN unless x is finite
+	for j := 1; j < tile.Cols && !tile.Complete(); j += len(zeros) { // 0·x is NaN unless x is finite
 		asm.Product(tile.Rows, 1, min(len(zeros), tile.Cols-j), 1, tile.Data[j*tile.Stride:], tile.Stride, zeros[:], 0, roots, 0)
 	}
 	return r.roots(roots, first)

@@ -46,7 +46,7 @@ func (r *reader) Load(tile *fold.Tile, first int) (observations int) {
 		return 0
 	}
 	r.loadPlain(tile, first, r.shift)
-	if r.Weights == nil && !(r.SkipMissing && tile.Suspect) {
+	if r.Weights == nil && (!r.SkipMissing || tile.Complete()) {
 		return tile.Rows
 	}
 	roots := tile.Column(0)

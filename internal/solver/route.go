@@ -59,7 +59,10 @@ func (r *Reduction) choleskyQR(src *reader, limit tolerable, heaviest float64) b
 		r.trial = new(trial)
 	}
 	*r.trial = trial{pivots, scratch.Zeros(r.trial.coef, pivots*(cols-pivots)), r.trial.norms[:0]}
-	g := r.sumIfPromising(src, limit, heaviest)
+	part := idleSieves.Get()
+	defer part.release()
+	part.sample(src)
+	g := r.sumIfPromising(part, limit, heaviest)
 	if g == nil {
 		return false
 	}
@@ -75,16 +78,16 @@ func (r *Reduction) choleskyQR(src *reader, limit tolerable, heaviest float64) b
 			return false
 		}
 	}
-	return r.restoreResponses(g, &src.Problem)
+	return r.restoreResponses(g, &src.Problem) && part.foldHeld(r)
 }
 
-// sumIfPromising returns the Gram matrix, or nil if a sample speaks against it.
-func (r *Reduction) sumIfPromising(src *reader, limit tolerable, heaviest float64) *gram.Matrix {
-	part := idleRuns.Get()
-	defer part.release()
+// sumIfPromising returns the Gram matrix, or nil if the sample in part speaks against it.
+func (r *Reduction) sumIfPromising(part *sieve, limit tolerable, heaviest float64) *gram.Matrix {
+	src := part.src
 	rows, _ := src.Dims()
-	sample := fold.Gram(part.sample(src), src.Threads)
+	sample := fold.Gram(&part.runs, src.Threads)
 	defer sample.Release()
+	part.expect(sample)
 	// A row that outweighs all the rest makes the columns alike. It may be in the sample.
 	weight := (sample.At(0, 0) - heaviest) * float64(rows) / float64(part.rows)
 	if sample.N <= int64(r.Cols) || heaviest > 16*weight || !r.Cholesky(sample, r.trial.pivots, src.Threads) {
@@ -103,11 +106,13 @@ func (r *Reduction) sumIfPromising(src *reader, limit tolerable, heaviest float6
 		return nil
 	case closeFits > 0 && guess*trialBulk < gramTolerance/2:
 		r.fitTrial()
-		return fold.Gram(part.lessTrial(r.trial), src.Threads)
+		part.lessTrial(r.trial)
+		return fold.Gram(part, src.Threads)
 	case closeFits > min(r.Cols/16, 1+r.Cols/40): // more passes than the route saves
 		return nil
 	}
-	g := fold.Gram(part.rest(), src.Threads)
+	part.rest()
+	g := fold.Gram(part, src.Threads)
 	g.Include(sample)
 	return g
 }

@@ -102,6 +102,9 @@ func TestDigitsAcrossTheSwitch(t *testing.T) {
 	}
 }
 
+// only is the dummy of one row.
+func only(i, row int) float64 { return float64(1 - min(1, (i-row)*(i-row))) }
+
 func TestRoutesOfAwkwardColumns(t *testing.T) {
 	const n, hidden = 4500, 1234 // the sample does not hold that row
 	for _, c := range []struct {
@@ -114,17 +117,44 @@ func TestRoutesOfAwkwardColumns(t *testing.T) {
 		{"sorted dummies", func(i, j int, _ float64) float64 { return 0.1 * float64(1-min(1, (i/1200-j)*(i/1200-j))) }, both},
 		{"the dummy trap", func(i, j int, _ float64) float64 { return float64(1 - min(1, (i/1500-j)*(i/1500-j))) }, neither},
 		{"a dummy for one row", func(i, j int, z float64) float64 {
-			return []float64{z, z, float64(1 - min(1, (i-hidden)*(i-hidden)))}[j]
+			return []float64{z, z, only(i, hidden)}[j]
 		}, both},
 		{"a column of zeros", func(_, j int, z float64) float64 { return z * float64(j%2) }, both},
 		{"a second constant", func(_, j int, z float64) float64 { return []float64{z, 0.3, z}[j] }, both},
-		{"one far row", func(i, _ int, z float64) float64 { return z + 1e4*float64(1-min(1, (i-hidden)*(i-hidden))) }, solveOnly},
-		{"one very far row", func(i, _ int, z float64) float64 { return z + 1e9*float64(1-min(1, (i-hidden)*(i-hidden))) }, neither},
+		{"one far row", func(i, _ int, z float64) float64 { return z + 1e4*only(i, hidden) }, both},
+		{"one very far row", func(i, _ int, z float64) float64 { return z + 1e9*only(i, hidden) }, both},
+		{"a far row beside a larger column", func(i, j int, z float64) float64 { return []float64{1, 1, 1e6}[j]*z + 1e4*only(i, hidden) }, solveOnly},
+		{"a very far row beside a larger column", func(i, j int, z float64) float64 { return []float64{1, 1, 1e12}[j]*z + 1e9*only(i, hidden) }, neither},
 		{"a huge column", func(_, j int, z float64) float64 { return math.Ldexp(z, 200*(j%2)) }, neither},
 	} {
 		random := testkit.Random(1)
 		x := testkit.Build(n, 3, func(i, j int) float64 { return c.at(i, j, random.NormFloat64()) })
 		expect(t, c.name, x, testkit.Normals(random, n), nil, c.want)
+	}
+}
+
+func TestOutliersAreFoldedIn(t *testing.T) {
+	for seed := range testkit.Trials(48) {
+		random := testkit.Random(seed)
+		n, p, far := 1000+random.IntN(5000), 2+random.IntN(9), math.Pow(10, float64(4+seed%6))
+		x := testkit.Build(n, p, func(_, j int) float64 { return float64(seed%3*j) + random.NormFloat64() })
+		for k := range 1 + seed%3 {
+			row := n - 1 - 70*k*k // the sample is from the start of each stretch
+			for j := range p {
+				x.Set(row, j, far*float64(random.IntN(4)+1-min(j, 1)))
+			}
+		}
+		name, y := fmt.Sprint("seed ", seed), response(x, []float64{1, 1e-2, 1e-3, 0}[seed/2%4])
+		for i := range y {
+			y[i] += 3
+		}
+		if got := check(t, name, x, y, nil); got != both && far > 1e4 {
+			t.Errorf("%s: the Gram matrix is used by %s", name, got)
+		}
+		responses := testkit.Must(mat.FromColumns(testkit.Normals(random, n), y))
+		for k, got := range testkit.Must(lsq.SolveMany(x, responses)) {
+			testkit.CheckCoef(t, name+", SolveMany", got.Coef, testkit.Exact(x, responses.Col(k), nil), 1e-13)
+		}
 	}
 }
 
@@ -245,6 +275,9 @@ func TestGramRouteIgnoresThreads(t *testing.T) {
 			continue
 		}
 		x := testkit.Matrix(testkit.Random(1), shape[0], shape[1])
+		for _, row := range []int{700, shape[0] / 2, shape[0] - 1} {
+			x.Set(row-1, 1, 1e6)
+		}
 		y := response(x, 0.2)
 		if !takesGram(solver.Problem{Intercept: true}, x, y) {
 			t.Errorf("%v went to the fold", shape)

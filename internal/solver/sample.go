@@ -3,7 +3,6 @@ package solver
 import (
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
-	"github.com/qrfit/qrfit/internal/scratch"
 )
 
 // runs is the fold.Source of a run of rows from each of several equal stretches.
@@ -14,37 +13,27 @@ type runs struct {
 	trial                *trial // is taken from the responses, if not nil
 }
 
-var idleRuns scratch.Pool[runs]
-
-func (s *runs) release() {
-	*s = runs{}
-	idleRuns.Put(s)
-}
-
 // sample makes s the first rows of each stretch: a few more than there are
 // columns, or a small share of them all.
-func (s *runs) sample(src *reader) *runs {
+func (s *runs) sample(src *reader) {
 	const unit, share = asm.PanelRows, 32
 	rows, cols := src.Dims()
 	units := (max(cols+cols/4+12, rows/share) + unit - 1) / unit
 	stretches := min(units, max(1, rows/512), 16)
 	length := (units + stretches - 1) / stretches * unit
 	*s = runs{src, stretches, rows / stretches / unit * unit, 0, length, stretches * length, nil}
-	return s
 }
 
 // rest turns a sample into all the other rows.
-func (s *runs) rest() *runs {
+func (s *runs) rest() {
 	rows, _ := s.src.Dims()
 	s.offset, s.length, s.rows = s.length, s.period-s.length, rows-s.rows
-	return s
 }
 
 // lessTrial turns s into all the rows, with the residuals of t for responses.
-func (s *runs) lessTrial(t *trial) *runs {
+func (s *runs) lessTrial(t *trial) {
 	rows, _ := s.src.Dims()
 	*s = runs{s.src, 1, rows, 0, rows, rows, t}
-	return s
 }
 
 func (s *runs) Dims() (rows, cols int) {

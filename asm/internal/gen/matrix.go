@@ -7,19 +7,19 @@ const productParams = "rows, cols, depth int, alpha float64, a []float64, lda in
 func init() {
 	register([]kernel{
 		{"measure", "rows, cols int, a []float64, lda int, sizes, squares []float64", "", measure},
-		{"copyColumns", "rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int", "sum float64", copyColumns},
-		{"transpose", "rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int", "sum float64", transpose},
+		{"copyColumns", "rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int", "squares float64", copyColumns},
+		{"transpose", "rows, cols int, dst []float64, ldd int, src []float64, lds int, shift []float64, lead int", "squares float64", transpose},
 		{"product", productParams, "", product},
 		{"productByVector", productParams, "", productByVector},
 	})
 }
 
-// The kernels that copy also add up what they store, which shows any NaN at next to no cost.
+// The kernels that copy also add up the squares of what they store, at next to no cost.
 
 // copyColumns prefetches lead elements further down each column.
 func copyColumns(b *builder) {
 	dst, ldd, src, lds := b.arg("dst"), b.strideArg("ldd"), b.arg("src"), b.strideArg("lds")
-	shift, sums := b.arg("shift"), b.zeros(2)
+	shift, sums := b.arg("shift"), b.zeros(4)
 	b.loop(b.arg("cols"), 1, func() {
 		to, from, origin := b.clone(dst), b.clone(src), b.vec()
 		b.broadcast(origin, at(shift, 0))
@@ -32,13 +32,13 @@ func copyColumns(b *builder) {
 			v := b.loaded(at(from, i))
 			b.sub(v, v, origin)
 			b.store(at(to, i), v)
-			b.accumulate(sums[turn%2], v)
+			b.fma(sums[turn], v, v)
 		})
 		b.addReg(dst, ldd)
 		b.addReg(src, lds)
 		b.skip(1, shift)
 	})
-	b.storeFirst(1, b.args["sum"], b.total(sums...))
+	b.storeFirst(1, b.args["squares"], b.total(sums...))
 }
 
 // transpose takes square blocks, and then two columns at a time, so that no width
@@ -47,12 +47,12 @@ func copyColumns(b *builder) {
 // prefetched in sequence, lead elements further on.
 func transpose(b *builder) {
 	dst, ldd, src, lds := b.arg("dst"), b.strideArg("ldd"), b.arg("src"), b.strideArg("lds")
-	one, sums := b.constant(1), b.zeros(4)
+	sums := b.zeros(4)
 	b.loop(b.arg("rows"), b.lanes, func() {
 		put := func(to reg, j int, column vec) {
 			b.store(at(to, 0), column)
 			b.addReg(to, ldd)
-			b.fma(sums[j%len(sums)], column, one) // the adders have enough to do
+			b.fma(sums[j%len(sums)], column, column)
 		}
 		to, from, shift := b.clone(dst), b.cursor(b.clone(src), lds, b.lanes), b.arg("shift")
 		ahead := b.strideArg("lead")
@@ -98,7 +98,7 @@ func transpose(b *builder) {
 		b.skip(b.lanes, dst)
 		b.addTimes(src, lds, b.lanes)
 	})
-	b.storeFirst(1, b.args["sum"], b.total(sums...))
+	b.storeFirst(1, b.args["squares"], b.total(sums...))
 }
 
 // transposed returns the columns of a square whose rows are v, which it spoils.
