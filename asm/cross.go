@@ -3,7 +3,8 @@ package asm
 // Cross adds AᵀB to G, which is row-major. B has [Lanes] columns and the stride of A.
 // The rows are as for [Gram], and so are the rounding errors.
 func Cross(rows, cols int, a, b []float64, lda int, g []float64, ldg int, ahead *Ahead) {
-	if _ = *ahead; rows <= 0 || rows%Lanes != 0 {
+	_ = *ahead
+	if rows <= 0 || rows%Lanes != 0 {
 		panic("asm: Cross needs whole vectors of rows")
 	}
 	mustHold(a, rows, cols, lda)

@@ -19,7 +19,8 @@ func GramRows() int { return [...]int{setGo: 48, setAVX2: 128, setAVX512: 256, s
 // row-major. [Lanes] divides rows and, unless lo is 0, hi − lo. How the columns
 // are shared among calls changes no bit.
 func Gram(rows, lo, hi int, a []float64, lda int, g []float64, ldg int, ahead *Ahead) {
-	if _ = *ahead; rows <= 0 || rows%Lanes != 0 || lo < 0 || lo > hi || lo > 0 && (hi-lo)%Lanes != 0 {
+	_ = *ahead
+	if rows <= 0 || rows%Lanes != 0 || lo < 0 || lo > hi || lo > 0 && (hi-lo)%Lanes != 0 {
 		panic("asm: Gram needs whole vectors of rows and of columns")
 	}
 	mustHold(a, rows, hi, lda)
@@ -39,7 +40,8 @@ func Gram(rows, lo, hi int, a []float64, lda int, g []float64, ldg int, ahead *A
 			if above < 0 {
 				continue
 			}
-			if early -= (above + stripCols/2) * stripCols; early <= 0 {
+			early -= (above + stripCols/2) * stripCols
+			if early <= 0 {
 				fetch = ahead
 			}
 			if hi < narrowCols {
@@ -87,7 +89,8 @@ func addDots(sums, x, v []float64, ldv int) {
 // Cholesky factor. They are row-major, with any finite numbers below the diagonal, and
 // [Lanes] divides cols. A row whose pivot is not positive becomes zeros.
 func Cholesky(rows, cols int, r []float64, ldr int) {
-	if mustHold(r, cols, rows, ldr); cols%Lanes != 0 || rows > cols {
+	mustHold(r, cols, rows, ldr)
+	if cols%Lanes != 0 || rows > cols {
 		panic("asm: Cholesky needs whole vectors that reach the diagonal")
 	}
 	for top := 0; top < rows; top += Lanes {
@@ -106,7 +109,8 @@ func choleskyGo(above, rows, cols int, r []float64, ldr int, _ *[16]float64) {
 		for k := range above + i {
 			axpyGo(-r[k*ldr+i], r[k*ldr:][i:cols], row[i:])
 		}
-		if clear(row[:i]); row[i] > 0 {
+		clear(row[:i])
+		if row[i] > 0 {
 			scale = math.Sqrt(row[i]) * (1 / row[i])
 		}
 		for j := i; j < cols; j++ {

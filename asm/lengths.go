@@ -13,7 +13,8 @@ func ProductSquares(depth int, a []float64, lda int, b []float64, ldb int, start
 	mustHold(a, rows, depth, lda)
 	mustHold(b, depth, cols, ldb)
 	runs := *ahead
-	if ahead.next, ahead.runs = runs.next+cols*runs.stride, runs.runs-cols; runs.runs <= 0 && rows > 0 {
+	ahead.next, ahead.runs = runs.next+cols*runs.stride, runs.runs-cols
+	if runs.runs <= 0 && rows > 0 {
 		runs = Ahead{base: &squares[0]} // which is in the cache already
 	}
 	active.productSquares(rows, cols, depth, a, lda, b, ldb, start, squares, runs.base, runs.next, runs.stride)

@@ -29,7 +29,8 @@ var linePadding = func() (p [2 * Lanes]float64) {
 // which changes only the speed. Set returns it, or true if it has met one.
 func (s *LineSums) Set(x, y []float64, centre, intercept, slope float64, gappy bool) bool {
 	const run = 512
-	if mustMatch(x, y); len(x) > run {
+	mustMatch(x, y)
+	if len(x) > run {
 		var t LineSums
 		half := (len(x)/run + 1) / 2 * run
 		gappy = s.Set(x[:half], y[:half], centre, intercept, slope, gappy)
@@ -38,7 +39,8 @@ func (s *LineSums) Set(x, y []float64, centre, intercept, slope float64, gappy b
 		return gappy
 	}
 	if !gappy {
-		if active.lineSums(x, y, whole(len(x)), centre, intercept, slope, &linePadding, s); !math.IsNaN(s.RR) {
+		active.lineSums(x, y, whole(len(x)), centre, intercept, slope, &linePadding, s)
+		if !math.IsNaN(s.RR) {
 			return false
 		}
 	}

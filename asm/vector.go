@@ -31,7 +31,8 @@ func prefetchGo([]float64) {}
 
 // Dot returns Σ x[i]·y[i].
 func Dot(x, y []float64) (sum float64) {
-	if mustMatch(x, y); len(x) < short {
+	mustMatch(x, y)
+	if len(x) < short {
 		return dotGo(x, y)
 	}
 	n := inRuns(len(x), func(lo, hi int) { sum += active.dot(x[lo:hi], y[lo:hi]) })
@@ -62,7 +63,8 @@ func squaredDistanceGo(x, y []float64) (sum float64) {
 
 // Axpy adds a·x to y.
 func Axpy(a float64, x, y []float64) {
-	if mustMatch(x, y); len(x) < short {
+	mustMatch(x, y)
+	if len(x) < short {
 		axpyGo(a, x, y)
 		return
 	}

@@ -98,7 +98,8 @@ func unscale(what string, x *mat.Dense, ofRow, ofColumn []int) (*mat.Dense, erro
 	}
 	for j := range cols {
 		for i := 0; i < rows && (ofRow != nil || at(ofColumn, j) != 0); i++ {
-			if x.Set(i, j, fold.Ldexp(x.At(i, j), at(ofColumn, j)-at(ofRow, i))); math.IsInf(x.At(i, j), 0) {
+			x.Set(i, j, fold.Ldexp(x.At(i, j), at(ofColumn, j)-at(ofRow, i)))
+			if math.IsInf(x.At(i, j), 0) {
 				return nil, fmt.Errorf("%w: row %d, column %d of the %s overflows", mat.ErrNotFinite, i, j, what)
 			}
 		}

@@ -12,7 +12,8 @@ type Option func(*job) option.Kind
 // observation, and a negative weight is an error.
 func Weights(w []float64) Option {
 	return func(j *job) option.Kind {
-		if j.data.Weights = w; w == nil {
+		j.data.Weights = w
+		if w == nil {
 			return 0
 		}
 		return option.Weights

@@ -32,7 +32,8 @@ func solve(upper bool, t, b *Dense, opts []Option) (*Dense, error) {
 		return x, nil
 	}
 	if moderate {
-		if substitute(upper, t, x, opts); asm.Moments(x.data, 0)[0] == 0 { // only NaN and Inf survive a product with 0
+		substitute(upper, t, x, opts)
+		if asm.Moments(x.data, 0)[0] == 0 { // only NaN and Inf survive a product with 0
 			return x, nil
 		}
 	}
@@ -112,7 +113,8 @@ func substituteUnbounded(upper bool, t, b, x *Dense) error {
 			diagonal, e := math.Frexp(t.At(i, i))
 			fractions[i], exponents[i] = math.Frexp(sum / diagonal)
 			exponents[i] += exp - e
-			if x.Set(i, j, math.Ldexp(fractions[i], exponents[i])); math.IsInf(x.At(i, j), 0) {
+			x.Set(i, j, math.Ldexp(fractions[i], exponents[i]))
+			if math.IsInf(x.At(i, j), 0) {
 				return fmt.Errorf("%w: row %d, column %d of the solution overflows", ErrNotFinite, i, j)
 			}
 		}

@@ -73,7 +73,8 @@ func (f *Fit) list(coefficients []int) string {
 	families := map[string]int{}
 	for _, j := range coefficients {
 		family, _, _ := strings.Cut(strings.TrimRight(f.Names[j], "0123456789"), "[")
-		if families[family]++; families[family] <= mostListed && len(names) < 5*mostListed {
+		families[family]++
+		if families[family] <= mostListed && len(names) < 5*mostListed {
 			names = append(names, strconv.Quote(f.Names[j]))
 		}
 	}

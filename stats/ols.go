@@ -85,7 +85,8 @@ func (c *call) describeResiduals(f *Fit, r *infer.Regression, perfect bool) {
 	s := r.Shape()
 	f.DurbinWatson, f.Skew, f.Kurtosis = s.DurbinWatson, s.Skew, s.Kurtosis
 	f.JarqueBera, f.JarqueBeraP, f.Omnibus, f.OmnibusP = s.JarqueBera, s.JarqueBeraP, s.Omnibus, s.OmnibusP
-	if f.Residuals, f.Fitted = r.Residuals(); f.Residuals == nil {
+	f.Residuals, f.Fitted = r.Residuals()
+	if f.Residuals == nil {
 		f.note("Omnibus, Durbin-Watson, Jarque-Bera, skew and kurtosis are unavailable: they need the residuals, which an accumulator does not keep.")
 		return
 	}
@@ -94,7 +95,8 @@ func (c *call) describeResiduals(f *Fit, r *infer.Regression, perfect bool) {
 			f.weightless = append(f.weightless, i)
 		}
 	}
-	if f.Dropped = int64(len(f.Residuals)-len(f.weightless)) - f.N; f.Dropped > 0 {
+	f.Dropped = int64(len(f.Residuals)-len(f.weightless)) - f.N
+	if f.Dropped > 0 {
 		f.note("Dropped %s with missing values.", plain.Count(f.Dropped, "row"))
 	}
 	if f.weightless != nil {

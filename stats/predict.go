@@ -54,7 +54,8 @@ func (f *Fit) PredictInterval(row []float64, level, weight float64) (Prediction,
 	}
 	var p Prediction
 	value, stdErr, spread := f.solution.Forecast(row, weight)
-	if p.set(value, stdErr, spread, t); math.IsNaN(value) {
+	p.set(value, stdErr, spread, t)
+	if math.IsNaN(value) {
 		return p, f.infinity(mat.NewDense(1, len(row), row), 0)
 	}
 	return p, nil

@@ -52,7 +52,8 @@ func (f *Fit) Test(r *mat.Dense, q []float64) (FTest, error) {
 		t.Notes = []string{fmt.Sprintf("Left out %s that the others imply.", plain.Count(rows-len(kept), "restriction"))}
 	}
 	var cause infer.Cause
-	if t.F, t.P, cause = f.solution.Test(r, q, kept); math.IsNaN(t.F) {
+	t.F, t.P, cause = f.solution.Test(r, q, kept)
+	if math.IsNaN(t.F) {
 		return t.undefined(f.explain(cause)), nil
 	}
 	return t, nil

@@ -75,13 +75,15 @@ func (c *call) useCovariance(f *Fit, r *infer.Regression) (cause string, err err
 	if f.solution.Cause() == infer.NoNoise {
 		return "", nil
 	}
-	if cause = f.explain(f.solution.Cause()); lone != nil && s.Kind == infer.Clustered {
+	cause = f.explain(f.solution.Cause())
+	if lone != nil && s.Kind == infer.Clustered {
 		cause += " (" + c.clusters(lone) + ")"
 	} else if lone != nil {
 		cause += " (" + c.rows(lone) + ")"
 	}
 	if f.DFModel > 0 {
-		if f.F, f.FP = r.RobustF(); math.IsNaN(f.F) {
+		f.F, f.FP = r.RobustF()
+		if math.IsNaN(f.F) {
 			f.note("F is undefined: %s.", cause)
 		}
 	}

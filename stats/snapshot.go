@@ -44,7 +44,7 @@ func (s *Snapshot) OLS(opts ...Option) (*Fit, error) {
 
 // fitReduction fits some or all of a snapshot's columns, which c names.
 func (c *call) fitReduction(r *solver.Reduction) (*Fit, error) {
-	m := solver.FromReduction(r, c.intercept(), c.Threads)
+	m := solver.FromReduction(r, &solver.Problem{Intercept: c.intercept(), Threads: c.Threads})
 	defer m.Release()
 	return c.fit(m, nil)
 }

@@ -42,7 +42,8 @@ func (f *Fit) Summary() string {
 	p.rule("-")
 	lower, upper, _ := f.ConfInt(0.95) // a valid level
 	for j, name := range f.Names {
-		if name = plain.Text(name); f.Aliased[j] {
+		name = plain.Text(name)
+		if f.Aliased[j] {
 			p.row(name, "aliased")
 			continue
 		}
@@ -70,7 +71,8 @@ func formatNotes(notes []string) string {
 	for i, note := range notes {
 		used, _ := fmt.Fprintf(&text, "[%d]", i+1)
 		for word := range strings.SplitSeq(plain.Text(note), " ") {
-			if used += 1 + plain.Width(word); used > 78 {
+			used += 1 + plain.Width(word)
+			if used > 78 {
 				text.WriteString("\n   ")
 				used = 4 + plain.Width(word)
 			}

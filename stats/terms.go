@@ -32,7 +32,8 @@ func (c *call) testTerms(f *Fit, r *infer.Regression, relatives [][]int) {
 		} else {
 			t.DF, t.F, t.P, why = r.TestTerm(coefficients, relatives)
 		}
-		if f.Terms = append(f.Terms, t); t.DF == 0 {
+		f.Terms = append(f.Terms, t)
+		if t.DF == 0 {
 			redundant = append(redundant, strconv.Quote(t.Name))
 		} else if math.IsNaN(t.F) && len(coefficients) > 1 { // a column's own t has its note
 			unknown, cause = append(unknown, strconv.Quote(t.Name)), why

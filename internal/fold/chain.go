@@ -41,7 +41,8 @@ var idleLinks scratch.Pool[link]
 func (c chain) run(workers int) {
 	c.height = c.into.Height
 	c.into.Grow(c.height + c.tiles.N)
-	if workers = min(workers, c.tiles.Parts, c.into.Cols/colsPerWorker); workers > 1 {
+	workers = min(workers, c.tiles.Parts, c.into.Cols/colsPerWorker)
+	if workers > 1 {
 		c.overlap(workers)
 		return
 	}
@@ -78,7 +79,8 @@ func (c *chain) load(i int) (l *link) {
 	l.Resize(hi-lo, c.into.Cols)
 	l.observations = c.src.Load(&l.Tile, c.first+lo)
 	l.Scale(c.exp)
-	if c.plan(l, lo); l.Abandoned {
+	c.plan(l, lo)
+	if l.Abandoned {
 		l.panels = l.panels[:0]
 	}
 	return l

@@ -24,7 +24,8 @@ func (t *Triangle) Cholesky(g *gram.Matrix, pivots int, threads parallel.Limit) 
 	t.Grow(g.Cols)
 	t.N, t.sizes = g.N, t.sizes[:0]
 	for i := range t.Cols {
-		if t.sizes = append(t.sizes, math.Sqrt(g.Row(i)[i])); !Moderate(t.sizes[i]) {
+		t.sizes = append(t.sizes, math.Sqrt(g.Row(i)[i]))
+		if !Moderate(t.sizes[i]) {
 			return false
 		}
 	}
@@ -92,7 +93,8 @@ func (t *Triangle) Magnification(first, end, rounds int) (estimate float64) {
 			}
 		}
 		previous := estimate
-		if estimate = math.Sqrt(after / max(before, math.SmallestNonzeroFloat64)); !(estimate > max(2, 1.05*previous)) {
+		estimate = math.Sqrt(after / max(before, math.SmallestNonzeroFloat64))
+		if !(estimate > max(2, 1.05*previous)) {
 			break
 		}
 		clear(w)

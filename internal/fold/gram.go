@@ -18,7 +18,8 @@ func (s gramSource) AddTiles(g *gram.Matrix, first int, tiles parallel.Split) {
 	for i := range tiles.Parts {
 		lo, hi := tiles.Part(i)
 		l.Resize(hi-lo, g.Cols)
-		if g.N += int64(s.Load(&l.Tile, first+lo)); l.Abandoned {
+		g.N += int64(s.Load(&l.Tile, first+lo))
+		if l.Abandoned {
 			return
 		}
 		g.Add(l.Padded(), l.Cols, l.Data, l.Stride, l.Ahead)

@@ -3,8 +3,14 @@ package fold
 import "math"
 
 // Norms returns the Euclidean norm of each column of Data, in the memory of old.
-func (t *Triangle) Norms(old []float64) []float64 {
-	sums := t.measure(old)
+func (t *Triangle) Norms(old []float64) []float64 { return t.normsFrom(0, old) }
+
+// NormsBelowTop is Norms without the first row. If the first column is the ones, they
+// are the norms about the means.
+func (t *Triangle) NormsBelowTop(old []float64) []float64 { return t.normsFrom(1, old) }
+
+func (t *Triangle) normsFrom(row int, old []float64) []float64 {
+	sums := t.measure(row, old)
 	for j := range t.Cols {
 		sums[j] = math.Sqrt(sums[t.Stride+j])
 	}

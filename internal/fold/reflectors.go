@@ -126,7 +126,8 @@ func (s *strip) backward(b *mat.Dense, exp []int) {
 // load fills the tile with the rows of b, or with zeros, that go with link i.
 func (s *strip) load(i int, b *mat.Dense, exp []int) *link {
 	l := &s.links[i]
-	if s.tile.Resize(l.Rows, s.cols); b == nil {
+	s.tile.Resize(l.Rows, s.cols)
+	if b == nil {
 		clear(s.tile.Data)
 		return l
 	}

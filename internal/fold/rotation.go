@@ -24,7 +24,8 @@ func Givens(a, b *float64) Rotation {
 
 // Apply rotates the rows x and y.
 func (r Rotation) Apply(x, y []float64) {
-	if y = y[:len(x)]; len(x) >= 4*asm.Lanes {
+	y = y[:len(x)]
+	if len(x) >= 4*asm.Lanes {
 		asm.Rotate(r.Cos, r.Sin, x, y)
 		return
 	}

@@ -101,14 +101,15 @@ func Exponents(src Source) (exp []int, finite bool) {
 
 // Sizes returns the 1-norm of each column of Data, in the memory of old.
 func (t *Triangle) Sizes(old []float64) []float64 {
-	return t.measure(old)[:t.Cols]
+	return t.measure(0, old)[:t.Cols]
 }
 
-// measure returns the 1-norm of each column and then its sum of squares.
-func (t *Triangle) measure(old []float64) []float64 {
+// measure returns the 1-norm of each column and then its sum of squares, from a row on.
+func (t *Triangle) measure(first int, old []float64) []float64 {
 	sums := scratch.Zeros(old, 2*t.Stride)
-	for i := 0; i < t.Height; i += asm.Lanes {
-		asm.Measure(t.Stride-i, min(asm.Lanes, t.Height-i), t.Data[i*t.Stride+i:], t.Stride, sums[i:], sums[t.Stride+i:])
+	for i := first; i < t.Height; i += asm.Lanes {
+		j := i - first
+		asm.Measure(t.Stride-j, min(asm.Lanes, t.Height-i), t.Data[i*t.Stride+j:], t.Stride, sums[j:], sums[t.Stride+j:])
 	}
 	return sums
 }
@@ -157,7 +158,8 @@ func (t *Triangle) shareScale(other *Triangle) []int {
 	}
 	own, exp := t.Sizes(nil), make([]int, t.Cols)
 	for j, size := range other.Sizes(nil) {
-		if t.Accommodate(j, own[j], size, other.Exponent(j)); size != 0 {
+		t.Accommodate(j, own[j], size, other.Exponent(j))
+		if size != 0 {
 			exp[j] = t.Exponent(j) - other.Exponent(j)
 		}
 	}

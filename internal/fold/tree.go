@@ -12,7 +12,8 @@ func Leaves(rows, cols int) parallel.Split {
 	shortest := max(8*cols, 2048)
 	leaves := 1
 	for rows/2 >= leaves*shortest {
-		if leaves *= 2; leaves == 128 {
+		leaves *= 2
+		if leaves == 128 {
 			shortest *= 4
 		}
 	}

@@ -99,7 +99,8 @@ func (job[S]) Merge(left, right *Matrix) *Matrix {
 
 // Include adds the rows of other.
 func (g *Matrix) Include(other *Matrix) {
-	if g.N += other.N; g.Cols < 64 {
+	g.N += other.N
+	if g.Cols < 64 {
 		asm.Axpy(1, other.Data, g.Data)
 		return
 	}

@@ -24,7 +24,7 @@ type block struct {
 	point       *point
 	first, rows int
 	infinite    bool // some element is
-	gapsOnly    bool // a row whose bulk is NaN is known to hold NaN, and no infinity
+	gapsOnly    bool // a row whose squares are NaN is known to hold NaN, and no infinity
 
 	columns              []float64 // where they lie,
 	rowStride, colStride int       // and how
@@ -37,8 +37,8 @@ type block struct {
 	doubts []int  // the rows that have cancelled
 	heavy  []bool // the terms that are large enough to do so
 
-	// These have an element for each row. The bulk is the sum of squares of its terms.
-	bulk, lengths, needs, values, stdErrs, room []float64
+	// These have an element for each row. The squares are those of its terms, summed.
+	squares, lengths, needs, values, stdErrs, room []float64
 }
 
 var idleBlocks scratch.Pool[block]
@@ -128,7 +128,8 @@ var ones = slices.Repeat([]float64{1}, tallestBlock)
 // units of a point's terms. The intercept gets zeros.
 func (b *block) load(t *fold.Tile, columns, shift []float64) {
 	first := b.Coefficient(0)
-	if t.Resize(b.rows, len(b.place)); b.intercept {
+	t.Resize(b.rows, len(b.place))
+	if b.intercept {
 		clear(t.Column(0))
 	}
 	for j, end := first, first; j < len(b.place); j = end { // runs of columns that stay together
@@ -148,7 +149,8 @@ func (b *block) load(t *fold.Tile, columns, shift []float64) {
 
 // loadTerms fills b.terms and b.low with the terms as they are, with no origin.
 func (b *block) loadTerms() {
-	if b.load(&b.terms, b.columns, nil); b.intercept {
+	b.load(&b.terms, b.columns, nil)
+	if b.intercept {
 		copy(b.terms.Column(0), ones)
 	}
 	if b.polynomial {
@@ -165,7 +167,8 @@ func (b *block) combine(dst []float64, x []wide.Float, heavy []bool) {
 		if heavy != nil && !heavy[j] {
 			continue
 		}
-		if asm.AxpyWide(factor.Hi, b.terms.Column(j), dst, b.room); factor.Lo != 0 {
+		asm.AxpyWide(factor.Hi, b.terms.Column(j), dst, b.room)
+		if factor.Lo != 0 {
 			asm.Axpy(factor.Lo, b.terms.Column(j), b.room)
 		}
 		if b.polynomial {
@@ -175,29 +178,29 @@ func (b *block) combine(dst []float64, x []wide.Float, heavy []bool) {
 	asm.Axpy(1, b.room, dst)
 }
 
-// doubt finds the rows whose b.bulk is not below ratio·sum² + floor, less those that have a gap.
+// doubt finds the rows whose b.squares are not below ratio·sum² + floor, less those that have a gap.
 func (b *block) doubt(sums []float64, ratio, floor float64, gap func(row int) bool) {
 	b.doubts = b.doubts[:0]
-	bulk := b.bulk[:len(sums)]
-	below, undefined := asm.CountBelow(bulk, sums, ratio, floor)
+	squares := b.squares[:len(sums)]
+	below, undefined := asm.CountBelow(squares, sums, ratio, floor)
 	b.gapsOnly = b.gapsOnly || 64*undefined > b.rows && b.farFromOverflow()
 	if below == b.rows || b.gapsOnly && below+undefined == b.rows {
 		return
 	}
-	for i := firstAbove(bulk, sums, ratio, floor); i < len(sums); i += 1 + firstAbove(bulk[i+1:], sums[i+1:], ratio, floor) {
-		if !(b.gapsOnly && math.IsNaN(bulk[i])) && !gap(i) {
+	for i := firstAbove(squares, sums, ratio, floor); i < len(sums); i += 1 + firstAbove(squares[i+1:], sums[i+1:], ratio, floor) {
+		if !(b.gapsOnly && math.IsNaN(squares[i])) && !gap(i) {
 			b.doubts = append(b.doubts, i)
 		}
 	}
 }
 
-func firstAbove(bulk, sums []float64, ratio, floor float64) int {
-	for i, sum := range sums[:len(bulk)] {
-		if !(bulk[i] < ratio*sum*sum+floor) {
+func firstAbove(squares, sums []float64, ratio, floor float64) int {
+	for i, sum := range sums[:len(squares)] {
+		if !(squares[i] < ratio*sum*sum+floor) {
 			return i
 		}
 	}
-	return len(bulk)
+	return len(squares)
 }
 
 // manyDoubts reports whether the whole block is redone sooner than its doubtful rows.
@@ -208,12 +211,12 @@ func (b *block) manyDoubts() bool { return 16*len(b.doubts) > b.rows }
 func (b *block) evaluate(values []float64) {
 	const ratio = valueCancellation * valueCancellation
 	floor := ratio*b.noise*b.noise + tiny
-	b.bulk = scratch.Zeros(b.bulk, b.rows)
+	b.squares = scratch.Zeros(b.squares, b.rows)
 	steps := b.inPlace(b.origin)
 	if b.tiled {
 		steps = b.stepColumns(b.Coefficient(0), len(b.place))
 	}
-	steps.AddProduct(b.originValue, b.slopes, values, b.bulk)
+	steps.AddProduct(b.originValue, b.slopes, values, b.squares)
 	b.doubt(values, ratio, floor, func(i int) bool {
 		gap := values[i]-values[i] != 0 && b.holdsGap(i)
 		if gap {
@@ -224,10 +227,11 @@ func (b *block) evaluate(values []float64) {
 	many := b.manyDoubts()
 	if many {
 		b.loadTerms()
-		b.combine(b.bulk, b.coef, nil)
+		b.combine(b.squares, b.coef, nil)
 	}
 	for _, i := range b.doubts {
-		if values[i] = b.bulk[i]; !many || math.IsNaN(values[i]) { // which it is close to overflow
+		values[i] = b.squares[i]
+		if !many || math.IsNaN(values[i]) { // doubled products give NaN near overflow
 			b.loadPoint(i)
 			values[i] = combine(b.coef, b.point.terms)
 		}
@@ -250,7 +254,7 @@ func (b *block) strays(values []float64) (some bool) {
 	}
 	b.needs = scratch.Zeros(b.needs, b.rows)
 	for k, tolerance := range r.tolerance {
-		misses, constant := b.bulk, 0.0
+		misses, constant := b.squares, 0.0
 		if b.tiled {
 			misses = t.Column(b.rank() + k)
 		} else {
@@ -265,7 +269,8 @@ func (b *block) strays(values []float64) (some bool) {
 			continue
 		}
 		for i, miss := range misses {
-			if miss = math.Abs(miss - constant); !(miss <= tolerance) && !math.IsNaN(values[i]) {
+			miss = math.Abs(miss - constant)
+			if !(miss <= tolerance) && !math.IsNaN(values[i]) {
 				b.needs[i], some = max(b.needs[i], miss/r.growth[k]), true
 			}
 		}
@@ -288,7 +293,8 @@ func (b *block) predict(values []float64, stdErrs bool) {
 			values[i] = math.NaN()
 		}
 	}
-	if fold.Rescale(values, b.responseUnit); stdErrs {
+	fold.Rescale(values, b.responseUnit)
+	if stdErrs {
 		b.findStdErrs()
 		fold.Rescale(b.stdErrs, b.responseUnit)
 	}

@@ -33,7 +33,8 @@ func numberClusters(ids []int, e []float64) *clusters {
 			}
 			c.of[i] = near[offset] - 1
 		default:
-			if c.of[i] = far[id] - 1; c.of[i] < 0 {
+			c.of[i] = far[id] - 1
+			if c.of[i] < 0 {
 				c.of[i], far[id] = c.count, c.count+1
 				c.count++
 			}

@@ -35,7 +35,8 @@ func (r *Regression) ConditionNumber() float64 {
 	l.stride = scratch.Padded(rank)
 	l.t, l.row = scratch.Zeros(l.t, rank*l.stride), scratch.Zeros(l.row, m.Width())
 	for i := rank - 1; i >= 0; i-- { // Rᵀ with both indices reversed has the same norm
-		if m.RawRow(l.row, i); s.polynomial {
+		m.RawRow(l.row, i)
+		if s.polynomial {
 			s.powers.expandRow(l.row, s.units)
 		}
 		column := l.t[(rank-1-i)*l.stride:]
@@ -73,7 +74,8 @@ func (l *lanczos) norm(n int) float64 {
 			l.project(next, 1, l.t[k*l.stride:], end, end-k, v)
 		}
 		diagonal := asm.Dot(next, v)
-		if l.diagonal = append(l.diagonal, diagonal); steps < n {
+		l.diagonal = append(l.diagonal, diagonal)
+		if steps < n {
 			before := l.basis[max(steps-2, 0)*l.stride:][:n]
 			for i := range next {
 				next[i] -= diagonal*v[i] + beside*before[i]
@@ -84,7 +86,8 @@ func (l *lanczos) norm(n int) float64 {
 		}
 		if exhausted := steps == n || !(length > 1e-14*l.diagonal[0]); exhausted || steps%8 == 0 {
 			previous := largest
-			if largest = l.largestEigenvalue(); exhausted || largest-previous <= 1e-14*largest {
+			largest = l.largestEigenvalue()
+			if exhausted || largest-previous <= 1e-14*largest {
 				return fold.Ldexp(math.Sqrt(largest), exp)
 			}
 		}
@@ -129,7 +132,8 @@ func (l *lanczos) largestEigenvalue() float64 {
 		spread := (n-1)*slope*slope - (1-1e-13)*n*p*bend // errs high, so that close roots are not overshot
 		step := n * p / (slope + math.Sqrt(max((n-1)*spread, 0)))
 		crowding := p * bend / (slope * slope) // falls to 0 near a simple root
-		if x -= step; !(step*crowding*crowding > 1e-15*x) {
+		x -= step
+		if !(step*crowding*crowding > 1e-15*x) {
 			return x * unit
 		}
 	}

@@ -42,7 +42,7 @@ func (b *batch) newCoordinateMap() *coordinateMap {
 func (b *block) locate(values []float64) {
 	m, z, steps := b.coordinates(), &b.z, &b.steps
 	z.Resize(b.rows, b.rank())
-	b.room, b.bulk = scratch.Zeros(b.room, b.rows), scratch.Zeros(b.bulk, b.rows)
+	b.room, b.squares = scratch.Zeros(b.room, b.rows), scratch.Zeros(b.squares, b.rows)
 	if b.correction == nil && b.covariance.meat == nil {
 		b.lengths = m.inverse.lengths(b.lengths, steps, m.origin)
 	} else {
@@ -52,9 +52,10 @@ func (b *block) locate(values []float64) {
 		b.measure()
 	}
 	kept := b.stepColumns(0, z.Cols)
-	kept.AddProduct(0, m.reach, b.room, b.bulk)
+	kept.AddProduct(0, m.reach, b.room, b.squares)
 	b.doubt(b.lengths, lengthCancellation*lengthCancellation, tiny, func(i int) bool { return math.IsNaN(values[i]) })
-	if b.relocate(m); b.correction != nil {
+	b.relocate(m)
+	if b.correction != nil {
 		b.spare.Resize(b.rows, z.Cols)
 		clear(b.spare.Data)
 		m.correction.multiply(b.spare.Data, 1, z)
@@ -133,7 +134,7 @@ func (b *block) spreads(weights []float64) []float64 {
 		scatter := b.scatter(weights[b.first+i])
 		spreads[i] = scatter * scatter
 	}
-	asm.Measure(b.rows, 1, b.stdErrs, 0, b.bulk, spreads) // adds their squares
+	asm.Measure(b.rows, 1, b.stdErrs, 0, b.squares, spreads) // adds their squares
 	asm.Sqrt(spreads)
 	if lo, hi := asm.Extremes(spreads); b.covariance.sigma > 0 && !(lo > 0 && fold.Moderate(lo) && fold.Moderate(hi)) {
 		for i, se := range b.stdErrs {

@@ -68,7 +68,8 @@ func (r *Regression) rssWithout(row int) (float64, error) {
 // testVariance sets the Breusch-Pagan test, with f.Studentized for room. It needs
 // a column that varies, and residuals that vary in size.
 func (r *Regression) testVariance(f *Influence, e []float64) error {
-	if f.BreuschPagan, f.BreuschPaganP = math.NaN(), math.NaN(); r.squares.Residual == 0 {
+	f.BreuschPagan, f.BreuschPaganP = math.NaN(), math.NaN()
+	if r.squares.Residual == 0 {
 		return nil
 	}
 	squares, data := f.Studentized, r.model.Data()
@@ -96,7 +97,8 @@ func (r *Regression) InflationFactors() []float64 {
 	ones, _ := r.basis.Orthonormal().Coordinates()
 	onesNorm, _ := m.Weights()
 	for j := range vif {
-		if vif[j] = math.NaN(); r.solution.Aliased(j) || m.Constant(j) {
+		vif[j] = math.NaN()
+		if r.solution.Aliased(j) || m.Constant(j) {
 			continue
 		}
 		row, size := r.root.Row(j), m.Norms(j).Raw

@@ -34,7 +34,8 @@ func rowNorms(dst []float64, a *mat.Dense) []float64 {
 		}
 	}
 	for i, squares := range dst {
-		if dst[i] = math.Sqrt(squares); squares == 0 || !fold.Moderate(squares) {
+		dst[i] = math.Sqrt(squares)
+		if squares == 0 || !fold.Moderate(squares) {
 			dst[i] = norm(a.Row(i))
 		}
 	}

@@ -86,7 +86,8 @@ func (l *leverages) recompute(z *solver.Orthonormal, high []int) {
 // zeroGaps fills dst from src, with 0 for NaN.
 func zeroGaps(dst, src []float64) []float64 {
 	for i := range dst {
-		if dst[i] = src[i]; math.IsNaN(src[i]) {
+		dst[i] = src[i]
+		if math.IsNaN(src[i]) {
 			dst[i] = 0
 		}
 	}

@@ -17,7 +17,8 @@ type Variances []float64
 // Set takes those of m, and reuses the memory of v.
 func (v *Variances) Set(m *solver.Model) {
 	b, rank := m.Basis(), m.Rank()
-	if *v = scratch.Zeros(*v, rank); b.Correction == nil {
+	*v = scratch.Zeros(*v, rank)
+	if b.Correction == nil {
 		b.Variances(*v)
 		return
 	}
@@ -42,4 +43,13 @@ func (v Variances) Brief(m *solver.Model, e *solver.Estimate, coef, stdErr []flo
 		coef[j], stdErr[j] = e.Coef(j), fold.Ldexp(math.Sqrt(squares.Residual/df*variance), e.Unit()-m.Unit(j))
 	}
 	return squares
+}
+
+// Brief is the least of a regression, for loops over many small models. It sets the
+// coefficients that are not aliased and their standard errors, and returns the sums of
+// squares. Room has a number for each of those coefficients.
+func Brief(m *solver.Model, coef, stdErr, room []float64) verdict.Squares {
+	variances := Variances(room)
+	variances.Set(m)
+	return variances.Brief(m, m.Estimate(0, solver.Residuals), coef, stdErr)
 }

@@ -137,7 +137,8 @@ func (w *window) slide(z *mat.Dense, e []float64) {
 			sums[k] += score - leaving[k]
 			leaving[k], row[k*colStride] = score, shown*sums[k]
 		}
-		if w.oldest++; w.oldest == w.length {
+		w.oldest++
+		if w.oldest == w.length {
 			w.oldest = 0
 		}
 	}

@@ -106,7 +106,6 @@ func (p *point) lengthAlong(vectors []float64) float64 {
 	return math.Sqrt(squares)
 }
 
-// dot returns the product of x with the start of y.
 // combine returns the product of x with the start of y, in doubled precision if
 // its terms cancel, as those of timestamps and an intercept do.
 func combine(x, y []wide.Float) float64 {
@@ -116,7 +115,7 @@ func combine(x, y []wide.Float) float64 {
 		sum, bulk = sum+term, bulk+math.Abs(term)
 	}
 	if bulk > 128*math.Abs(sum) {
-		if exact := wideDot(x, y).Hi; !math.IsNaN(exact) { // which it is close to overflow
+		if exact := wideDot(x, y).Hi; !math.IsNaN(exact) { // doubled products give NaN near overflow
 			return exact
 		}
 	}

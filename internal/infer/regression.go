@@ -32,7 +32,8 @@ func Regress(m *solver.Model, powers *Powers, s *Solution) *Regression {
 	r := idleRegressions.Get()
 	r.model, r.solution = m, s
 	r.estimate, r.basis = m.Estimate(0, solver.Residuals), m.Basis()
-	if r.squares = r.estimate.Squares(); m.HasRows() {
+	r.squares = r.estimate.Squares()
+	if m.HasRows() {
 		r.residuals, r.fitted = r.estimate.Residuals()
 	}
 	r.keepSolution(powers)
@@ -68,7 +69,8 @@ func (r *Regression) Goodness() Goodness {
 	g.RSS, g.Sigma = fold.Ldexp(s.Residual, 2*exp), fold.Ldexp(math.Sqrt(s.Residual/df), exp)
 	g.R2 = s.R2()
 	g.AdjR2 = g.R2 - s.Residual/(s.Explained+s.Residual)*terms/df
-	if g.F = s.Explained / terms / (s.Residual / df); g.Perfect && g.Constant {
+	g.F = s.Explained / terms / (s.Residual / df)
+	if g.Perfect && g.Constant {
 		g.F = math.NaN()
 	}
 	g.FP = dist.FTail(g.F, terms, df)
@@ -81,27 +83,19 @@ func (r *Regression) Goodness() Goodness {
 func (r *Regression) Coefficients(coef, stdErr, t, p []float64) {
 	s := r.solution
 	values := s.expanded(s.coef)
-	rowNorms(t, &r.root)
-	s.covariance.stdErrs(stdErr, &r.root, t, r.model.Data().Threads)
+	lengths := rowNorms(p, &r.root) // each is read before its p is set
+	s.covariance.stdErrs(stdErr, &r.root, lengths, r.model.Data().Threads)
 	for j, place := range s.place {
 		if place >= s.rank() {
 			coef[j], stdErr[j], t[j], p[j] = math.NaN(), math.NaN(), math.NaN(), math.NaN()
 			continue
 		}
-		value, size := values[place].Hi, t[j]
-		if t[j] = value / stdErr[j]; stdErr[j] == 0 && !s.covariance.resolves(value/size) {
+		value, size := values[place].Hi, lengths[j]
+		t[j] = value / stdErr[j]
+		if stdErr[j] == 0 && !s.covariance.resolves(value/size) {
 			t[j] = math.NaN()
 		}
 		p[j] = 2 * dist.TTail(math.Abs(t[j]), float64(s.covariance.df))
 		coef[j], stdErr[j] = fold.Ldexp(value, s.exponent(j)), fold.Ldexp(stdErr[j], s.exponent(j))
 	}
-}
-
-// Brief is the least of a regression, for loops over many small models. It sets the
-// coefficients that are not aliased and their standard errors, and returns the sums of
-// squares. Room has a number for each of those coefficients.
-func Brief(m *solver.Model, coef, stdErr, room []float64) verdict.Squares {
-	variances := Variances(room)
-	variances.Set(m)
-	return variances.Brief(m, m.Estimate(0, solver.Residuals), coef, stdErr)
 }

@@ -45,7 +45,8 @@ func (r *Regression) UseSandwich(s Sandwich) (lone []int, err error) {
 	n, dfResid := float64(r.model.N()), float64(r.dfResid())
 	var groups *clusters
 	if s.Kind == Clustered {
-		if groups = numberClusters(s.IDs, e); groups.count < 2 {
+		groups = numberClusters(s.IDs, e)
+		if groups.count < 2 {
 			return nil, ErrOneCluster
 		}
 		c.df = int64(groups.count - 1)
@@ -57,7 +58,8 @@ func (r *Regression) UseSandwich(s Sandwich) (lone []int, err error) {
 	fittedExactly := func(e float64) bool { return math.Abs(e) <= 1e-12*size+1e-9*c.sigma }
 	if s.Kind == HC2 || s.Kind == HC3 || s.Kind != Clustered && slices.ContainsFunc(e, fittedExactly) {
 		l := newLeverages(z, e)
-		if lone, c.lone = l.loneRows, l.lone; s.Kind == HC2 || s.Kind == HC3 {
+		lone, c.lone = l.loneRows, l.lone
+		if s.Kind == HC2 || s.Kind == HC3 {
 			e = l.inflated(s.Kind)
 		}
 	}

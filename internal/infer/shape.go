@@ -62,7 +62,8 @@ func (r *Regression) sumResiduals(centre float64) (powers [4]float64, changes fl
 		e := r.residuals[first:min(first+run, len(r.residuals))]
 		if gaps := r.model.N() < int64(len(r.residuals)); gaps || centre != 0 || r.model.Weighted() || r.estimate.Unit() != 0 {
 			e = room[:copy(room[:], e)]
-			if r.estimate.Weigh(e, first); gaps {
+			r.estimate.Weigh(e, first)
+			if gaps {
 				e = present(e)
 			}
 		}

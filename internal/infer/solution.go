@@ -43,7 +43,8 @@ func (r *Regression) keepSolution(powers *Powers) {
 		intercept: m.Data().Intercept, place: ints[:width], units: ints[width:], responseUnit: e.Unit(),
 		coef: wides[:rank], inverse: wides[rank:],
 	}
-	if s.polynomial = powers != nil; s.polynomial {
+	s.polynomial = powers != nil
+	if s.polynomial {
 		s.powers = *powers
 	}
 	for j := range s.units {

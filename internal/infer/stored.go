@@ -48,7 +48,8 @@ func (t *Stored) Load(aliased []bool, rank int, kind Kind, dfResid int64) (Solut
 	s, c, paired := t.s, &t.s.covariance, true
 	numbers := func(pairs [][]float64) (numbers []wide.Float) {
 		for _, pair := range pairs {
-			if paired = paired && len(pair) == 2; paired {
+			paired = paired && len(pair) == 2
+			if paired {
 				numbers = append(numbers, wide.Float{Hi: pair[0], Lo: pair[1]})
 			}
 		}

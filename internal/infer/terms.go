@@ -42,7 +42,8 @@ func (r *Regression) TestTerm(term []int, relatives [][]int) (df int, f, p float
 	s := r.solution
 	kept := slices.DeleteFunc(slices.Clone(term), s.Aliased)
 	tested := r.irreplaceable(term, kept, relatives)
-	if df, _ = tested.Dims(); df == 0 {
+	df, _ = tested.Dims()
+	if df == 0 {
 		return 0, math.NaN(), math.NaN(), s.Cause()
 	}
 	restrictions, all := mat.NewDense(df, len(s.place), nil), make([]int, df)

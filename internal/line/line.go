@@ -95,7 +95,8 @@ func (f *Fit) refine(x, y []float64, g guess, pass int) (guess, outcome) {
 	var s asm.LineSums
 	n := float64(len(x))
 	share, perDF := 1/n, 1/(n-2) // need not wait for the sums, unless there are gaps
-	if s.Set(x, y, g.centre, g.intercept, g.slope, pass > 0 && f.N < int64(len(x))); s.N != n {
+	s.Set(x, y, g.centre, g.intercept, g.slope, pass > 0 && f.N < int64(len(x)))
+	if s.N != n {
 		n, share, perDF = s.N, 1/s.N, 1/(s.N-2)
 	}
 	nxx, nxr, nrr := n*s.DD-s.D*s.D, n*s.DR-s.D*s.R, n*s.RR-s.R*s.R // n times the centred sums

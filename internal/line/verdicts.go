@@ -35,12 +35,14 @@ func (f *Fit) judge(sxx, explained, rss, size, perDF, inverse, leverage float64)
 		x, y := f.norms(f.MeanX, sxx), f.norms(f.MeanY, explained+rss)
 		relation := verdict.Relate(&y, 0)
 		relation.Add(f.Slope, 1, &x)
-		if floor, squares.Constant = relation.Floor(true)*relation.Floor(true), y.Constant(); rss > floor {
+		floor, squares.Constant = relation.Floor(true)*relation.Floor(true), y.Constant()
+		if rss > floor {
 			squares.Residual = rss
 		}
 	}
 	f.setErrors(squares.Residual, perDF, inverse, leverage)
-	if f.R2, f.T = squares.R2(), f.Slope/f.SlopeStdErr; squares.Residual == 0 && explained <= verdict.Clearly*verdict.Clearly*floor {
+	f.R2, f.T = squares.R2(), f.Slope/f.SlopeStdErr
+	if squares.Residual == 0 && explained <= verdict.Clearly*verdict.Clearly*floor {
 		f.T = math.NaN()
 	}
 	return max(rss, floor)

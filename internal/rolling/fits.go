@@ -83,7 +83,7 @@ func (j *job) solve(last int, window *solver.Reduction, room []float64) {
 		j.Traits[last] = finished | Empty
 		return
 	}
-	m := solver.FromReduction(window, j.data.Intercept, 1)
+	m := solver.FromReduction(window, &solver.Problem{Intercept: j.data.Intercept, Threads: 1})
 	defer m.Release()
 	coef, stdErr := j.row(last)
 	squares := infer.Brief(m, coef, stdErr, room)

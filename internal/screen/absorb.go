@@ -55,7 +55,7 @@ func absorb(data *solver.Problem, category variable) (m *solver.Model, a absorpt
 	// of the same size tells the verdicts so, and changes no slope or residual.
 	asm.Axpy(1, sizes, r.Shift)
 	a.extraRank = levels.observed - 1
-	return solver.FromReduction(&r, true, data.Threads), a
+	return solver.FromReduction(&r, &solver.Problem{Intercept: true, Threads: data.Threads}), a
 }
 
 // coefficients returns the last slope and the intercept of the model with dummies.

@@ -31,7 +31,7 @@ func (s *Search) aliasedInFull(r *solver.Reduction) ([]bool, error) {
 	if r.N == 0 {
 		return marks, nil
 	}
-	full := solver.FromReduction(r, s.Intercept, s.Threads)
+	full := solver.FromReduction(r, &solver.Problem{Intercept: s.Intercept, Threads: s.Threads})
 	if full.Rank() < full.Width() && int64(full.Rank()) < r.N && s.Data != nil { // the rows are better evidence
 		full.Release()
 		var err error

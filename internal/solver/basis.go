@@ -32,7 +32,7 @@ func (m *Model) Basis() *Basis {
 	// With no residual degree of freedom there is no standard error to keep digits for.
 	if m.HasRows() && rank > 0 && m.r.N > int64(rank) && m.condition > m.tolerance() {
 		second := fold.NewTriangle(rank)
-		if second.Fold(b.Orthonormal(), m.data.Threads); m.data.Cancelled() == nil {
+		if finite := second.Fold(b.Orthonormal(), m.data.Threads); finite && m.data.Cancelled() == nil {
 			b.Correction = mustInvert(second.R(), m.data.Threads)
 		}
 		second.Release()

@@ -7,15 +7,22 @@
 // an [Estimate]. The data is read again only for residuals, or to refine what would
 // otherwise lose digits, by Björck's corrected seminormal equations.
 //
-// Well-conditioned data reaches R by its Gram matrix, and all other by Householder's
-// fold; route.go has the rule. [Many] responses share one triangle of X.
+// Tall, well-conditioned data reaches R by its Gram matrix, and all other by
+// Householder's fold; route.go has the rule. [Many] responses share one triangle of X.
 //
-// # Shifts and units
+// A gap is a NaN in the data. An observation is a row with no gap and a positive weight.
+//
+// # Shifts and origins
 //
 // The triangle has the ones even if the model has no intercept. They let every
-// other column be shifted by one of its own values, which is exact for timestamps
-// and the like, and which changes only the first row of R. If the model starts with
-// a column of ones, that is its anchor, and it keeps working with the shifted columns.
+// other column be held less one of its own values, its shift. That is exact for
+// timestamps and the like, and changes only the first row of R.
+//
+// If the model's first column is all ones, that is its anchor. It absorbs the shifts, and
+// the model keeps working with the shifted columns. A model without an anchor has to put
+// the shifts back. A column's origin is what remains taken off it: its shift, or else 0.
+//
+// # Units
 //
 // A column whose squares would leave the range of a float64 is held divided by a
 // power of two, its unit. What is said to be scaled is in those units; all else is

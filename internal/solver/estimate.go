@@ -14,13 +14,13 @@ import (
 // It holds a scaled combination of all the columns that comes to minus the
 // residual: the response has −1.
 type Estimate struct {
-	model    *Model
-	column   int          // of the response
-	anchored []wide.Float // for the columns less their origin
-	coef     []wide.Float // for the columns as given
-	residual float64      // √RSS
-	bulk     float64      // the size of the terms that cancel to leave it
-	refined  bool
+	model       *Model
+	column      int          // of the response
+	shiftedCoef []wide.Float // for the columns less their origin
+	coef        []wide.Float // for the columns as given
+	residual    float64      // √RSS
+	terms       float64      // the root sum of squares of the norms of the terms that cancel to leave it
+	refined     bool         // from the rows, in doubled precision
 
 	step, slope  []float64
 	shift, plain []float64    // for a pass in working precision
@@ -40,31 +40,39 @@ const (
 // Estimate fits response k, and refines the fit if it needs to and can. The next
 // call overwrites the result.
 func (m *Model) Estimate(k int, goal Goal) *Estimate {
-	e := &m.estimate
-	e.model, e.column, e.refined = m, m.response+k, false
+	e := m.startEstimate(m.response + k)
 	e.residual = m.echelon.Remainder(e.column)
-	e.anchored, e.step = scratch.Zeros(e.anchored, m.r.Cols), scratch.Zeros(e.step, m.r.Cols)
-	e.anchored[e.column].Hi = -1
 	for i, j := range m.echelon.Kept {
 		e.step[j] = m.r.Row(i)[e.column]
 	}
 	e.advance()
 	switch {
 	case !m.HasRows() || !m.refinable():
+		// No pass can help, but what putting the shifts back has cost can be regained.
 		if m.shifted.Height > 0 && e.losesDigits(goal) {
 			e.solveShifted()
 		}
 	case m.data.Low == nil && !e.losesDigits(goal):
+		// A fold would have been good enough. One plain pass makes a Cholesky factor as good.
 		if e.magnified() {
 			e.correct(e.plainGradient())
 			e.advance()
 		}
 	case goal == Coefficients && e.lostToShifts():
+		// The shifted triangle has the digits, and is read sooner than the rows.
 		e.refine(goal, m.triangleGradient)
 	default:
-		e.refine(goal, m.gradient)
-		e.refined = true
+		e.refineFromRows(goal)
 	}
+	return e
+}
+
+// startEstimate returns the estimate of zeros for the response in the given column.
+func (m *Model) startEstimate(column int) *Estimate {
+	e := &m.estimate
+	e.model, e.column, e.refined = m, column, false
+	e.shiftedCoef, e.step = scratch.Zeros(e.shiftedCoef, m.r.Cols), scratch.Zeros(e.step, m.r.Cols)
+	e.shiftedCoef[column].Hi = -1
 	return e
 }
 
@@ -79,31 +87,31 @@ func (e *Estimate) addStep() {
 	m := e.model
 	squares := m.sizes[e.column] * m.sizes[e.column]
 	for _, j := range m.echelon.Kept {
-		e.anchored[j] = e.anchored[j].Add(wide.Float{Hi: e.step[j]})
-		term := e.anchored[j].Hi * m.sizes[j]
+		e.shiftedCoef[j] = e.shiftedCoef[j].Add(wide.Float{Hi: e.step[j]})
+		term := e.shiftedCoef[j].Hi * m.sizes[j]
 		squares += term * term
 	}
-	e.bulk = math.Sqrt(squares)
-	e.coef = append(e.coef[:0], e.anchored...)
+	e.terms = math.Sqrt(squares)
+	e.coef = append(e.coef[:0], e.shiftedCoef...)
 	m.unanchor(e.coef)
 }
 
 // cancels reports whether residuals in working precision would lose their digits.
-func (e *Estimate) cancels() bool { return e.bulk > e.model.tolerance()*e.residual }
+func (e *Estimate) cancels() bool { return e.terms > e.model.tolerance()*e.residual }
 
 // losesDigits applies Wedin's perturbation bound for least squares: rounding moves
-// the fitted values by about ε·(bulk + condition·residual).
+// the fitted values by about ε·(terms + condition·residual).
 func (e *Estimate) losesDigits(goal Goal) bool {
 	m := e.model
 	if goal == Residuals && e.cancels() {
 		return true
 	}
-	return !e.harmless((e.bulk + m.condition*e.residual) / m.tolerance())
+	return !e.harmless((e.terms + m.condition*e.residual) / m.tolerance())
 }
 
-// shiftedBulk is the bulk of the columns less their shifts, and the same for what went
+// shiftedTerms is e.terms for the columns less their shifts, and the same for what went
 // into their Gram matrix, from which the trial was taken too.
-func (e *Estimate) shiftedBulk() (whole, summed float64) {
+func (e *Estimate) shiftedTerms() (whole, summed float64) {
 	m, k, t := e.model, e.column-e.model.response, e.model.r.trial
 	whole, summed = m.norms[e.column].Shifted*m.norms[e.column].Shifted, t.norms[k]*t.norms[k]
 	for j, tried := range t.coef[k*t.pivots:][1:t.pivots] {
@@ -114,14 +122,14 @@ func (e *Estimate) shiftedBulk() (whole, summed float64) {
 }
 
 // magnified reports whether a Cholesky factor loses digits that a fold would keep. It
-// moves the fitted values by ε·magnification·bulk and RSS by ε·bulk², where a fold moves
-// RSS by ε·bulk·residual.
+// moves the fitted values by ε·magnification·terms and RSS by ε·terms², where a fold moves
+// RSS by ε·terms·residual.
 func (e *Estimate) magnified() bool {
 	magnification := e.model.r.magnification
 	if magnification == 0 {
 		return false
 	}
-	whole, summed := e.shiftedBulk()
+	whole, summed := e.shiftedTerms()
 	return summed*summed > max(gramTolerance*e.residual, whole)*e.residual || !e.harmless(magnification*summed/gramTolerance)
 }
 
@@ -156,51 +164,3 @@ func (e *Estimate) Norms() *verdict.Norms { return &e.model.norms[e.column] }
 
 // Remainder returns the scaled √RSS, even if that is only rounding.
 func (e *Estimate) Remainder() float64 { return e.residual }
-
-// ResidualNorm returns ‖√w·(y − X·coef)‖, where coef is a least-squares solution
-// rounded to float64. That differs from √RSS if the terms of X·coef cancel enough, or
-// if the shortest solution draws on what little the kept columns leave of the others.
-// It leaves out the penalties.
-func (e *Estimate) ResidualNorm(coef []float64) float64 {
-	m, residual, bulk, penalty := e.model, e.residual, e.bulkOf(coef), 0.0
-	scaled := func(j int) float64 { return e.scale(coef[j], j) }
-	for j := range m.data.Penalties {
-		penalty += scaled(j) * m.penalty(1+j) * scaled(j)
-	}
-	if penalty > 0 {
-		residual = math.Sqrt(max(residual*residual-penalty, 0))
-	}
-	if y := e.Norms().Raw; residual < e.residual/16 || verdict.Roundoff*bulk > 1e-7*residual && bulk > 1e3*y || (m.shortest != nil || m.anchored != nil) && residual < 1e-3*y {
-		rounded := make([]wide.Float, m.r.Cols)
-		for j := range coef {
-			rounded[m.first+j].Hi = scaled(j)
-		}
-		rounded[e.column].Hi = -1
-		residual = m.norm(rounded, e.column)
-	}
-	return fold.Ldexp(residual, m.r.Exponent(e.column))
-}
-
-// norm returns that of a combination of X and one response, in doubled precision:
-// from the rows if there are any, and otherwise from the triangle.
-func (m *Model) norm(coef []wide.Float, response int) float64 {
-	if m.HasRows() {
-		g := m.gradient(coef, response)
-		defer g.release()
-		return math.Sqrt(g.squares)
-	}
-	squares, row := 0.0, make([]float64, m.r.Cols-m.first)
-	for i := range m.r.Height {
-		var sum wide.Float
-		if m.data.Penalties == nil {
-			m.RawRow(row, i)
-		} else if clear(row); i < m.unpenalised.Height {
-			copy(row, m.unpenalised.Row(i)[m.first:])
-		}
-		for j, v := range row {
-			sum = sum.Add(wide.Product(v, coef[m.first+j].Hi))
-		}
-		squares += sum.Hi * sum.Hi
-	}
-	return math.Sqrt(squares)
-}

@@ -169,7 +169,8 @@ func (e *Estimate) Shorten(coef []float64) (err error) {
 			sum := wide.Sum(coef[j], low[j]+change)
 			coef[j], low[j] = sum.Hi, sum.Lo
 		}
-		if earlier[round%2], bulk = left, e.bulkOf(coef); !(e.bulkOf(step) > settled*bulk) {
+		earlier[round%2], bulk = left, e.bulkOf(coef)
+		if !(e.bulkOf(step) > settled*bulk) {
 			break
 		}
 	}
@@ -215,7 +216,7 @@ func (c *constraints) shortfall(v []float64, e *Estimate, coef, low []float64) {
 	for i, j := range m.echelon.Kept {
 		right := m.r.Row(i)[e.column]
 		if c.eliminated {
-			right = m.sizes[j] * e.anchored[j].Hi
+			right = m.sizes[j] * e.shiftedCoef[j].Hi
 		}
 		v[i] = -dot(c.shifted[i], right).Hi
 	}
@@ -229,7 +230,7 @@ func (e *Estimate) project(v, coef, low []float64) {
 	}
 	scaled[e.column].Hi = -1
 	residual := e.residual
-	e.correct(m.shift(m.gradient(scaled, e.column)))
+	e.correct(m.toOrigin(m.gradient(scaled, e.column)))
 	e.residual = residual
 	for i, j := range m.echelon.Kept {
 		v[i] = e.step[j]

@@ -2,10 +2,8 @@ package solver
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/qrfit/qrfit/internal/fold"
-	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/scratch"
 	"github.com/qrfit/qrfit/internal/verdict"
 	"github.com/qrfit/qrfit/internal/wide"
@@ -29,10 +27,12 @@ type Model struct {
 
 	shifted     fold.Triangle // the triangle as it was, if the shifts had to go back for good
 	unpenalised fold.Triangle // of the columns as given, if there are penalties and no rows
-	unweighted  *Model        // of the same observations, once a verdict has called for it
-	anchored    *Model        // likewise with its column of ones first, once a shortest solution has
 
-	top, centred []float64
+	// Models of the same observations, which are made on demand.
+	unweighted *Model // for a verdict
+	onesFirst  *Model // for a shortest solution
+
+	top, centred []float64 // the first row of the shifted triangle, and the norms of the columns below it
 	estimate     Estimate
 	basis        Basis
 	shortest     *constraints
@@ -63,7 +63,8 @@ func newModel(p *Problem, limit tolerable) (*Model, error) {
 		return nil, err
 	}
 	_, responses := p.Y.Dims()
-	if m.decide(responses, 1); m.r.magnification > 0 && !m.refinable() {
+	m.decide(responses, 1)
+	if m.r.magnification > 0 && !m.refinable() {
 		m.Release()
 		return newModel(p, foldOnly)
 	}
@@ -71,17 +72,9 @@ func newModel(p *Problem, limit tolerable) (*Model, error) {
 }
 
 // FromReduction returns the model of a reduction of one response and at least one
-// observation, which it only reads. Without the rows it cannot refine.
-func FromReduction(r *Reduction, intercept bool, threads parallel.Limit) *Model {
-	return FromPenalised(r, nil, intercept, threads)
-}
-
-// FromPenalised is [FromReduction] with the penalties of a [Problem].
-func FromPenalised(r *Reduction, penalties []float64, intercept bool, threads parallel.Limit) *Model {
-	return fromReduction(r, &Problem{Penalties: penalties, Intercept: intercept, Threads: threads})
-}
-
-func fromReduction(r *Reduction, p *Problem) *Model {
+// observation, which it only reads. P has the options of the model, and no rows, so
+// the model cannot refine.
+func FromReduction(r *Reduction, p *Problem) *Model {
 	m := idleModels.Get()
 	m.r.Copy(r)
 	m.data = *p
@@ -102,28 +95,50 @@ func (m *Model) Release() {
 	if m.unweighted != nil {
 		m.unweighted.Release()
 	}
-	if m.anchored != nil {
-		m.anchored.Release()
+	if m.onesFirst != nil {
+		m.onesFirst.Release()
 	}
-	m.data, m.unweighted, m.anchored, m.shortest = Problem{}, nil, nil, nil
+	m.data, m.unweighted, m.onesFirst, m.shortest = Problem{}, nil, nil, nil
 	idleModels.Put(m)
 }
 
-// decide finds the columns to keep. Their relations are those of the columns as
-// given, so the shifts go back into the first row until that is done.
+// decide gives the triangle its verdicts. The discount is that of [verdict.Discount].
 func (m *Model) decide(responses int, discount float64) {
 	m.first, m.response, m.constantJudged = 1, m.r.Cols-responses, false
 	if m.data.Intercept {
 		m.first = 0
 	}
-	m.r.Shift[m.data.replaced] = 0
+	if j := m.data.replaced; j != 0 {
+		m.r.Shift[j] = 0 // which leaves its column zeros
+	}
 	rows := m.r.N + m.penalise()
+	m.origin, m.top = m.r.Origins(m.origin), append(m.top[:0], m.r.Row(0)...)
+	m.centred = m.r.NormsBelowTop(m.centred)
+	m.anchor = -1
+	if m.first == 0 || m.first < m.response && m.isOnes(m.first) {
+		m.anchor = m.first
+	}
 	m.measure(discount)
 	m.keepShifted()
-	row := m.r.Row(0)
+
+	// The rank is that of the columns as given, so the shifts go back into the first row.
 	for j, top := range m.top {
-		row[j] = top + m.top[0]*m.origin[j]
+		m.r.Data[j] = top + m.top[0]*m.origin[j]
 	}
+	m.chooseColumns(rows)
+
+	// An anchor is kept first, and so its row has met no rotation and can be shifted again.
+	if m.anchor >= 0 {
+		copy(m.r.Row(0)[m.anchor+1:], m.top[m.anchor+1:])
+		m.origin[m.anchor] = 0
+	} else {
+		clear(m.origin)
+	}
+	m.probe()
+}
+
+// chooseColumns applies the rank rule to a triangle of so many rows.
+func (m *Model) chooseColumns(rows int64) {
 	m.echelon.Sweep(&m.r.Triangle, m.norms, m.first, m.response, rows)
 	if kept := m.keptWithoutWeights(); kept != nil {
 		m.echelon.Impose(kept)
@@ -133,28 +148,13 @@ func (m *Model) decide(responses int, discount float64) {
 	if kept := m.keptWithPenalties(); kept != nil {
 		m.echelon.Impose(kept)
 	}
-	if m.anchor < 0 {
-		clear(m.origin)
-	} else {
-		copy(row[m.anchor+1:], m.top[m.anchor+1:])
-		m.origin[m.anchor] = 0
-	}
-	m.probe()
 }
 
-// measure finds the anchor and the norms, and moves the first row into m.top.
+// measure sets the norms.
 func (m *Model) measure(discount float64) {
-	r := &m.r
-	m.origin = r.Origins(m.origin)
-	m.top = append(m.top[:0], r.Row(0)...)
-	clear(r.Row(0))
-	m.centred = r.Norms(m.centred)
-	if m.anchor = -1; m.first == 0 || m.first < m.response && m.isOnes(m.first) {
-		m.anchor = m.first
-	}
-	m.norms = scratch.Zeros(m.norms, r.Cols)
+	m.norms = scratch.Zeros(m.norms, m.r.Cols)
 	m.norms[0].Set(0, m.top[0], 0, discount, m.anchor >= 0)
-	for j := 1; j < r.Cols; j++ {
+	for j := 1; j < m.r.Cols; j++ {
 		m.norms[j].Set(m.top[j], m.top[0]*m.origin[j], m.centred[j], discount, m.anchor >= 0)
 	}
 	if m.anchor >= 0 {
@@ -236,12 +236,4 @@ func (m *Model) unanchor(coef []wide.Float) {
 			coef[m.anchor] = coef[m.anchor].Add(c.Mul(wide.Float{Hi: -m.origin[j]}))
 		}
 	}
-}
-
-// inherited returns the norms of column j, with the rounding that a power of
-// t = x − Centre takes from x: an error in x moves tʲ by j·tʲ⁻¹ times as much.
-func (m *Model) inherited(j int) verdict.Norms {
-	n := m.norms[j]
-	n.Data += float64(j) * fold.Ldexp(math.Abs(m.data.Centre), m.r.Unit(j-1)-m.r.Unit(j)) * m.norms[j-1].Data
-	return n
 }

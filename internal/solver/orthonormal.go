@@ -58,7 +58,8 @@ func (z *Orthonormal) Load(tile *fold.Tile, first int) (observations int) {
 
 // LoadTimes also multiplies each row by the size of its factor, if there are factors.
 func (z *Orthonormal) LoadTimes(tile *fold.Tile, first int, factors []float64) (observations int) {
-	if tile.Abandoned = z.pass.Cancelled() != nil; tile.Abandoned {
+	tile.Abandoned = z.pass.Cancelled() != nil
+	if tile.Abandoned {
 		return 0
 	}
 	p, rows := &z.pass, idleBlocks.Get()
@@ -107,8 +108,10 @@ func (z *Orthonormal) weigh(tile *fold.Tile, rows *block, factors []float64) (ob
 	p, roots := &z.pass, rows.room
 	if height, _ := p.Dims(); p.Weights != nil || p.model.r.N < int64(height) {
 		observations = p.rowFactors(roots, &rows.Tile, rows.first)
-	} else if observations = copy(roots, ones[:]); factors == nil {
-		return observations
+	} else if factors == nil {
+		return len(roots)
+	} else {
+		observations = copy(roots, ones[:])
 	}
 	for i, factor := range factors {
 		roots[i] *= math.Abs(factor)
@@ -130,7 +133,8 @@ func (z *Orthonormal) Each(lo, hi int, visit func(tile *fold.Tile, first int)) {
 	for i := range tiles.Parts {
 		start, end := tiles.Part(i)
 		tile.Resize(end-start, rank)
-		if z.Load(tile, lo+start); tile.Abandoned {
+		z.Load(tile, lo+start)
+		if tile.Abandoned {
 			return
 		}
 		visit(tile, lo+start)

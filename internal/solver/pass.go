@@ -56,7 +56,8 @@ func (p *pass) anchoredShift(old []float64) []float64 {
 // of so many flops for each element.
 func (p *pass) leaves(flops float64) (leaves parallel.Split, workers int) {
 	rows, cols := p.Dims()
-	if leaves = fold.Leaves(rows, min(cols, 64)); cols > 512 {
+	leaves = fold.Leaves(rows, min(cols, 64))
+	if cols > 512 {
 		leaves = parallel.Chunks(rows, 128, asm.PanelRows)
 	}
 	return leaves, p.Threads.Workers(flops * float64(rows) * float64(cols))
@@ -100,6 +101,9 @@ func (p *pass) each(leaves parallel.Split, leaf, height int, visit func(b *block
 	tiles := parallel.Chunks(end-start, height, asm.PanelRows)
 	for i := range tiles.Parts {
 		lo, hi := tiles.Part(i)
+		if p.Cancelled() != nil {
+			return
+		}
 		b.place(start+lo, hi-lo)
 		visit(b)
 	}
@@ -112,7 +116,7 @@ func (p *pass) startPlain(e *Estimate) {
 	e.shift = p.anchoredShift(e.shift)
 	e.plain = scratch.Zeros(e.plain, len(e.shift))
 	for j := range e.plain {
-		e.plain[j] = -e.anchored[p.column(j)].Hi
+		e.plain[j] = -e.shiftedCoef[p.column(j)].Hi
 	}
 	p.shift, p.plain = e.shift, e.plain
 }

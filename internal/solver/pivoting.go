@@ -128,7 +128,8 @@ func (c *constraints) choosePivots(errors []float64) {
 	for i, row := range c.rows {
 		best := 0
 		for k, j := range c.free {
-			if columns[j].update(c.rows[i:], j); columns[j].beats(&columns[c.free[best]]) {
+			columns[j].update(c.rows[i:], j)
+			if columns[j].beats(&columns[c.free[best]]) {
 				best = k
 			}
 		}
@@ -137,7 +138,8 @@ func (c *constraints) choosePivots(errors []float64) {
 		c.clearBelow(i, p)
 		for _, j := range c.free {
 			column := &columns[j]
-			if column.left -= row[j] * row[j]; column.ended {
+			column.left -= row[j] * row[j]
+			if column.ended {
 				row[j] = 0
 			} else if row[j] != 0 {
 				column.subtract(row[j]/row[p], &columns[p])

@@ -55,7 +55,8 @@ func (s *panel) Leaf(leaf int) *products {
 		width = 8 * asm.Lanes // longer runs of memory
 	}
 	p.down, p.across = scratch.Padded(n)|asm.Lanes, 1 // an odd number of cache lines
-	if p.sums = scratch.Zeros(p.sums, (1+cols)*p.down); inPlace {
+	p.sums = scratch.Zeros(p.sums, (1+cols)*p.down)
+	if inPlace {
 		p.down, p.across = 1, 1+cols
 	}
 	start, end := s.leaves().Part(leaf)
@@ -102,7 +103,8 @@ func (s *panel) project(p *products, first int) {
 func (s *panel) multiply(p *products, first, lo, hi int, dropsRows bool) {
 	x, y, cols, need := &p.x, &p.y, s.model.response, needsGradient
 	if s.trials != nil {
-		if need = slices.Max(s.needs[lo:hi]); need == needsNothing {
+		need = slices.Max(s.needs[lo:hi])
+		if need == needsNothing {
 			return
 		}
 	}

@@ -42,7 +42,8 @@ func (r *reader) release() {
 
 // Load fills a tile. A value that must be refused leaves NaN in it.
 func (r *reader) Load(tile *fold.Tile, first int) (observations int) {
-	if tile.Abandoned = r.Cancelled() != nil; tile.Abandoned {
+	tile.Abandoned = r.Cancelled() != nil
+	if tile.Abandoned {
 		return 0
 	}
 	r.loadPlain(tile, first, r.shift)

@@ -50,7 +50,7 @@ func (r *Reduction) noteWeights(p *Problem, n int64, largest float64) {
 	r.Weighted, r.LogWeights = r.Weighted || logs != 0 || largest > 1, r.LogWeights+logs
 }
 
-// triangulate is reduce without the logarithms, which coefficients do not need.
+// triangulate finds the triangle: by CholeskyQR if the limit allows, or else by the fold.
 func (r *Reduction) triangulate(p *Problem, limit tolerable) error {
 	_, cols := p.Dims()
 	r.Reset(cols)
@@ -58,12 +58,16 @@ func (r *Reduction) triangulate(p *Problem, limit tolerable) error {
 		return p.FirstBadValue()
 	}
 	heaviest, weightExp := p.chooseShift(r.Shift), 0
-	if _, e := math.Frexp(heaviest); e < -60 || e > 150 {
+	if _, e := math.Frexp(heaviest); e < -60 || e > 150 { // bring extreme weights near 1
 		weightExp = (e + 1) >> 1
 	}
 	src := newReader(p, r.Shift, weightExp)
 	defer src.release()
-	if weightExp == 0 && r.choleskyQR(src, limit, heaviest) || r.foldIn(src) || p.Cancelled() != nil {
+	done := weightExp == 0 && r.choleskyQR(src, limit, heaviest)
+	if !done {
+		done = r.foldIn(src)
+	}
+	if done || p.Cancelled() != nil {
 		return p.Cancelled()
 	}
 	if err := p.FirstBadValue(); err != nil {
@@ -199,7 +203,8 @@ func (r *Reduction) Select(ofX []int, threads parallel.Limit) *Reduction {
 	for k, j := range columns {
 		selected.Shift[k], exp[k] = r.Shift[j], selected.Exponent(k)+r.Exponent(j)
 	}
-	if selected.N, selected.Weighted, selected.LogWeights = r.N, r.Weighted, r.LogWeights; r.Exp != nil {
+	selected.N, selected.Weighted, selected.LogWeights = r.N, r.Weighted, r.LogWeights
+	if r.Exp != nil {
 		selected.Exp = exp
 	}
 	return selected

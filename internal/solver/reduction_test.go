@@ -37,7 +37,7 @@ func TestContinueTakesWeightsThatAreNotTooHeavy(t *testing.T) {
 	if !r.Continue(&tail) || !r.Weighted || r.N != int64(want.N) {
 		t.Fatalf("weighted is %v with %d observations, want true with %d", r.Weighted, r.N, want.N)
 	}
-	e := solver.FromReduction(r, false, 1).Estimate(0, solver.Coefficients)
+	e := solver.FromReduction(r, &solver.Problem{Threads: 1}).Estimate(0, solver.Coefficients)
 	testkit.CheckCoef(t, "continued", []float64{e.Coef(0), e.Coef(1), e.Coef(2)}, want, 1e-13)
 	testkit.Close(t, "Σ ln w", r.LogWeights, logs, 1e-13)
 }

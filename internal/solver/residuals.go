@@ -6,6 +6,8 @@ import (
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/parallel"
+	"github.com/qrfit/qrfit/internal/verdict"
+	"github.com/qrfit/qrfit/internal/wide"
 )
 
 // A residualPass finds the residuals of an estimate, in working precision if that
@@ -63,7 +65,8 @@ func (p *residualPass) fill(leaves parallel.Split, leaf int) {
 // Rows that are no observations get NaN.
 func (e *Estimate) Weigh(residuals []float64, first int) {
 	m := e.model
-	if fold.Rescale(residuals, -e.Unit()); m.data.Weights == nil {
+	fold.Rescale(residuals, -e.Unit())
+	if m.data.Weights == nil {
 		return
 	}
 	var room [fold.MaxTileRows]float64
@@ -79,4 +82,58 @@ func (e *Estimate) Weigh(residuals []float64, first int) {
 			}
 		}
 	}
+}
+
+// ResidualNorm returns ‖√w·(y − X·coef)‖, where coef is a least-squares solution
+// rounded to float64. That differs from √RSS if the terms of X·coef cancel enough, or
+// if the shortest solution draws on what little the kept columns leave of the others.
+// It leaves out the penalties.
+func (e *Estimate) ResidualNorm(coef []float64) float64 {
+	m, residual, bulk, penalty := e.model, e.residual, e.bulkOf(coef), 0.0
+	scaled := func(j int) float64 { return e.scale(coef[j], j) }
+	for j := range m.data.Penalties {
+		penalty += scaled(j) * m.penalty(1+j) * scaled(j)
+	}
+	if penalty > 0 {
+		residual = math.Sqrt(max(residual*residual-penalty, 0))
+	}
+	y := e.Norms().Raw
+	mostlyPenalty := residual < e.residual/16
+	cancels := verdict.Roundoff*bulk > 1e-7*residual && bulk > 1e3*y
+	shortened := (m.shortest != nil || m.onesFirst != nil) && residual < 1e-3*y
+	if mostlyPenalty || cancels || shortened {
+		rounded := make([]wide.Float, m.r.Cols)
+		for j := range coef {
+			rounded[m.first+j].Hi = scaled(j)
+		}
+		rounded[e.column].Hi = -1
+		residual = m.norm(rounded, e.column)
+	}
+	return fold.Ldexp(residual, m.r.Exponent(e.column))
+}
+
+// norm returns that of a combination of X and one response, in doubled precision:
+// from the rows if there are any, and otherwise from the triangle.
+func (m *Model) norm(coef []wide.Float, response int) float64 {
+	if m.HasRows() {
+		g := m.gradient(coef, response)
+		defer g.release()
+		return math.Sqrt(g.squares)
+	}
+	squares, row := 0.0, make([]float64, m.r.Cols-m.first)
+	for i := range m.r.Height {
+		var sum wide.Float
+		if m.data.Penalties == nil {
+			m.RawRow(row, i)
+		} else if i < m.unpenalised.Height {
+			copy(row, m.unpenalised.Row(i)[m.first:])
+		} else {
+			break
+		}
+		for j, v := range row {
+			sum = sum.Add(wide.Product(v, coef[m.first+j].Hi))
+		}
+		squares += sum.Hi * sum.Hi
+	}
+	return math.Sqrt(squares)
 }

@@ -3,6 +3,7 @@ package solver
 import (
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
+	"github.com/qrfit/qrfit/internal/gram"
 )
 
 // runs is the fold.Source of a run of rows from each of several equal stretches.
@@ -22,6 +23,14 @@ func (s *runs) sample(src *reader) {
 	stretches := min(units, max(1, rows/512), 16)
 	length := (units + stretches - 1) / stretches * unit
 	*s = runs{src, stretches, rows / stretches / unit * unit, 0, length, stretches * length, nil}
+}
+
+// outweighed reports whether the heaviest row, which may be in the sample, far outweighs all
+// the others together. It would make the columns look alike.
+func (s *runs) outweighed(sample *gram.Matrix, heaviest float64) bool {
+	rows, _ := s.src.Dims()
+	others := (sample.At(0, 0) - heaviest) * float64(rows) / float64(s.rows)
+	return heaviest > 16*others
 }
 
 // rest turns a sample into all the other rows.
@@ -45,12 +54,14 @@ func (s *runs) Load(tile *fold.Tile, first int) (observations int) {
 	data, rows := tile.Data, tile.Rows
 	for top, run := 0, min(first/s.length, s.stretches-1); top < rows; top, run = top+tile.Rows, run+1 {
 		within := first + top - run*s.length
-		if tile.Data, tile.Rows, tile.Ahead = data[top:], rows-top, (asm.Ahead{}); run < s.stretches-1 {
+		tile.Data, tile.Rows, tile.Ahead = data[top:], rows-top, asm.Ahead{}
+		if run < s.stretches-1 {
 			tile.Rows = min(tile.Rows, s.length-within)
 		}
 		observations += s.src.Load(tile, run*s.period+s.offset+within)
 	}
-	if tile.Data, tile.Rows = data, rows; s.trial != nil {
+	tile.Data, tile.Rows = data, rows
+	if s.trial != nil {
 		n := s.trial.pivots
 		asm.Product(tile.Padded(), tile.Cols-n, n, -1, data, tile.Stride, s.trial.coef, n, data[n*tile.Stride:], tile.Stride)
 	}

@@ -84,8 +84,7 @@ func (s *panel) fit(goal Goal, trials []float64, visit func(k int, e *Estimate) 
 	m, e := s.model, &s.model.estimate
 	finish := func(k int) error {
 		if e.losesDigits(goal) {
-			e.refine(goal, m.gradient)
-			e.refined = true
+			e.refineFromRows(goal)
 		}
 		if goal == Residuals && m.data.weighted() && e.residual <= e.floor() {
 			return nil // it must be judged again without the weights
@@ -99,9 +98,9 @@ func (s *panel) fit(goal Goal, trials []float64, visit func(k int, e *Estimate) 
 		switch {
 		case !s.adopt(k, first, goal):
 			continue
-		case !e.harmless(max(m.condition, m.r.magnification) * e.bulk / gramTolerance):
+		case !e.harmless(max(m.condition, m.r.magnification) * e.terms / gramTolerance):
 			s.needs[k] = needsGradient
-		case e.bulk > 1e4*e.residual: // the error in the fitted values would show in RSS
+		case e.terms > 1e4*e.residual: // the error in the fitted values would show in RSS
 			s.needs[k] = needsGradient
 		case e.fitsClosely():
 			s.needs[k] = needsSquares
@@ -111,7 +110,7 @@ func (s *panel) fit(goal Goal, trials []float64, visit func(k int, e *Estimate) 
 			}
 			continue
 		}
-		for j, c := range e.anchored[:m.response] {
+		for j, c := range e.shiftedCoef[:m.response] {
 			trials[k*m.response+j] = c.Hi
 		}
 	}
@@ -126,7 +125,8 @@ func (s *panel) fit(goal Goal, trials []float64, visit func(k int, e *Estimate) 
 			continue
 		}
 		s.adopt(k, first, goal)
-		if e.residual = math.Sqrt(*second.squares(k)); need == needsGradient {
+		e.residual = math.Sqrt(*second.squares(k))
+		if need == needsGradient {
 			s.correct(second, k)
 		}
 		if err := finish(k); err != nil {
@@ -139,7 +139,7 @@ func (s *panel) fit(goal Goal, trials []float64, visit func(k int, e *Estimate) 
 // adopt makes response k that of the model, and estimates it from the first pass. It
 // reports false if the response has a gap, is out of range, or is nearly constant.
 func (s *panel) adopt(k int, first *products, goal Goal) bool {
-	m, e, j := s.model, &s.model.estimate, s.model.response
+	m, j := s.model, s.model.response
 	squares, top, shift := *first.squares(k), first.sums[first.down+k*first.across]/m.top[0], s.shift[k]
 	centred := math.Sqrt(max(squares-top*top, 0))
 	m.norms[j].Set(top, m.top[0]*shift, centred, 1, m.anchor >= 0)
@@ -149,9 +149,7 @@ func (s *panel) adopt(k int, first *products, goal Goal) bool {
 	}
 	rows, _ := s.y.Dims()
 	m.data.Y, m.r.Shift[j], m.origin[j], m.sizes[j] = *s.y.Slice(0, rows, k, k+1), shift, shift, m.norms[j].Shifted
-	e.model, e.column, e.refined = m, j, false
-	e.anchored, e.step = scratch.Zeros(e.anchored, j+1), scratch.Zeros(e.step, j+1)
-	e.anchored[j].Hi = -1
+	m.startEstimate(j)
 	for i := range m.Rank() {
 		m.r.Row(i)[j] = 0
 	}
@@ -202,4 +200,4 @@ func (f *Many) quickerInBatches() bool {
 }
 
 // fitsClosely reports whether RSS would lose its digits as a difference of sums of squares.
-func (e *Estimate) fitsClosely() bool { return e.bulk*e.bulk > gramTolerance/2*e.residual*e.residual }
+func (e *Estimate) fitsClosely() bool { return e.terms*e.terms > gramTolerance/2*e.residual*e.residual }

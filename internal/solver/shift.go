@@ -32,7 +32,8 @@ func ChooseShifts(shift []float64, x *mat.Dense, sample []int) {
 				smallest = v
 			}
 		}
-		if shift[j] = smallest; math.Abs(smallest) > LargestShift {
+		shift[j] = smallest
+		if math.Abs(smallest) > LargestShift {
 			shift[j] = 0
 		}
 	}
@@ -63,11 +64,13 @@ func (p *Problem) Sample(rows []int) []int {
 	if first < 0 {
 		return rows
 	}
-	if rows = append(rows, first); p.weighted() {
+	rows = append(rows, first)
+	if p.weighted() {
 		lightest = 0x1p-20 * p.Weights[first]
 	}
 	for k, at := 0, 0.0; k < tries && len(rows) < cap(rows); k++ {
-		if at += golden; at >= 1 {
+		at += golden
+		if at >= 1 {
 			at--
 		}
 		if i := int(at * float64(n)); (!p.weighted() || p.Weights[i] >= lightest) && p.Usable(i) {

@@ -13,7 +13,7 @@ import (
 // whose rotations then round away what the shifts had saved. So it keeps the shifted
 // triangle too, and mends its estimates from that without reading the rows.
 
-// keepShifted copies the triangle, with its first row from m.top, if the shifts are large.
+// keepShifted copies the triangle if the shifts are large.
 // A fold of unweighted rows has no need: it can always refine.
 func (m *Model) keepShifted() {
 	m.shifted.Height = 0
@@ -23,7 +23,6 @@ func (m *Model) keepShifted() {
 	for _, n := range m.norms[1:] {
 		if n.Raw > 4*n.Shifted {
 			m.shifted.Copy(&m.r.Triangle)
-			copy(m.shifted.Row(0), m.top)
 			return
 		}
 	}
@@ -32,8 +31,8 @@ func (m *Model) keepShifted() {
 // withAnchor returns the model with a later column of ones moved to the front, or nil if
 // there is none or the shifts cost little. The shortest solution is the same in any order.
 func (m *Model) withAnchor() *Model {
-	if m.anchored != nil || m.anchor >= 0 || m.data.Penalties != nil {
-		return m.anchored
+	if m.onesFirst != nil || m.anchor >= 0 || m.data.Penalties != nil {
+		return m.onesFirst
 	}
 	p, offset := m.data, false
 	for j := m.first; j < m.response; j++ {
@@ -46,13 +45,13 @@ func (m *Model) withAnchor() *Model {
 	switch {
 	case !offset || !p.Intercept:
 	case m.HasRows():
-		m.anchored, _ = New(&p) // which fails only if the call is cancelled
+		m.onesFirst, _ = New(&p) // which fails only if the call is cancelled
 	default:
 		r := m.r
 		r.Triangle = m.shifted
-		m.anchored = fromReduction(&r, &p)
+		m.onesFirst = FromReduction(&r, &p)
 	}
-	return m.anchored
+	return m.onesFirst
 }
 
 // solveShifted puts the shifts back, rotates and solves, all in doubled precision. The shifts
@@ -83,7 +82,8 @@ func (e *Estimate) solveShifted() {
 		row(0)[k] = row(0)[k].Add(wide.Product(t.Data[0], fold.Ldexp(m.r.Shift[j], -m.r.Unit(j))))
 	}
 	for k := range rank + 1 {
-		if rotateWide(row(k)[k:], row(k + 1)[k:]); k < rank && row(k)[k].Hi == 0 {
+		rotateWide(row(k)[k:], row(k + 1)[k:])
+		if k < rank && row(k)[k].Hi == 0 {
 			return // the column is lost beside several very heavy rows
 		}
 	}
@@ -93,11 +93,11 @@ func (e *Estimate) solveShifted() {
 	for k := rank - 1; k >= 0; k-- {
 		left := row(k)[rank]
 		for l := k + 1; l < rank; l++ {
-			left = left.Sub(row(k)[l].Mul(e.anchored[kept[l]]))
+			left = left.Sub(row(k)[l].Mul(e.shiftedCoef[kept[l]]))
 		}
-		e.anchored[kept[k]] = left.Div(row(k)[k])
+		e.shiftedCoef[kept[k]] = left.Div(row(k)[k])
 	}
-	copy(e.coef, e.anchored)
+	copy(e.coef, e.shiftedCoef)
 }
 
 // rotateWide is the Givens rotation that clears y[0]. The rounding of its length only
@@ -123,8 +123,8 @@ func (e *Estimate) lostToShifts() bool {
 	for _, j := range m.echelon.Kept {
 		condition = max(condition, m.spread[j]*m.norms[j].Shifted)
 	}
-	bulk, _ := e.shiftedBulk()
-	return e.harmless((bulk + condition*e.residual) / m.tolerance())
+	terms, _ := e.shiftedTerms()
+	return e.harmless((terms + condition*e.residual) / m.tolerance())
 }
 
 // triangleGradient takes the rows of the shifted triangle for those of the data. Only

@@ -3,6 +3,7 @@ package solver
 import (
 	"math"
 
+	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/verdict"
 )
 
@@ -20,6 +21,12 @@ func (m *Model) withoutWeights() *Model {
 		m.unweighted, _ = New(&p) // which fails only if the call is cancelled
 	}
 	return m.unweighted
+}
+
+// evenWithoutWeights reports whether a verdict stands without the weights, which may take a new fit.
+func (m *Model) evenWithoutWeights(holds func(*Model) bool) bool {
+	other := m.withoutWeights()
+	return other == nil || holds(other)
 }
 
 // keptWithoutWeights returns the columns that are kept without the weights, if
@@ -40,7 +47,7 @@ func (m *Model) keptWithoutWeights() []int {
 func (m *Model) HasConstant() bool {
 	if m.anchor < 0 && !m.constantJudged { // once, for all the responses
 		relation := m.echelon.Relation(0)
-		m.spansConstant = relation.SpansConstant() && (m.withoutWeights() == nil || m.unweighted.HasConstant())
+		m.spansConstant = relation.SpansConstant() && m.evenWithoutWeights((*Model).HasConstant)
 		m.constantJudged = true
 	}
 	return m.anchor >= 0 || m.spansConstant
@@ -49,7 +56,7 @@ func (m *Model) HasConstant() bool {
 // Constant reports whether the column of coefficient j is.
 func (m *Model) Constant(j int) bool {
 	n := m.Norms(j)
-	return n.Centred == 0 || n.Constant() && (m.withoutWeights() == nil || m.unweighted.Constant(j))
+	return n.Centred == 0 || n.Constant() && m.evenWithoutWeights(func(other *Model) bool { return other.Constant(j) })
 }
 
 // Perfect reports whether the residual is no more than rounding.
@@ -58,7 +65,9 @@ func (e *Estimate) Perfect() bool {
 	if e.residual == 0 || m.Constant(e.column-m.first) && m.HasConstant() {
 		return true
 	}
-	return e.residual <= e.floor() && (m.withoutWeights() == nil || m.unweighted.Estimate(e.column-m.response, Residuals).Perfect())
+	return e.residual <= e.floor() && m.evenWithoutWeights(func(other *Model) bool {
+		return other.Estimate(e.column-m.response, Residuals).Perfect()
+	})
 }
 
 func (e *Estimate) floor() float64 {
@@ -113,4 +122,12 @@ func (e *Estimate) Squares() verdict.Squares {
 		s.Explained += part * part
 	}
 	return s
+}
+
+// inherited returns the norms of column j, with the rounding that a power of
+// t = x − Centre takes from x: an error in x moves tʲ by j·tʲ⁻¹ times as much.
+func (m *Model) inherited(j int) verdict.Norms {
+	n := m.norms[j]
+	n.Data += float64(j) * fold.Ldexp(math.Abs(m.data.Centre), m.r.Unit(j-1)-m.r.Unit(j)) * m.norms[j-1].Data
+	return n
 }

@@ -130,7 +130,8 @@ func decode(data json.RawMessage, v reflect.Value) error {
 			text = text[1 : len(text)-1]
 		}
 		number, err := strconv.ParseFloat(text, 64)
-		if v.SetFloat(number); err != nil {
+		v.SetFloat(number)
+		if err != nil {
 			return fmt.Errorf("%.30q is not a number", text)
 		}
 		return nil

@@ -168,7 +168,8 @@ func (s *Stream) continueLatest(p *solver.Problem, work *solver.Reduction) bool 
 	if latest.empty() || rows > smallBatch/cols {
 		return false
 	}
-	if latest.unpack(work, cols); !work.Continue(p) {
+	latest.unpack(work, cols)
+	if !work.Continue(p) {
 		return false
 	}
 	s.folded, latest.n = s.folded-latest.n, 0

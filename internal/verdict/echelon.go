@@ -26,7 +26,7 @@ type Echelon struct {
 }
 
 // Sweep goes through the columns of r from first to end−1, and keeps each that does
-// not depend on those kept before it. There are so many observations.
+// not depend on those kept before it. It keeps no more than there are observations.
 func (e *Echelon) Sweep(r *fold.Triangle, norms []Norms, first, end int, observations int64) {
 	const margin = 1e7 // for the chance that the random signs cancel
 	e.r, e.norms, e.most, e.Kept = r, norms, int(min(observations, int64(r.Height))), e.Kept[:0]

@@ -30,10 +30,12 @@ func Measure(top, offset, centred, discount float64, intercept bool) (n Norms) {
 func (n *Norms) Set(top, offset, centred, discount float64, intercept bool) {
 	mean, squares := top+offset, centred*centred
 	n.Raw, n.Centred, n.Shifted, n.Ones = math.Sqrt(mean*mean+squares), centred, math.Sqrt(top*top+squares), false
-	if n.Data = n.Raw; discount < 1 {
+	n.Data = n.Raw
+	if discount < 1 {
 		n.Data = math.Hypot(discount*mean, centred)
 	}
-	if n.Arithmetic = n.Shifted; !intercept {
+	n.Arithmetic = n.Shifted
+	if !intercept {
 		n.Arithmetic = max(n.Shifted, n.Data)
 	}
 }

@@ -26,7 +26,8 @@ func Relate(column *Norms, remainder float64) Relation {
 func (r *Relation) Add(c float64, number int, column *Norms) {
 	c = math.Abs(c)
 	term := c * column.Size()
-	if r.bulk += term; column.Ones {
+	r.bulk += term
+	if column.Ones {
 		return
 	}
 	r.data, r.squares = r.data+c*column.Data, r.squares+c*column.Arithmetic*c*column.Arithmetic
