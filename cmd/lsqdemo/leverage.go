@@ -3,6 +3,7 @@ package main
 import (
 	"slices"
 
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/numeric"
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
 	"github.com/qrfit/qrfit/stats"
 )
@@ -21,7 +22,7 @@ func (m *model) measure(data *table.Table) {
 		part := design(data).Slice(first, min(first+step, data.Rows), 0, len(data.Names))
 		predictions, _ := m.Fit.PredictIntervals(part, summaryLevel) // the fit has accepted these rows
 		for i, p := range predictions {
-			if h := m.leverage(p); finite(h+m.Fit.Residuals[first+i]) && (data.Weights == nil || data.Weights[first+i] > 0) {
+			if h := m.leverage(p); numeric.Finite(h+m.Fit.Residuals[first+i]) && (data.Weights == nil || data.Weights[first+i] > 0) {
 				m.MaxLeverage = max(m.MaxLeverage, h)
 			}
 		}

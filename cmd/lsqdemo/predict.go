@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/numeric"
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
 	"github.com/qrfit/qrfit/internal/plain"
 	"github.com/qrfit/qrfit/stats"
@@ -110,9 +111,9 @@ func (f *forecast) remarkOn(batch *table.Table, row int, p stats.Prediction) str
 		weight = batch.Weights[row]
 	}
 	switch width := len(batch.Names); {
-	case finite(p.Lower) && finite(p.Upper) && f.farOutside(p, weight):
+	case numeric.Finite(p.Lower) && numeric.Finite(p.Upper) && f.farOutside(p, weight):
 		return "The prediction is an extrapolation where a row lies far outside the data that was fitted"
-	case finite(p.Lower) && finite(p.Upper):
+	case numeric.Finite(p.Lower) && numeric.Finite(p.Upper):
 		return ""
 	case batch.Unseen[row]:
 		return "No prediction where a row has a level that the model was not fitted on"
@@ -120,9 +121,9 @@ func (f *forecast) remarkOn(batch *table.Table, row int, p stats.Prediction) str
 		return "No prediction where a predictor is missing"
 	case math.IsNaN(p.Value):
 		return "No prediction where a row breaks the relation that aliased a column of the model"
-	case !finite(p.Value):
+	case !numeric.Finite(p.Value):
 		return "No prediction where it overflows"
-	case finite(p.MeanLower):
+	case numeric.Finite(p.MeanLower):
 		return "No prediction interval where the weight is missing or 0"
 	}
 	return "No intervals where the model has no standard error"

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/numeric"
 	"github.com/qrfit/qrfit/stats"
 )
 
@@ -14,7 +15,7 @@ type number float64
 func (n number) MarshalJSON() ([]byte, error) { return n.append(nil, "null"), nil }
 
 func (n number) append(text []byte, undefined string) []byte {
-	if !finite(float64(n)) {
+	if !numeric.Finite(float64(n)) {
 		return append(text, undefined...)
 	}
 	format := byte('g')
@@ -23,8 +24,6 @@ func (n number) append(text []byte, undefined string) []byte {
 	}
 	return strconv.AppendFloat(text, float64(n), format, -1, 64)
 }
-
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 // array returns list such that JSON has [] for none, and not null.
 func array[T any](list []T) []T { return append([]T{}, list...) }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/numeric"
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
 	"github.com/qrfit/qrfit/internal/plain"
 	"github.com/qrfit/qrfit/stats"
@@ -39,7 +40,7 @@ func summary(d *stats.Diagnostics, level float64) string {
 	more := fmt.Sprintf("\nResidual standard error: %#.5g on %s of freedom\n", fit.Sigma, plain.Count(fit.DFResid, "degree"))
 	var factors, intervals [][]string
 	for _, c := range coefficients(d, level) {
-		if c.VIF != nil && finite(float64(*c.VIF)) {
+		if c.VIF != nil && numeric.Finite(float64(*c.VIF)) {
 			factors = append(factors, []string{c.Name, fmt.Sprintf("%#.4g", *c.VIF)})
 		}
 		if !c.Aliased && level != summaryLevel {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/numeric"
 )
 
 // An axis is a range of values, with what is written along it.
@@ -19,16 +21,14 @@ type tick struct {
 	label string
 }
 
-func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
-
 // extent returns the least and greatest finite values; lo > hi if there are none.
 func extent(values []float64) (lo, hi float64) {
 	lo, hi = math.Inf(1), math.Inf(-1)
 	for _, v := range values {
-		if v < lo && finite(v) {
+		if v < lo && numeric.Finite(v) {
 			lo = v
 		}
-		if v > hi && finite(v) {
+		if v > hi && numeric.Finite(v) {
 			hi = v
 		}
 	}

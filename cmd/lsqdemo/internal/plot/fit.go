@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/numeric"
 	"github.com/qrfit/qrfit/internal/dist"
 )
 
@@ -56,14 +57,14 @@ func (f Fit) residuals(on *page, b box, fitted axis) (binned bool) {
 	binned = p.scatter(f.Fitted, f.Residuals)
 	p.guide(0, 0)
 	// Without standardized residuals the fit is perfect, and the extremes are rounding.
-	if slices.ContainsFunc(f.Standardized, finite) {
+	if slices.ContainsFunc(f.Standardized, numeric.Finite) {
 		f.labelExtremes(p, f.Fitted, f.Residuals, f.Residuals)
 	}
 	return binned
 }
 
 func (f Fit) normalQQ(on *page, b box, standardized axis) (binned bool) {
-	sorted := slices.DeleteFunc(slices.Clone(f.Standardized), func(v float64) bool { return !finite(v) })
+	sorted := slices.DeleteFunc(slices.Clone(f.Standardized), func(v float64) bool { return !numeric.Finite(v) })
 	slices.Sort(sorted)
 	scores := normalScores(len(sorted))
 	p := on.panel(b, "Normal Q-Q", axisOver("Normal quantile", scores), standardized)
@@ -99,7 +100,7 @@ func (f Fit) scaleLocation(on *page, b box, fitted axis) (binned bool) {
 func (f Fit) influence(on *page, b box, standardized axis) (binned bool) {
 	p := on.panel(b, "Residuals against leverage", axisOver("Leverage", f.Leverage, 0), standardized)
 	binned = p.scatter(f.Leverage, f.Standardized)
-	if !slices.ContainsFunc(f.Standardized, finite) {
+	if !slices.ContainsFunc(f.Standardized, numeric.Finite) {
 		return binned
 	}
 	p.guide(0, 0)
@@ -146,7 +147,7 @@ func extremes(values []float64) []int {
 	var rows []int
 	least := 0.0
 	for i, v := range values {
-		if v = math.Abs(v); v <= least || !finite(v) {
+		if v = math.Abs(v); v <= least || !numeric.Finite(v) {
 			continue
 		}
 		at := len(rows)

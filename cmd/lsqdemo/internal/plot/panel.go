@@ -1,6 +1,10 @@
 package plot
 
-import "math"
+import (
+	"math"
+
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/numeric"
+)
 
 const gridColor = "#e8e8e8"
 
@@ -77,7 +81,7 @@ func (p *panel) curve(stroke string, n int, point func(i int) (x, y float64)) {
 	command, lastX, lastY := 'M', math.Inf(1), 0.0
 	for i := range n {
 		x, y := p.pixel(point(i))
-		if finite(x) && finite(y) && (math.Abs(x-lastX) >= 1 || math.Abs(y-lastY) >= 1) {
+		if numeric.Finite(x) && numeric.Finite(y) && (math.Abs(x-lastX) >= 1 || math.Abs(y-lastY) >= 1) {
 			p.printf("%c%.1f %.1f", command, x-p.left, y-p.top)
 			command, lastX, lastY = 'L', x, y
 		}

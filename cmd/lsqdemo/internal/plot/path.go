@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/numeric"
 )
 
 const maxNamedSteps = 1000
@@ -52,7 +54,7 @@ func Path(w io.Writer, title, criterion string, start float64, steps []Step) err
 	list.note("+ added, − dropped")
 	list.curve(solid, len(names), func(i int) (x, y float64) { return values[i], float64(i) })
 	for i, color := range colors {
-		if x, y := list.pixel(values[i], float64(i)); finite(x) {
+		if x, y := list.pixel(values[i], float64(i)); numeric.Finite(x) {
 			p.dot(x, y, 4.5, color, 1)
 		}
 	}

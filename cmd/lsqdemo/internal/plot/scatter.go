@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/numeric"
 	"github.com/qrfit/qrfit/internal/plain"
 )
 
@@ -23,7 +24,7 @@ var shades = [...]struct {
 func (p *panel) scatter(xs, ys []float64) (binned bool) {
 	n := 0
 	for i, x := range xs {
-		if finite(x) && finite(ys[i]) {
+		if numeric.Finite(x) && numeric.Finite(ys[i]) {
 			n++
 		}
 	}
@@ -39,7 +40,7 @@ func (p *panel) scatter(xs, ys []float64) (binned bool) {
 			radius, opacity = 2.3, 0.5
 		}
 		for i := range xs {
-			if x, y := p.pixel(xs[i], ys[i]); finite(x) && finite(y) {
+			if x, y := p.pixel(xs[i], ys[i]); numeric.Finite(x) && numeric.Finite(y) {
 				p.dot(x, y, radius, blue, opacity)
 			}
 		}
@@ -52,7 +53,7 @@ func (p *panel) density(xs, ys []float64) {
 	columns := int(p.width)/binSize + 1
 	bins := make([]int, columns*(int(p.height)/binSize+1))
 	for i := range xs {
-		if x, y := p.pixel(xs[i], ys[i]); finite(x) && finite(y) {
+		if x, y := p.pixel(xs[i], ys[i]); numeric.Finite(x) && numeric.Finite(y) {
 			bins[int(y-p.top)/binSize*columns+int(x-p.left)/binSize]++
 		}
 	}
@@ -92,7 +93,7 @@ func (p *page) densityKey(y float64) {
 // the labels before it.
 func (p *panel) label(x, y float64, name string) {
 	x, y = p.pixel(x, y)
-	if !finite(x) || !finite(y) {
+	if !numeric.Finite(x) || !numeric.Finite(y) {
 		return
 	}
 	const gap, height = 9, 13

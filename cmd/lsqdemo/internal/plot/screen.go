@@ -6,6 +6,8 @@ import (
 	"io"
 	"math"
 	"slices"
+
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/numeric"
 )
 
 // Screen draws a bar for each of the columns with the highest R² and, if there
@@ -17,7 +19,7 @@ func Screen(w io.Writer, title string, names []string, r2 []float64) error {
 	}
 	var ranked []int
 	for j, v := range r2 {
-		if finite(v) {
+		if numeric.Finite(v) {
 			ranked = append(ranked, j)
 		}
 	}

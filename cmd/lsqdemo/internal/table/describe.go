@@ -1,8 +1,6 @@
 package table
 
-import (
-	"slices"
-)
+import "slices"
 
 // describe returns the schema of the judged predictors, and notes what a user
 // might not expect of it.

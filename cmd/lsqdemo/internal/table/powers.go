@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/numeric"
 )
 
 // The powers of a column that lies far from 0, such as a year, are nearly collinear. A
@@ -52,7 +54,7 @@ func (r *reader) keepDigits(s *Schema, held []*chunk) {
 	for _, t := range s.Terms {
 		left, degree := 1.0, 0
 		for _, f := range t.Factors {
-			if share, numeric := q[f.Column]; numeric {
+			if share, ok := q[f.Column]; ok {
 				k := max(f.Power, -f.Power)
 				left, degree = left*math.Pow(share, float64(k)), degree+k
 			}
@@ -92,12 +94,11 @@ func (r *reader) observed(c *column, held []*chunk) (values []float64) {
 
 // standardize takes the mean from some values, and divides them by their deviation.
 func standardize(values []float64) (mean, deviation float64) {
-	for i, v := range values { // by Welford's method
-		step := v - mean
-		mean += step / float64(i+1)
-		deviation += step * (v - mean)
+	var m numeric.Moments
+	for _, v := range values {
+		m.Add(v)
 	}
-	deviation = math.Sqrt(deviation / float64(len(values)))
+	mean, deviation = m.Mean, math.Sqrt(m.Squares/float64(m.N))
 	for i, v := range values {
 		values[i] = (v - mean) / deviation
 	}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/numeric"
 	"github.com/qrfit/qrfit/internal/wide"
 )
 
@@ -174,7 +175,7 @@ func (f Factor) at(x float64) (wide.Float, error) {
 
 // times falls back on plain precision near overflow, where the doubled one fails.
 func times(x, y wide.Float) wide.Float {
-	if product := x.Mul(y); product.Hi-product.Hi == 0 {
+	if product := x.Mul(y); numeric.Finite(product.Hi) {
 		return product
 	}
 	return wide.Float{Hi: x.Hi * y.Hi}
