@@ -50,6 +50,15 @@ func TestDroppedRowsAreChargedToColumns(t *testing.T) {
 	lsqdemo("y,g\n,a\n,b\n,b\n1,\n", "fit", "-", "-y", "y").failed(t, exitFailure, `the gaps are in "y" (3), "g" (1)`)
 }
 
+func TestEachGapAndCauseIsNamedOnce(t *testing.T) {
+	text := lsqdemo("y,w,x\n1,1,1\n2,2,3\n4,1,2\n3,3,5\n7,,4\n9,1,\n", "fit", "-", "-y", "y", "-x", "w,x", "-weights", "w").succeeded(t)
+	if holds(t, text, `The gaps are in "w" (1), "x" (1).`); strings.Count(text, "Dropped") != 1 {
+		t.Errorf("want one note on dropped rows in:\n%s", text)
+	}
+	lsqdemo("y,a,b\n1,1,\n2,3,1\n4,2,5\n", "select", "-", "-y", "y", "-direction", "backward").
+		failed(t, exitFailure, "must be; Backward starts from all the terms", `do not; the gaps are in "b" (1)`)
+}
+
 func TestCompressedInput(t *testing.T) {
 	var packed strings.Builder
 	w := gzip.NewWriter(&packed)

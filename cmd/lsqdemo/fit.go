@@ -21,7 +21,7 @@ func (j *job) fit() (*result, error) {
 		return nil, j.named(data.explain(err))
 	}
 	fit := d.Fit
-	data.account(fit, data.Schema)
+	data.noteLostRows(fit, data.Schema)
 	fit.Notes = slices.Concat(data.Notes, fit.Notes)
 	shown := j.shown(d, fit, data.Schema)
 	return &result{

@@ -43,6 +43,7 @@ func (j *job) options(data *table.Table, more ...stats.Option) []stats.Option {
 func hints(data *table.Table) stats.Option {
 	return stats.Option(settings.Hint(func(h *settings.Hints) {
 		h.Needs, h.Categories, h.Low = data.Needs, data.Categories, low(data)
+		h.NamesGaps = true
 		h.ClusterName = func(row int) string { return fmt.Sprintf("cluster %q", data.ClusterNames[data.Clusters[row]]) }
 		h.RowName = func(row int) string {
 			if label := data.Label(row); label != "" {

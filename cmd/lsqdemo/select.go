@@ -42,11 +42,11 @@ func (j *job) selectTerms() (*result, error) {
 	}
 	terms := data.Schema.Subset(s.Columns)
 	if j.spec.Pairwise {
-		data.account(s.Fit, terms)
+		data.noteLostRows(s.Fit, terms)
 	} else {
-		data.account(s.Fit, data.Schema)
+		data.noteLostRows(s.Fit, data.Schema)
 	}
-	s.Notes = slices.Concat(data.Notes, data.omissions(data.dropped, data.Gaps), s.Notes)
+	s.Notes = slices.Concat(data.Notes, data.lostRows(data.dropped, data.Schema), s.Notes)
 	data.Keep(s.Columns)
 	var d *stats.Diagnostics
 	if j.rowsPath != "" {

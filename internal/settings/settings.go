@@ -43,6 +43,10 @@ type Hints struct {
 	// RowName and ClusterName say what notes call a row and its cluster, such as "line 7".
 	RowName, ClusterName func(row int) string
 
+	// NamesGaps says that the caller will name the columns whose gaps cost rows. It knows
+	// those of the file, of which x has only dummies and products.
+	NamesGaps bool
+
 	// Needs lists, for a column, those that a selection must hold before it may hold
 	// that one. A column stands for its whole term.
 	Needs map[int][]int

@@ -1,6 +1,10 @@
 package table
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/qrfit/qrfit/internal/plain"
+)
 
 // A design turns rows of parsed cells into rows of a table.
 type design struct {
@@ -136,10 +140,12 @@ func (d *design) summary() *Table {
 	t := d.shape
 	for _, c := range d.columns {
 		if gaps := c.gaps + c.gapSigns*oneIf(c.fits != 0); gaps > 0 && !c.leftOut() {
-			t.Gaps = append(t.Gaps, Gap{c.name, gaps, c.role == predictor})
+			t.gaps = append(t.gaps, gapCount{plain.Tally{Name: c.name, Count: gaps}, c.role})
 		}
 	}
-	if d.noteColumns(); d.unscored != nil {
+	slices.SortStableFunc(t.gaps, func(a, b gapCount) int { return b.Count - a.Count })
+	d.noteColumns()
+	if d.unscored != nil {
 		d.notef("Some rows are not scored: %v.", d.unscored)
 	}
 	t.Notes = d.notes

@@ -14,6 +14,8 @@ import (
 	"io"
 	"math/bits"
 	"slices"
+
+	"github.com/qrfit/qrfit/internal/plain"
 )
 
 // Limits of size. A file past one of them is refused.
@@ -91,7 +93,6 @@ type Table struct {
 
 	Names  []string // of the columns of X, safe to print
 	Groups []Group  // one for each term that has dummies
-	Gaps   []Gap    // one for each column in use that has missing values
 	Notes  []string // for the user
 	Schema Schema   // reads other files into the same columns
 
@@ -102,6 +103,7 @@ type Table struct {
 
 	Labelled bool // the rows have labels
 
+	gaps     []gapCount
 	lines    lineIndex
 	labels   labelList
 	firstRow int // in lines and labels
@@ -113,11 +115,21 @@ type Group struct {
 	Columns []int // of X
 }
 
-// A Gap counts the missing values in a column of the file.
-type Gap struct {
-	Name      string
-	Rows      int
-	Predictor bool
+// A gapCount is the number of missing values in a column of the file, in one of its uses.
+type gapCount struct {
+	plain.Tally
+	role role
+}
+
+// Gaps counts the missing values in each column of the file that has some, and that a fit of some terms uses.
+func (t *Table) Gaps(terms Schema) (gaps []plain.Tally) {
+	index, listed := terms.index(), map[string]bool{}
+	for _, g := range t.gaps { // the largest first, so that a column with two uses has its worse count
+		if _, inTerms := index[g.Name]; (inTerms || g.role != predictor) && !listed[g.Name] {
+			gaps, listed[g.Name] = append(gaps, g.Tally), true
+		}
+	}
+	return gaps
 }
 
 // Line returns the line of the file, counted from 1, on which a row starts.
