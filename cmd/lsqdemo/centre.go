@@ -15,20 +15,24 @@ func uncentred(fit *stats.Fit, s table.Schema) *stats.Fit {
 	if !slices.ContainsFunc(s.Columns, func(c table.Column) bool { return c.Centre != 0 }) {
 		return fit
 	}
-	f := *fit
-	if expansion := s.Expansion(); expansion != nil && recombine(&f, fit, expansion, s.Widths()) == nil {
-		f.Notes = append(slices.Clip(f.Notes), "The coefficients and their tests are converted back to the terms as typed. The condition number and any VIF are those of the centred columns.")
-		return &f
+	shown, ok := recombined(fit, s.Expansion(), s.Widths())
+	note := "The coefficients and their tests are converted back to the terms as typed. The condition number and any VIF are those of the centred columns."
+	if !ok {
+		shown, note = *fit, "The coefficients are those of the centred columns, and do not apply to the columns as the file has them."
 	}
-	f = *fit
-	f.Notes = append(slices.Clip(f.Notes), "The coefficients are those of the centred columns, and do not apply to the columns as the file has them.")
-	return &f
+	shown.Notes = append(slices.Clip(fit.Notes), note)
+	return &shown
 }
 
-// recombine gives f the coefficients a·fit.Coef. Its terms have the given widths, and follow an intercept.
-func recombine(f, fit *stats.Fit, a *mat.Dense, widths []int) error {
-	p, cov := len(fit.Coef), fit.Cov()
+// recombined returns a fit with the coefficients a·fit.Coef, unless a is nil or combines
+// some that are aliased. Its terms have the given widths, and follow an intercept.
+func recombined(fit *stats.Fit, a *mat.Dense, widths []int) (f stats.Fit, ok bool) {
+	if a == nil {
+		return f, false
+	}
+	f = *fit
 	f.Coef, f.StdErr, f.T, f.P, f.Terms = slices.Clone(f.Coef), slices.Clone(f.StdErr), slices.Clone(f.T), slices.Clone(f.P), slices.Clone(f.Terms)
+	p, cov := len(fit.Coef), fit.Cov()
 	changed := make([]bool, p)
 	for i := range p {
 		var parts []int
@@ -37,12 +41,12 @@ func recombine(f, fit *stats.Fit, a *mat.Dense, widths []int) error {
 				parts = append(parts, j)
 			}
 		}
-		if changed[i] = len(parts) > 1; !changed[i] {
+		if len(parts) <= 1 { // the coefficient itself
 			continue
 		}
-		test, err := fit.Test(a.Slice(i, i+1, 0, p), nil) // which refuses aliased parts
+		test, err := fit.Test(a.Slice(i, i+1, 0, p), nil)
 		if err != nil {
-			return err
+			return f, false
 		}
 		var coef, variance float64
 		for _, j := range parts {
@@ -52,15 +56,18 @@ func recombine(f, fit *stats.Fit, a *mat.Dense, widths []int) error {
 			}
 		}
 		f.Coef[i], f.StdErr[i], f.T[i], f.P[i] = coef, math.Sqrt(variance), math.Copysign(math.Sqrt(test.F), coef), test.P
+		changed[i] = true
 	}
-	for k, first := 0, 1; k < len(widths); k, first = k+1, first+widths[k] {
-		if end := first + widths[k]; slices.Contains(changed[first:end], true) && f.Terms[k].DF > 0 {
-			test, err := fit.Test(a.Slice(first, end, 0, p), nil)
+	first := 1
+	for k, width := range widths {
+		if slices.Contains(changed[first:][:width], true) && f.Terms[k].DF > 0 {
+			test, err := fit.Test(a.Slice(first, first+width, 0, p), nil)
 			if err != nil {
-				return err
+				return f, false
 			}
 			f.Terms[k].F, f.Terms[k].P = test.F, test.P
 		}
+		first += width
 	}
-	return nil
+	return f, true
 }

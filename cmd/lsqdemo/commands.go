@@ -78,7 +78,7 @@ func help(c *command) string {
 	}
 	text := fmt.Sprintf("Usage: %s\n\n%s\n%s\n\nFlags:\n", c.usage(), c.purpose, aboutFile)
 	for _, name := range c.flagNames() {
-		text += fmt.Sprintf("  %-17s %s\n", synopsis(name), flagTable[name].purpose)
+		text += fmt.Sprintf("  %-17s %s\n", synopsis(name), flagHelp[name].purpose)
 	}
 	text += "\nExamples:\n"
 	for _, example := range c.examples {

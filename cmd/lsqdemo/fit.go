@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/plot"
+	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
 	"github.com/qrfit/qrfit/stats"
 )
 
@@ -20,22 +21,16 @@ func (j *job) fit() (*result, error) {
 	if err != nil {
 		return nil, j.named(data.explain(err))
 	}
-	fit := d.Fit
-	data.noteLostRows(fit, data.Schema)
-	fit.Notes = slices.Concat(data.Notes, fit.Notes)
-	shown := j.shown(d, fit, data.Schema)
-	return &result{
-		text:   printing(func() string { return summary(shown, j.level) }),
-		report: func() any { return reportFit(shown, j.level) },
-		model:  j.newModel(data.Table, data.Schema, fit),
-		rows:   func(w io.Writer) error { return writeRows(w, data.Table, d) },
-		draw: func(w io.Writer) error {
-			return plot.Diagnostics(w, "Fit of "+j.spec.Response, plot.Fit{
-				Fitted: fit.Fitted, Residuals: fit.Residuals, Standardized: d.Standardized, Leverage: d.Leverage, Rank: fit.Rank,
-				Label: func(row int) string { return cmp.Or(data.Label(row), fmt.Sprint("line ", data.Line(row))) },
-			})
-		},
-	}, nil
+	data.noteLostRows(d.Fit, data.Schema)
+	d.Fit.Notes = slices.Concat(data.Notes, d.Fit.Notes)
+	r := j.fitResult(data.Table, data.Schema, d.Fit, d)
+	r.files[j.plotPath] = func(w io.Writer) error {
+		return plot.Diagnostics(w, "Fit of "+j.spec.Response, plot.Fit{
+			Fitted: d.Fit.Fitted, Residuals: d.Fit.Residuals, Standardized: d.Standardized, Leverage: d.Leverage, Rank: d.Fit.Rank,
+			Label: func(row int) string { return cmp.Or(data.Label(row), fmt.Sprint("line ", data.Line(row))) },
+		})
+	}
+	return r, nil
 }
 
 // regress returns the fit, and its diagnostics only if they are to be drawn or written.
@@ -43,7 +38,7 @@ func (j *job) regress(data observations) (*stats.Diagnostics, error) {
 	var fit *stats.Fit
 	var err error
 	switch opts := j.options(data.Table); {
-	case j.plotPath+j.rowsPath != "":
+	case j.plotPath != "" || j.rowsPath != "":
 		return stats.Diagnose(design(data.Table), data.Y, opts...)
 	case j.stream:
 		fit, err = data.snapshot.OLS(opts...)
@@ -51,4 +46,25 @@ func (j *job) regress(data observations) (*stats.Diagnostics, error) {
 		fit, err = stats.OLS(design(data.Table), data.Y, opts...)
 	}
 	return &stats.Diagnostics{Fit: fit}, err
+}
+
+// fitResult returns what fit and select both make of a fit to a table of some terms.
+// Only -rows needs the diagnostics.
+func (j *job) fitResult(data *table.Table, terms table.Schema, fit *stats.Fit, d *stats.Diagnostics) *result {
+	hasParts := func(t table.Term) bool { return slices.ContainsFunc(terms.Terms, t.HasPart) }
+	if i := slices.IndexFunc(terms.Terms, hasParts); i >= 0 { // a main effect is often misread
+		fit.Notes = append(fit.Notes, fmt.Sprintf("The parts of an interaction such as %q are estimated and tested where its other parts are 0 or at their baseline, not on average.", terms.Terms[i].Name))
+	}
+	if j.rowsPath != "" {
+		fit.Notes = append(fit.Notes, d.Notes...)
+	}
+	shown := uncentred(fit, terms)
+	report := reportFit(shown, j.level)
+	if j.rowsPath != "" {
+		report.addDiagnostics(d)
+	}
+	return &result{text: summary(shown, report), report: report, files: map[string]writer{
+		j.savePath: func(w io.Writer) error { return saveModel(w, data, terms, fit) },
+		j.rowsPath: func(w io.Writer) error { return writeRows(w, data, d) },
+	}}
 }

@@ -1,60 +1,77 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
-	"encoding/json"
+	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"time"
 
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
 )
 
-// A job is a request at work on its file.
+// A job is a command line that makes sense, at work on its file.
 type job struct {
-	*request
-	file     table.File
+	command                                       *command
+	path, savePath, plotPath, rowsPath, modelPath string
+
+	file         table.File
+	spec         table.Spec
+	stream, json bool
+
+	covariance string // empty unless asked for
+	lags       int    // negative unless asked for
+	level      float64
+
+	direction, criterion string
+	completeRows         bool
+	maxTerms, top        int
+
 	stdout   io.Writer // for predict, which writes as it reads
 	progress *progress
 }
 
 // A result is what a command found, in each form that it can take.
 type result struct {
-	text     func(io.Writer) error
-	report   func() any // for encoding/json; if nil, text writes the JSON too
-	draw     func(io.Writer) error
-	rows     func(io.Writer) error
-	model    *model
-	messages []string // for standard error
+	text     string
+	report   any               // for -json; if nil, the text serves for that too
+	files    map[string]writer // by the path that a flag gave
+	messages []string          // for standard error
 }
 
+// A writer writes the content of a file.
+type writer func(io.Writer) error
+
 // execute opens the files, does the work and delivers the result.
-func (r *request) execute(stdin io.Reader, stdout, stderr io.Writer) error {
-	j := &job{request: r, file: r.reading, stdout: stdout}
-	j.file.Reader, j.file.Name = stdin, "standard input"
-	if r.path != "-" {
-		f, err := os.Open(r.path)
+func (j *job) execute(stdin io.Reader, stdout, stderr io.Writer) error {
+	j.file.Reader, j.file.Name, j.stdout = stdin, "standard input", stdout
+	if j.path != "-" {
+		f, err := os.Open(j.path)
 		if err != nil {
-			return fileError(r.path, err)
+			return fileError(j.path, err)
 		}
 		defer f.Close()
-		j.file.Reader, j.file.Name = f, r.path
+		j.file.Reader, j.file.Name = f, j.path
 	}
 	input := statOf(j.file.Reader)
 	if input != nil && input.IsDir() {
 		return fmt.Errorf("%s: this is a folder, not a CSV file", j.file.Name)
 	}
-	files, err := outputs(input, r.savePath, r.plotPath, r.rowsPath)
+	files, err := outputs(input, j.savePath, j.plotPath, j.rowsPath)
 	if err != nil {
 		return err
 	}
 	j.progress = startProgress(terminal(stderr), time.Second)
 	defer j.progress.stop()
-	if j.file.Reader, err = decompressed(&meter{Reader: j.file.Reader, tell: j.progress.reading(input)}); err != nil {
+	j.file.Reader, err = decompressed(io.TeeReader(j.file.Reader, j.progress.reading(input)))
+	if err != nil {
 		return fileError(j.file.Name, err)
 	}
-	found, err := r.command.run(j)
+	found, err := j.command.run(j)
 	if err != nil {
 		return err
 	}
@@ -62,31 +79,52 @@ func (r *request) execute(stdin io.Reader, stdout, stderr io.Writer) error {
 	// The files come first, since a closed pipe ends the program. If one fails,
 	// the result is still worth printing.
 	j.progress.show("writing")
-	err = cmp.Or(files[0].replace(found.model.write), files[1].replace(found.draw), files[2].replace(found.rows))
+	for _, o := range files {
+		err = cmp.Or(err, o.replace(found.files[o.name]))
+	}
 	j.progress.stop()
 	for _, message := range found.messages {
 		tell(stderr, j.file.Name+": "+message)
 	}
-	if r.json && found.report != nil {
-		return cmp.Or(err, writeJSON(stdout, found.report()))
+	if j.json && found.report != nil {
+		return cmp.Or(err, writeJSON(stdout, found.report))
 	}
-	return cmp.Or(err, found.text(stdout))
+	_, failed := io.WriteString(stdout, found.text)
+	return cmp.Or(err, failed)
 }
 
-// named puts the file's name before an error of the library.
-func (j *job) named(err error) error { return fmt.Errorf("%s: %w", j.file.Name, err) }
-
-// printing returns a result's text for strings that are made only if wanted.
-func printing(text func() string) func(io.Writer) error {
-	return func(w io.Writer) error {
-		_, err := io.WriteString(w, text())
-		return err
+// decompressed returns the text of an input that may be in gzip's format.
+func decompressed(input io.Reader) (io.Reader, error) {
+	buffered := bufio.NewReader(input)
+	start, err := buffered.Peek(2)
+	if string(start) == "\x1f\x8b" {
+		return gzip.NewReader(buffered)
 	}
+	if err == io.EOF {
+		err = nil
+	}
+	return buffered, err
 }
 
-func writeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+// fileError names a file as the user knows it, in place of the system's call and path. Nil stays nil.
+func fileError(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	var failed *fs.PathError
+	if errors.As(err, &failed) {
+		err = failed.Err
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+// named puts the name of the input before an error of the library.
+func (j *job) named(err error) error { return fileError(j.file.Name, err) }
+
+// statOf describes a reader or a writer that is a file, and is otherwise nil.
+func statOf(stream any) (info fs.FileInfo) {
+	if f, ok := stream.(*os.File); ok {
+		info, _ = f.Stat()
+	}
+	return info
 }

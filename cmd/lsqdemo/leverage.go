@@ -10,30 +10,32 @@ import (
 
 // leverage returns x'(X'WX)⁻¹x for a predicted row, which grows with the square
 // of its distance from the fitted rows. Robust errors give a like measure.
-func (m *model) leverage(p stats.Prediction) float64 {
-	ratio := p.StdErr / m.Fit.Sigma
+func leverage(fit *stats.Fit, p stats.Prediction) float64 {
+	ratio := p.StdErr / fit.Sigma
 	return ratio * ratio
 }
 
-// measure records the largest leverage of the fitted rows. A stream leaves it no rows.
-func (m *model) measure(data *table.Table) {
+// maxLeverage returns the largest of the fitted rows. That is 0 for a stream, which leaves no rows.
+func maxLeverage(fit *stats.Fit, data *table.Table) (largest float64) {
 	const step = 1 << 14
 	for first := 0; first < data.Rows; first += step {
 		part := design(data).Slice(first, min(first+step, data.Rows), 0, len(data.Names))
-		predictions, _ := m.Fit.PredictIntervals(part, summaryLevel) // the fit has accepted these rows
+		predictions, _ := fit.PredictIntervals(part, summaryLevel) // the fit has accepted these rows
 		for i, p := range predictions {
-			if h := m.leverage(p); numeric.Finite(h+m.Fit.Residuals[first+i]) && (data.Weights == nil || data.Weights[first+i] > 0) {
-				m.MaxLeverage = max(m.MaxLeverage, h)
+			fitted := numeric.Finite(fit.Residuals[first+i]) && (data.Weights == nil || data.Weights[first+i] > 0)
+			if h := leverage(fit, p); fitted && numeric.Finite(h) {
+				largest = max(largest, h)
 			}
 		}
 	}
+	return largest
 }
 
 // farOutside reports whether a row of some weight, which may be NaN, has thrice
 // the leverage of any that was fitted. If that is not on record, no fitted row
 // passes 1, and few come near ten times the mean unless a category has rare levels.
 func (m *model) farOutside(p stats.Prediction, weight float64) bool {
-	h := m.leverage(p)
+	h := leverage(m.Fit, p)
 	if m.MaxLeverage > 0 {
 		return h > 3*m.MaxLeverage
 	}

@@ -47,15 +47,15 @@ func dispatch(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 	if len(args) == 0 {
 		return cmp.Or(showThreeGroups(stdout), showSearch(stdout))
 	}
-	r, err := parse(args)
+	j, err := parse(args)
 	if errors.Is(err, flag.ErrHelp) {
-		_, err = io.WriteString(stdout, help(r.command))
+		_, err = io.WriteString(stdout, help(j.command))
 		return err
 	}
 	if err != nil {
 		return err
 	}
-	return r.execute(stdin, stdout, stderr)
+	return j.execute(stdin, stdout, stderr)
 }
 
 // tell writes a message for the user.

@@ -27,30 +27,19 @@ type modelHeader struct {
 
 var currentModel = modelHeader{"lsqdemo.model", 2} // version 1 has fewer keys and kinds, and needs no migration
 
-// newModel returns the model of a fit to a table of some terms, if it is to be saved.
-func (j *job) newModel(data *table.Table, terms table.Schema, fit *stats.Fit) *model {
-	if j.savePath == "" {
-		return nil
-	}
-	m := &model{modelHeader: currentModel, Schema: terms, Fit: fit}
-	m.Columns = array(m.Columns)
-	m.measure(data)
-	return m
+// saveModel writes the model of a fit to a table of some terms.
+func saveModel(w io.Writer, data *table.Table, terms table.Schema, fit *stats.Fit) error {
+	terms.Columns = array(terms.Columns)
+	return writeJSON(w, model{currentModel, terms, maxLeverage(fit, data), fit})
 }
-
-func (m *model) write(w io.Writer) error { return writeJSON(w, m) }
 
 func loadModel(path string) (*model, error) {
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, fileError(path, err)
+		return nil, err
 	}
 	defer f.Close()
-	m, err := readModel(f)
-	if err != nil {
-		return nil, fileError(path, err)
-	}
-	return m, nil
+	return readModel(f)
 }
 
 func readModel(r io.Reader) (*model, error) {

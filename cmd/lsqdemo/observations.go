@@ -20,36 +20,37 @@ type observations struct {
 	dropped, weightless int64 // the rows that are not in the snapshot
 }
 
-func (j *job) read() (r observations, err error) {
-	if !j.stream {
-		j.spec.Labels = j.plotPath+j.rowsPath != "" || j.covariance != nil // whose notes may name a row
-		r.Table, err = table.Read(j.file, j.spec)
-		if err != nil {
-			return r, err
-		}
-		return r, j.checkNames(r.Names)
+func (j *job) read() (o observations, err error) {
+	if j.stream {
+		return j.accumulate()
 	}
+	j.spec.Labels = j.plotPath != "" || j.rowsPath != "" || j.covariance != "" // whose notes may name a row
+	if o.Table, err = table.Read(j.file, j.spec); err != nil {
+		return o, err
+	}
+	return o, j.checkNames(o.Names)
+}
+
+// accumulate reads the file in constant memory.
+func (j *job) accumulate() (o observations, err error) {
 	var sum *lsq.Accumulator
-	r.Table, err = table.Stream(j.file, j.spec, func(batch *table.Table) error {
+	o.Table, err = table.Stream(j.file, j.spec, func(batch *table.Table) error {
 		if sum == nil {
 			if err := j.checkNames(batch.Names); err != nil {
 				return err
 			}
 			sum = lsq.NewAccumulator(len(batch.Names))
 		}
-		if err := r.add(sum, batch); err != nil {
-			return j.named(err)
-		}
-		return nil
+		return j.named(o.add(sum, batch))
 	})
 	if err != nil {
-		return r, err
+		return o, err
 	}
 	if sum.N() == 0 {
-		return r, j.named(r.explain(fmt.Errorf("%w: none is left after dropping %d with missing values and %d of weight 0", mat.ErrTooFewRows, r.dropped, r.weightless)))
+		return o, j.named(o.explain(fmt.Errorf("%w: none is left after dropping %d with missing values and %d of weight 0", mat.ErrTooFewRows, o.dropped, o.weightless)))
 	}
-	r.snapshot = stats.FromAccumulator(sum)
-	return r, nil
+	o.snapshot = stats.FromAccumulator(sum)
+	return o, nil
 }
 
 // checkNames refuses a predictor that has the intercept's name.
@@ -62,7 +63,7 @@ func (j *job) checkNames(names []string) error {
 
 // add moves the observations of a batch to its front, counts the other rows,
 // and adds the observations to sum.
-func (r *observations) add(sum *lsq.Accumulator, batch *table.Table) error {
+func (o *observations) add(sum *lsq.Accumulator, batch *table.Table) error {
 	n, width, weighted := 0, len(batch.Names), batch.Weights != nil
 	for i, y := range batch.Y {
 		x, weight := batch.X[i*width:][:width], 1.0
@@ -71,12 +72,13 @@ func (r *observations) add(sum *lsq.Accumulator, batch *table.Table) error {
 		}
 		switch {
 		case weight == 0:
-			r.weightless++
+			o.weightless++
 		case math.IsNaN(y) || math.IsNaN(weight) || slices.ContainsFunc(x, math.IsNaN):
-			r.dropped++
+			o.dropped++
 		default:
 			copy(batch.X[n*width:], x)
-			if batch.Y[n] = y; weighted {
+			batch.Y[n] = y
+			if weighted {
 				batch.Weights[n] = weight
 			}
 			n++

@@ -10,6 +10,8 @@ import (
 	"github.com/qrfit/qrfit/stats"
 )
 
+var covariances = map[string]stats.CovarianceType{"HC0": stats.HC0, "HC1": stats.HC1, "HC2": stats.HC2, "HC3": stats.HC3}
+
 // design returns the predictors of a table.
 func design(data *table.Table) *mat.Dense { return mat.NewDense(data.Rows, len(data.Names), data.X) }
 
@@ -33,8 +35,8 @@ func (j *job) options(data *table.Table, more ...stats.Option) []stats.Option {
 		opts = append(opts, stats.Covariance(stats.Cluster(data.Clusters)))
 	case j.lags >= 0:
 		opts = append(opts, stats.Covariance(stats.NeweyWest(j.lags)))
-	case j.covariance != nil:
-		opts = append(opts, stats.Covariance(*j.covariance))
+	case j.covariance != "":
+		opts = append(opts, stats.Covariance(covariances[j.covariance]))
 	}
 	return opts
 }
@@ -42,8 +44,11 @@ func (j *job) options(data *table.Table, more ...stats.Option) []stats.Option {
 // hints tells the library what only the reader knows of the rows.
 func hints(data *table.Table) stats.Option {
 	return stats.Option(settings.Hint(func(h *settings.Hints) {
-		h.Needs, h.Categories, h.Low = data.Needs, data.Categories, low(data)
+		h.Needs, h.Categories = data.Needs, data.Categories
 		h.NamesGaps = true
+		if slices.ContainsFunc(data.Low, func(v float64) bool { return v != 0 }) {
+			h.Low = mat.NewDense(data.Rows, len(data.Names), data.Low)
+		}
 		h.ClusterName = func(row int) string { return fmt.Sprintf("cluster %q", data.ClusterNames[data.Clusters[row]]) }
 		h.RowName = func(row int) string {
 			if label := data.Label(row); label != "" {
@@ -52,12 +57,4 @@ func hints(data *table.Table) stats.Option {
 			return fmt.Sprint("line ", data.Line(row))
 		}
 	}))
-}
-
-// low returns what rounding took from the predictors, or nil.
-func low(data *table.Table) *mat.Dense {
-	if !slices.ContainsFunc(data.Low, func(v float64) bool { return v != 0 }) {
-		return nil
-	}
-	return mat.NewDense(data.Rows, len(data.Names), data.Low)
 }

@@ -5,35 +5,34 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"syscall"
 )
 
 // An output is a file that will be replaced once its new content is complete.
-// A nil output was not asked for.
 type output struct {
 	name string      // as the user wrote it
 	path string      // with links followed
 	old  fs.FileInfo // nil if the file is new
 }
 
-// outputs makes sure, before the long work, that some files can be written.
+// outputs makes sure, before the long work, that some files can be written. It skips empty names.
 func outputs(input fs.FileInfo, names ...string) (files []*output, err error) {
 	for _, name := range names {
+		if name == "" {
+			continue
+		}
 		o, err := newOutput(name, input)
 		if err != nil {
 			return nil, err
 		}
-		for _, other := range files {
-			if o != nil && other != nil && o.sameAs(other) {
-				return nil, misusef("%s and %s are the same file", other.name, o.name)
-			}
+		if i := slices.IndexFunc(files, o.sameAs); i >= 0 {
+			return nil, misusef("%s and %s are the same file", files[i].name, name)
 		}
 		files = append(files, o)
 	}
@@ -41,9 +40,6 @@ func outputs(input fs.FileInfo, names ...string) (files []*output, err error) {
 }
 
 func newOutput(name string, input fs.FileInfo) (*output, error) {
-	if name == "" {
-		return nil, nil
-	}
 	o := &output{name: name}
 	o.old, _ = os.Stat(name) // any fault but absence shows again below
 	switch {
@@ -56,7 +52,7 @@ func newOutput(name string, input fs.FileInfo) (*output, error) {
 	if o.path, err = resolve(name); err == nil {
 		err = o.probe()
 	}
-	return o, o.failure(err)
+	return o, fileError(name+": cannot write", err)
 }
 
 // resolve follows links, so that a link stays and its target is replaced.
@@ -115,7 +111,8 @@ func (o *output) withDraft(use func(draft *os.File) error) error {
 		draft.Close()
 		os.Remove(draft.Name())
 	}
-	if signal.Stop(interrupts); len(interrupts) > 0 {
+	signal.Stop(interrupts)
+	if len(interrupts) > 0 {
 		caught = <-interrupts
 	}
 	if number, ok := caught.(syscall.Signal); ok {
@@ -125,11 +122,8 @@ func (o *output) withDraft(use func(draft *os.File) error) error {
 }
 
 // replace gives the file what write writes, or leaves it as it was.
-func (o *output) replace(write func(io.Writer) error) error {
-	if o == nil {
-		return nil
-	}
-	return o.failure(o.withDraft(func(draft *os.File) error {
+func (o *output) replace(write writer) error {
+	return fileError(o.name+": cannot write", o.withDraft(func(draft *os.File) error {
 		buffer := bufio.NewWriter(draft)
 		err := cmp.Or(write(buffer), buffer.Flush())
 		if err == nil && o.old != nil {
@@ -140,28 +134,4 @@ func (o *output) replace(write func(io.Writer) error) error {
 		}
 		return os.Rename(draft.Name(), o.path)
 	}))
-}
-
-func (o *output) failure(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fileError(o.name+": cannot write", err)
-}
-
-// fileError names a file as the user knows it, in place of the system's call and path.
-func fileError(name string, err error) error {
-	var failed *fs.PathError
-	if errors.As(err, &failed) {
-		err = failed.Err
-	}
-	return fmt.Errorf("%s: %w", name, err)
-}
-
-// statOf describes a reader or a writer that is a file, and is otherwise nil.
-func statOf(stream any) (info fs.FileInfo) {
-	if f, ok := stream.(*os.File); ok {
-		info, _ = f.Stat()
-	}
-	return info
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"math"
 	"slices"
 
@@ -31,7 +30,7 @@ type remark struct {
 func (j *job) predict() (*result, error) {
 	m, err := loadModel(j.modelPath)
 	if err != nil {
-		return nil, err
+		return nil, fileError(j.modelPath, err)
 	}
 	return j.forecast(m)
 }
@@ -56,7 +55,7 @@ func (j *job) forecast(m *model) (*result, error) {
 	if score != nil {
 		messages = append(slices.Clip(notes), score.describe(m.Fit.Response, j.level))
 	}
-	return &result{text: func(w io.Writer) error { return f.finish(w, score, notes) }, messages: messages}, nil
+	return &result{text: f.ending(score, notes), messages: messages}, nil
 }
 
 // add predicts a batch of rows.
@@ -110,10 +109,11 @@ func (f *forecast) remarkOn(batch *table.Table, row int, p stats.Prediction) str
 	if batch.Weights != nil {
 		weight = batch.Weights[row]
 	}
-	switch width := len(batch.Names); {
-	case numeric.Finite(p.Lower) && numeric.Finite(p.Upper) && f.farOutside(p, weight):
+	width, whole := len(batch.Names), numeric.Finite(p.Lower) && numeric.Finite(p.Upper)
+	switch {
+	case whole && f.farOutside(p, weight):
 		return "The prediction is an extrapolation where a row lies far outside the data that was fitted"
-	case numeric.Finite(p.Lower) && numeric.Finite(p.Upper):
+	case whole:
 		return ""
 	case batch.Unseen[row]:
 		return "No prediction where a row has a level that the model was not fitted on"

@@ -190,7 +190,7 @@ func FuzzModel(f *testing.F) {
 			return
 		}
 		var out strings.Builder
-		j := &job{request: &request{level: 0.9}, stdout: &out}
+		j := &job{level: 0.9, stdout: &out}
 		j.file.Reader = strings.NewReader(rows)
 		if _, err := j.forecast(m); err == nil && len(fromCSV(out.String())) != 3 {
 			t.Errorf("three rows give %s", &out)

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 
@@ -31,7 +29,8 @@ func (f *forecast) write(batch *table.Table, row int, p stats.Prediction) error 
 
 func (f *forecast) appendCSV(text []byte, batch *table.Table, row int, figures figures) []byte {
 	if !f.started {
-		if text = fmt.Append(text, "line,", strings.Join(figureNames[:], ",")); batch.Labelled {
+		text = fmt.Append(text, "line,", strings.Join(figureNames[:], ","))
+		if batch.Labelled {
 			text = append(text, ",label"...)
 		}
 		text = append(text, '\n')
@@ -69,16 +68,15 @@ func appendKey(text []byte, key string) []byte {
 	return append(append(append(text, ",\n      \""...), key...), "\": "...)
 }
 
-// finish closes the JSON with what is known only at the end.
-func (f *forecast) finish(w io.Writer, score *scoreReport, notes []string) error {
+// ending closes the JSON with what is known only at the end.
+func (f *forecast) ending(score *scoreReport, notes []string) string {
 	if !f.json {
-		return nil
+		return ""
 	}
 	var rest strings.Builder
-	err := writeJSON(&rest, struct {
+	writeJSON(&rest, struct { // which cannot fail
 		Score *scoreReport `json:"score,omitempty"`
 		Notes []string     `json:"notes"`
 	}{score, array(notes)})
-	_, failed := io.WriteString(w, "\n  ],"+strings.TrimPrefix(rest.String(), "{"))
-	return cmp.Or(err, failed)
+	return "\n  ]," + strings.TrimPrefix(rest.String(), "{")
 }

@@ -58,13 +58,25 @@ func (p *progress) redraw(w io.Writer, delay time.Duration, quit <-chan struct{}
 
 func (p *progress) show(status string) { p.status.Store(status) }
 
-// reading returns a reporter of the bytes read from an input, which may be nil.
-func (p *progress) reading(input fs.FileInfo) func(bytes int64) {
-	var total string
+// reading returns a writer that shows its bytes as read from an input, which may be nil.
+func (p *progress) reading(input fs.FileInfo) io.Writer {
+	m := &meter{progress: p}
 	if input != nil && input.Mode().IsRegular() {
-		total = fmt.Sprintf(" of %d", input.Size()/1e6)
+		m.total = fmt.Sprintf(" of %d", input.Size()/1e6)
 	}
-	return func(bytes int64) { p.show(fmt.Sprintf("reading, %d%s MB", bytes/1e6, total)) }
+	return m
+}
+
+type meter struct {
+	*progress
+	bytes int64
+	total string
+}
+
+func (m *meter) Write(p []byte) (int, error) {
+	m.bytes += int64(len(p))
+	m.show(fmt.Sprintf("reading, %d%s MB", m.bytes/1e6, m.total))
+	return len(p), nil
 }
 
 // searching is for stats.Progress.

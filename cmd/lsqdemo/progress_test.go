@@ -21,7 +21,7 @@ func (w watcher) Write(text []byte) (int, error) {
 func TestProgressAppearsAndIsErased(t *testing.T) {
 	writes := make(watcher, 1000)
 	p := startProgress(writes, 0)
-	p.reading(nil)(3e6)
+	p.reading(nil).Write(make([]byte, 3e6))
 	var line string
 	for !strings.Contains(line, "reading, 3 MB") {
 		line = <-writes

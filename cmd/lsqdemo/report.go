@@ -1,6 +1,8 @@
 package main
 
 import (
+	"encoding/json"
+	"io"
 	"math"
 	"strconv"
 	"strings"
@@ -23,6 +25,13 @@ func (n number) append(text []byte, undefined string) []byte {
 		format = 'f' // a million reads better without an exponent
 	}
 	return strconv.AppendFloat(text, float64(n), format, -1, 64)
+}
+
+func writeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
 }
 
 // array returns list such that JSON has [] for none, and not null.
@@ -90,12 +99,16 @@ type coefficient struct {
 	VIF      *number `json:"vif,omitempty"`
 }
 
-func reportFit(d *stats.Diagnostics, level float64) fitReport {
-	f := d.Fit
-	r := fitReport{
+func reportFit(f *stats.Fit, level float64) *fitReport {
+	lower, upper, _ := f.ConfInt(level) // parseLevel has checked it
+	coefficients := make([]coefficient, len(f.Names))
+	for j, name := range f.Names {
+		coefficients[j] = coefficient{name, number(f.Coef[j]), number(f.StdErr[j]), number(f.T[j]), number(f.P[j]), number(lower[j]), number(upper[j]), f.Aliased[j], nil}
+	}
+	return &fitReport{
 		Response: f.Response, CovType: f.CovType, Level: level, N: f.N, Dropped: f.Dropped,
 		Rank: f.Rank, DFModel: f.DFModel, DFResid: f.DFResid, HasConstant: f.HasConstant,
-		Coefficients: coefficients(d, level), Notes: array(f.Notes),
+		Coefficients: coefficients, Notes: array(f.Notes),
 		Terms: convert(f.Terms, func(t stats.TermTest) termTest { return termTest{t.Name, t.DF, number(t.F), number(t.P)} }),
 
 		R2: number(f.R2), AdjR2: number(f.AdjR2), F: number(f.F), FP: number(f.FP), RSS: number(f.RSS), Sigma: number(f.Sigma),
@@ -103,23 +116,13 @@ func reportFit(d *stats.Diagnostics, level float64) fitReport {
 		Omnibus: number(f.Omnibus), OmnibusP: number(f.OmnibusP), DurbinWatson: number(f.DurbinWatson),
 		JarqueBera: number(f.JarqueBera), JarqueBeraP: number(f.JarqueBeraP), Skew: number(f.Skew), Kurtosis: number(f.Kurtosis),
 	}
-	if d.VIF != nil {
-		r.BreuschPagan, r.BreuschPaganP = (*number)(&d.BreuschPagan), (*number)(&d.BreuschPaganP)
-	}
-	return r
 }
 
-func coefficients(d *stats.Diagnostics, level float64) []coefficient {
-	f := d.Fit
-	lower, upper, _ := f.ConfInt(level) // setLevel has checked it
-	list := make([]coefficient, len(f.Names))
-	for j, name := range f.Names {
-		list[j] = coefficient{name, number(f.Coef[j]), number(f.StdErr[j]), number(f.T[j]), number(f.P[j]), number(lower[j]), number(upper[j]), f.Aliased[j], nil}
-		if d.VIF != nil {
-			list[j].VIF = (*number)(&d.VIF[j])
-		}
+func (r *fitReport) addDiagnostics(d *stats.Diagnostics) {
+	r.BreuschPagan, r.BreuschPaganP = (*number)(&d.BreuschPagan), (*number)(&d.BreuschPaganP)
+	for j := range d.VIF {
+		r.Coefficients[j].VIF = (*number)(&d.VIF[j])
 	}
-	return list
 }
 
 type screenReport struct {
@@ -148,13 +151,13 @@ func reportScreen(s *stats.Screening) screenReport {
 }
 
 type selectionReport struct {
-	Criterion string    `json:"criterion"`
-	N         int64     `json:"n"`
-	Selected  []string  `json:"selected"`
-	Start     step      `json:"start"`
-	Steps     []step    `json:"steps"`
-	Notes     []string  `json:"notes"`
-	Fit       fitReport `json:"fit"`
+	Criterion string   `json:"criterion"`
+	N         int64    `json:"n"`
+	Selected  []string `json:"selected"`
+	Start     step     `json:"start"`
+	Steps     []step   `json:"steps"`
+	Notes     []string `json:"notes"`
+	Fit       any      `json:"fit"`
 }
 
 type step struct {
@@ -165,10 +168,10 @@ type step struct {
 	Criterion number `json:"criterion"`
 }
 
-func reportSelection(s *stats.Selection, fit *stats.Diagnostics, level float64) selectionReport {
+func reportSelection(s *stats.Selection, fit any) selectionReport {
 	report := func(s stats.Step) step { return step{s.Action, s.Term, s.N, number(s.R2), number(s.Criterion)} }
 	return selectionReport{
 		Criterion: strings.ToLower(s.Criterion.String()), N: s.Fit.N, Selected: array(s.Terms),
-		Start: report(s.Start), Steps: convert(s.Steps, report), Notes: array(s.Notes), Fit: reportFit(fit, level),
+		Start: report(s.Start), Steps: convert(s.Steps, report), Notes: array(s.Notes), Fit: fit,
 	}
 }

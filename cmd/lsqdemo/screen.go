@@ -16,11 +16,8 @@ func (j *job) screen() (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	given, terms := data.Required, len(data.Names)
-	for _, g := range data.Groups {
-		terms -= len(g.Columns) - 1
-	}
-	if len(given) == terms {
+	given := data.Required
+	if len(given) == len(data.Schema.Widths()) { // which has one for each term
 		return nil, j.named(errNoCandidates)
 	}
 	j.progress.show("screening")
@@ -29,11 +26,8 @@ func (j *job) screen() (*result, error) {
 		return nil, j.named(err)
 	}
 	s.Notes = slices.Concat(data.Notes, s.Notes)
-	return &result{
-		text:   printing(func() string { return s.Table(j.top) }),
-		report: func() any { return reportScreen(s) },
-		draw:   func(w io.Writer) error { return drawScreen(w, s, given) },
-	}, nil
+	draw := func(w io.Writer) error { return drawScreen(w, s, given) }
+	return &result{text: s.Table(j.top), report: reportScreen(s), files: map[string]writer{j.plotPath: draw}}, nil
 }
 
 func drawScreen(w io.Writer, s *stats.Screening, given []int) error {

@@ -13,17 +13,17 @@ import (
 	"github.com/qrfit/qrfit/stats"
 )
 
-// A direction is one search, for rows in memory and for a stream.
-type direction struct {
+// directions has each search, for rows in memory and for a stream.
+var directions = map[string]struct {
 	onRows     func(*mat.Dense, []float64, ...stats.Option) (*stats.Selection, error)
 	onSnapshot func(*stats.Snapshot, ...stats.Option) (*stats.Selection, error)
-}
-
-var directions = map[string]direction{
+}{
 	"forward":  {stats.Forward, (*stats.Snapshot).Forward},
 	"backward": {stats.Backward, (*stats.Snapshot).Backward},
 	"both":     {stats.Stepwise, (*stats.Snapshot).Stepwise},
 }
+
+var criteria = map[string]stats.CriterionType{"aic": stats.AIC, "aicc": stats.AICc, "bic": stats.BIC, "p": stats.PValues(0.05, 0.10)}
 
 var errNoCandidates = errors.New("there is no column to choose from, once the response, row labels and those with another use are set aside")
 
@@ -54,29 +54,25 @@ func (j *job) selectTerms() (*result, error) {
 			return nil, j.named(err)
 		}
 	}
-	shown := j.shown(d, s.Fit, terms)
-	return &result{
-		text:   printing(func() string { return s.Summary() + "\n" + summary(shown, j.level) }),
-		report: func() any { return reportSelection(s, shown, j.level) },
-		model:  j.newModel(data.Table, terms, s.Fit),
-		rows:   func(w io.Writer) error { return writeRows(w, data.Table, d) },
-		draw:   func(w io.Writer) error { return drawPath(w, s) },
-	}, nil
+	r := j.fitResult(data.Table, terms, s.Fit, d)
+	r.text, r.report = s.Summary()+"\n"+r.text, reportSelection(s, r.report)
+	r.files[j.plotPath] = func(w io.Writer) error { return drawPath(w, s) }
+	return r, nil
 }
 
 func (j *job) search(data observations) (*stats.Selection, error) {
 	if len(data.Names) == 0 {
 		return nil, errNoCandidates
 	}
-	opts := j.options(data.Table, stats.Criterion(j.criterion), stats.MaxTerms(j.maxTerms),
+	opts := j.options(data.Table, stats.Criterion(criteria[j.criterion]), stats.MaxTerms(j.maxTerms),
 		stats.Force(data.Required...), stats.Progress(j.progress.searching))
 	if j.stream {
-		return j.direction.onSnapshot(data.snapshot, opts...)
+		return directions[j.direction].onSnapshot(data.snapshot, opts...)
 	}
 	if j.completeRows {
 		opts = append(opts, stats.CompleteRows())
 	}
-	return j.direction.onRows(design(data.Table), data.Y, opts...)
+	return directions[j.direction].onRows(design(data.Table), data.Y, opts...)
 }
 
 // diagnose fits the selected columns again, on the rows of the final fit.
@@ -101,7 +97,8 @@ func drawPath(w io.Writer, s *stats.Selection) error {
 	}
 	steps := convert(s.Steps, func(step stats.Step) plot.Step {
 		drawn := plot.Step{Term: step.Term, Dropped: step.Action == "drop", Criterion: step.Criterion}
-		if sum += step.Change; summed {
+		if summed {
+			sum += step.Change
 			drawn.Criterion = sum
 		}
 		if gappy {

@@ -16,9 +16,11 @@ func writeRows(w io.Writer, data *table.Table, d *stats.Diagnostics) error {
 	_, err := io.WriteString(w, "line,label,fitted,residual,studentized,leverage,cook\n")
 	var text []byte
 	for i := 0; i < data.Rows && err == nil; i++ {
-		text = appendLabel(append(strconv.AppendInt(text[:0], int64(data.Line(i)), 10), ','), data.Label(i))
+		text = strconv.AppendInt(text[:0], int64(data.Line(i)), 10)
+		text = appendLabel(append(text, ','), data.Label(i))
 		for _, figure := range [...]float64{d.Fit.Fitted[i], d.Fit.Residuals[i], d.Studentized[i], d.Leverage[i], d.Cook[i]} {
-			if text = append(text, ','); !math.IsNaN(d.Leverage[i]) {
+			text = append(text, ',')
+			if !math.IsNaN(d.Leverage[i]) {
 				text = number(figure).append(text, "")
 			}
 		}
@@ -33,7 +35,8 @@ func appendLabel(text []byte, label string) []byte {
 	if label == "" {
 		return text
 	}
-	if text = append(text, '"'); strings.IndexByte("=+-@", label[0]) >= 0 {
+	text = append(text, '"')
+	if strings.IndexByte("=+-@", label[0]) >= 0 {
 		text = append(text, '\'')
 	}
 	return append(append(text, strings.ReplaceAll(plain.Text(label), `"`, `""`)...), '"')
