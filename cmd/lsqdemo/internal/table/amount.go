@@ -8,11 +8,13 @@ import (
 	"unicode/utf8"
 )
 
+const allDigits = "0123456789"
+
 // readAmount reads a number as a sheet shows it: with its digits in groups, a
 // currency before it or a unit after it, and in brackets if it is negative.
 func readAmount(s string, n notation) (v float64, unit string, ok bool) {
 	s, sign := strings.Replace(s, "\u2212", "-", 1), 1.0
-	at := strings.IndexAny(s, "0123456789")
+	at := strings.IndexAny(s, allDigits)
 	if at < 0 {
 		return 0, "", false
 	}
@@ -49,7 +51,10 @@ func isCurrency(s string) bool {
 
 func isUnit(s string) bool {
 	r, _ := utf8.DecodeRuneInString(s)
-	return len(s) <= 20 && len(s)-len(strings.TrimRight(s, "0123456789")) < 4 && (unicode.In(r, unicode.L, unicode.Sc, unicode.So) || strings.ContainsRune(`%‰/"`, r) && strings.IndexAny(s, "0123456789") != 1)
+	if len(s) > 20 || len(s)-len(strings.TrimRight(s, allDigits)) >= 4 { // a sentence, or a date such as 2 Jan 2023
+		return false
+	}
+	return unicode.In(r, unicode.L, unicode.Sc, unicode.So) || strings.ContainsRune(`%‰/"`, r) && strings.IndexAny(s, allDigits) != 1
 }
 
 // ungroup takes the separators out of the digits that start s, if they are in

@@ -3,7 +3,6 @@ package table
 import (
 	"cmp"
 	"math"
-	"slices"
 	"strings"
 	"time"
 )
@@ -26,22 +25,24 @@ const (
 
 // A column gathers the evidence of what one column of the file holds.
 type column struct {
-	name      string
-	field     int // in a row of the file
-	index     int // in a row of a chunk
-	role      role
-	literal   bool   // every cell is a level, even if it reads as a number
-	optional  bool   // not asked for by name, so it may be left out
-	inProduct bool   // some term other than the column itself has it
-	saved     Column // the zero value, unless a schema describes it
+	name     string
+	field    int // in a row of the file
+	index    int // in a row of a chunk
+	role     role
+	literal  bool   // every cell is a level, even if it reads as a number
+	optional bool   // not asked for by name, so it may be left out
+	saved    Column // the zero value, unless a schema describes it
 
-	style              // of all cells so far
-	sightings   []cell // the first plain number of each form
-	narrowed    []cell // the cells that narrowed the style
-	waiting     []cell // for the notation to be settled
-	gaps, texts int    // cells that are missing, and that are not plain numbers
-	gapSigns    int    // texts that isGap accepts
-	gapSign     string // the first of them
+	style               // of all cells so far
+	narrowed     []cell // the cells that narrowed the style
+	waiting      []cell // for the notation to be settled
+	gaps, texts  int    // cells that are missing, and that are not plain numbers
+	placeholders int    // among the texts
+	placeholder  string // the first of them
+
+	// The first plain number, and the first whose mark was presumed to be the decimal one.
+	firstNumber, presumed cell
+	padded                bool // some number has leading zeros
 
 	codes   map[string]int
 	levels  []string        // by code
@@ -58,38 +59,36 @@ type column struct {
 // unseenCode stands for a level that a saved category lacks.
 const unseenCode = -1
 
-func (c *column) sight(s cell) {
+// learn takes what a cell shows of the column's notation.
+func (c *column) learn(s cell) {
 	s.text, s.value = strings.Clone(s.text), nil
-	if s.form != text && c.first(1<<s.form).line == 0 {
-		c.sightings = append(c.sightings, s)
+	if s.form != text {
+		c.firstNumber, c.padded = cmp.Or(c.firstNumber, s), c.padded || s.form == padded
+	}
+	if s.form == pointOrThousands || s.form == commaOrThousands {
+		c.presumed = cmp.Or(c.presumed, s)
 	}
 	if next, _ := c.with(s.text); next != c.style {
 		c.style, c.narrowed = next, append(c.narrowed, s)
 	}
 }
 
-// first returns the first plain number that has one of the forms, if there is one.
-func (c *column) first(forms formSet) cell {
-	if i := slices.IndexFunc(c.sightings, func(s cell) bool { return forms.has(s.form) }); i >= 0 {
-		return c.sightings[i]
-	}
-	return cell{}
-}
-
 // addText gives a cell the code of its level, and keeps it while it may prove a value.
 func (r *reader) addText(c *column, s cell) {
-	// A long column of one notation need not wait, unless its dates may need an origin.
-	if c.texts++; c.texts > maxLevels && c.texts&(c.texts-1) == 0 && !c.settled && c.fits.single() && !c.literal && c.origin.IsZero() && !c.holdsCodes() {
-		_, days := c.span(c.fits, 1)
-		c.settled = c.fits&anyDate == 0 || days >= 1
+	c.texts++
+	if doubled := c.texts&(c.texts-1) == 0; doubled && c.texts > maxLevels && !c.settled {
+		c.settled = c.needsNoWait()
 	}
 	if c.settled && s.fits == c.fits {
 		return
 	}
-	if c.gapSigns += oneIf(s.gap); s.gap && c.gapSign == "" {
-		c.gapSign = strings.Clone(s.text)
+	if s.placeholder {
+		if c.placeholders == 0 {
+			c.placeholder = strings.Clone(s.text)
+		}
+		c.placeholders++
 	}
-	if c.fits != 0 && (s.gap || !c.literal) && c.saved.Kind != Category {
+	if c.fits != 0 && (s.placeholder || !c.literal) && c.saved.Kind != Category {
 		s.text = strings.Clone(s.text)
 		c.waiting = append(c.waiting, s)
 	}
@@ -97,7 +96,7 @@ func (r *reader) addText(c *column, s cell) {
 	code, known := c.codes[level]
 	switch {
 	case known:
-	case c.saved.Kind == Category && s.gap:
+	case c.saved.Kind == Category && s.placeholder:
 		*s.value = math.NaN()
 		return
 	case c.saved.Kind == Category:
@@ -107,7 +106,8 @@ func (r *reader) addText(c *column, s cell) {
 	case len(c.levels) > maxLevels && c.role != identifier:
 		return // which bounds the memory of row labels
 	default:
-		if code, level = len(c.levels), strings.Clone(level); code == 0 {
+		code, level = len(c.levels), strings.Clone(level)
+		if c.codes == nil {
 			c.codes = map[string]int{}
 		}
 		c.codes[level], c.levels = code, append(c.levels, level)
@@ -115,5 +115,17 @@ func (r *reader) addText(c *column, s cell) {
 	*s.value = float64(code)
 	c.coded++
 }
+
+// needsNoWait reports whether a long column has just one notation left, and no dates that may need an origin.
+func (c *column) needsNoWait() bool {
+	if !c.fits.single() || c.literal || !c.origin.IsZero() || c.holdsCodes() {
+		return false
+	}
+	_, days := c.span(c.fits, 1)
+	return c.fits&anyDate == 0 || days >= 1
+}
+
+// onlyPlain reports whether all the column's values are plain numbers.
+func (c *column) onlyPlain() bool { return c.texts == c.placeholders }
 
 func (c *column) leftOut() bool { return c.kind == labels || c.kind == empty || c.kind == ignored }

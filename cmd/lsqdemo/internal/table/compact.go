@@ -36,7 +36,8 @@ func (c *column) compactDates(held []*chunk, width int) (dates []cell, stray cel
 				continue
 			}
 			stray = cmp.Or(stray, cell{text: strconv.FormatFloat(*v, 'f', -1, 64), line: k.lines.line(i)})
-			if strays++; strays > datesPerStray+len(dates)/datesPerStray {
+			strays++
+			if strays > datesPerStray+len(dates)/datesPerStray {
 				return nil, stray
 			}
 		}

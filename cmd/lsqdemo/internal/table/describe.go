@@ -4,42 +4,13 @@ import "slices"
 
 // describe returns the schema of the judged predictors, and notes what a user
 // might not expect of it.
-func (r *reader) describe(all []*chunk) (Schema, error) {
-	s, spec := Schema{Missing: r.Missing}, r.spec
-	var observed [][]bool
-	keepBaseline, alone := spec.NoIntercept, map[string]bool{}
-	for _, t := range r.terms {
-		if t.Factors[0].plain() && len(t.Factors) == 1 {
-			alone[t.Factors[0].Column] = true
-		}
+func (r *reader) describe(held []*chunk) (s Schema, err error) {
+	if r.predicting() {
+		return *r.saved, nil
 	}
-	for _, c := range r.predictors {
-		if c.leftOut() {
-			continue
-		}
-		described := Column{Name: c.name, Kind: c.kind, Origin: c.origin}
-		if c.kind == Number {
-			described.Unit = Escape(c.unit)
-			if c.fits == decimalComma && c.texts > c.gapSigns {
-				described.Decimal = "comma"
-			}
-		} else if c.kind != Category {
-			described.Order = map[notation]string{dayFirst: "dmy", monthFirst: "mdy"}[c.fits]
-		}
-		if c.kind == Category && len(c.levels) == 0 { // an empty factor
-			described.Kind = Number
-		} else if c.kind == Category {
-			if observed == nil {
-				observed = r.observedLevels(all)
-			}
-			c.byValue = r.indexByValue(c.levels)
-			described.Levels = r.keptLevels(c, observed[c.index])
-			// A lone level keeps its dummy, for the fit to find it constant.
-			described.AllLevels = keepBaseline && alone[c.name] || spec.AllLevels || len(described.Levels) == 1
-			keepBaseline = keepBaseline && !alone[c.name]
-			r.noteLevels(described, alone[c.name] && !spec.Screen)
-		}
-		s.Columns = append(s.Columns, described)
+	s.Missing = r.Missing
+	if s.Columns, err = r.describeColumns(held); err != nil {
+		return s, err
 	}
 	if r.label >= 0 {
 		s.Label = r.header.names[r.label]
@@ -52,9 +23,46 @@ func (r *reader) describe(all []*chunk) (Schema, error) {
 		if err := s.checkTerms(); err != nil {
 			return s, r.misusef("%w", err)
 		}
-		r.keepDigits(&s, all)
+		r.keepDigits(&s, held)
 	}
 	return s, r.checkSize(s)
+}
+
+func (r *reader) describeColumns(held []*chunk) (columns []Column, err error) {
+	alone := map[string]bool{} // the columns that are terms
+	for _, t := range r.terms {
+		if len(t.Factors) == 1 && t.Factors[0].plain() {
+			alone[t.Factors[0].Column] = true
+		}
+	}
+	observed, hasConstant := r.observedLevels(held), !r.spec.NoIntercept
+	for _, c := range r.columns {
+		described := Column{Name: c.name, Kind: c.kind, Origin: c.origin}
+		switch {
+		case c.role != predictor || c.leftOut():
+			continue
+		case c.kind == Number:
+			described.Unit = Escape(c.unit)
+			if c.fits == decimalComma && !c.onlyPlain() {
+				described.Decimal = "comma"
+			}
+		case c.kind != Category:
+			described.Order = map[notation]string{dayFirst: "dmy", monthFirst: "mdy"}[c.fits]
+		case len(c.levels) == 0: // an empty factor
+			described.Kind = Number
+		case r.streaming:
+			return nil, r.errorf(0, "column %s is a category, with levels such as %s, and -stream reads only numbers and dates; drop -stream, or name the other predictors with -x", quote(c.name), quote(c.levels[0]))
+		default:
+			c.byValue = r.indexByValue(c.levels)
+			described.Levels = r.keptLevels(c, observed[c.index])
+			// A lone level keeps its dummy, for the fit to find it constant.
+			described.AllLevels = !hasConstant && alone[c.name] || r.spec.AllLevels || len(described.Levels) == 1
+			hasConstant = hasConstant || alone[c.name]
+			r.noteLevels(described, alone[c.name] && !r.spec.Screen)
+		}
+		columns = append(columns, described)
+	}
+	return columns, nil
 }
 
 // codeTerms returns the terms of the columns that are kept. As in R, a category in an
@@ -65,11 +73,11 @@ func (r *reader) codeTerms(s Schema) (terms []Term) {
 		model = r.required
 	}
 	for _, t := range r.terms {
-		if _, kept := index[t.Factors[0].Column]; !kept {
+		if index[t.Factors[0].Column] == nil { // left out
 			continue
 		}
 		for i, f := range t.Factors {
-			if c := s.Columns[index[f.Column]]; len(t.Factors) == 1 {
+			if c := index[f.Column]; len(t.Factors) == 1 {
 				t.Factors[i].AllLevels = c.AllLevels
 			} else if c.Kind == Category {
 				t.Factors[i].AllLevels = len(c.Levels) == 1 || !model[t.lowered(i).key()]
@@ -85,8 +93,9 @@ func (r *reader) checkSize(s Schema) error {
 	dummies, most, index := 0, 0, s.index()
 	var widest Term
 	for _, t := range s.terms() {
-		if n := s.width(t, index); n > 1 && !(r.spec.Screen && len(t.Factors) == 1) {
-			if dummies = min(dummies+n, maxCells); n > most {
+		if n := index.width(t); n > 1 && !(r.spec.Screen && len(t.Factors) == 1) {
+			dummies = min(dummies+n, maxCells)
+			if n > most {
 				most, widest = n, t
 			}
 		}

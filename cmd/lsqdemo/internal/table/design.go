@@ -36,25 +36,32 @@ type operand struct {
 	dummyOf []int // of a category, by code: which dummy is 1, or -1
 }
 
-func (r *reader) newDesign(s Schema) *design {
+// newDesign follows the saved schema, or else that of the columns as some chunks show them.
+func (r *reader) newDesign(held []*chunk) (*design, error) {
+	s, err := r.describe(held)
+	if err != nil {
+		return nil, err
+	}
 	d := &design{reader: r, shape: Table{Schema: s, Needs: map[int][]int{}, Labelled: r.label >= 0 && r.spec.Labels}}
 	t, terms, index := &d.shape, s.terms(), s.index()
-	columns := slices.DeleteFunc(slices.Clone(r.predictors), (*column).leftOut)
 	starts := make([]int, len(terms))
 	for i, term := range terms {
 		starts[i] = len(t.Names)
-		if j := index[term.Factors[0].Column]; term.plain() && s.Columns[j].Kind != Category && s.Columns[j].Centre == 0 {
-			d.addRun(columns[j])
+		if c := index[term.Factors[0].Column]; term.plain() && c.Kind != Category && c.Centre == 0 {
+			d.addRun(r.predictors[c.Name])
 		} else {
-			d.addProduct(term, func(name string) (*column, Column) { return columns[index[name]], s.Columns[index[name]] })
+			d.addProduct(term, index)
 		}
 		if len(r.required) > 0 && r.required[term.key()] {
 			t.Required = append(t.Required, starts[i])
 		}
 	}
 	for i, term := range terms {
-		for k := 0; len(term.Factors) > 1 && k < len(terms); k++ {
-			if term.HasPart(terms[k]) {
+		if len(term.Factors) == 1 {
+			continue
+		}
+		for k, part := range terms {
+			if term.HasPart(part) {
 				t.Needs[starts[i]] = append(t.Needs[starts[i]], starts[k])
 			}
 		}
@@ -66,7 +73,7 @@ func (r *reader) newDesign(s Schema) *design {
 	if r.cluster != nil {
 		t.ClusterNames = r.cluster.levels
 	}
-	return d
+	return d, nil
 }
 
 func (d *design) addRun(c *column) {
@@ -79,67 +86,51 @@ func (d *design) addRun(c *column) {
 	t.Names = append(t.Names, printable(c.name))
 }
 
-func (d *design) addProduct(term Term, find func(name string) (*column, Column)) {
-	t := &d.shape
-	p, names, grouped := product{name: printable(term.Name), to: len(t.Names)}, []string{""}, false
-	colon := ""
+func (d *design) addProduct(term Term, index columnIndex) {
+	t, categorical := &d.shape, slices.ContainsFunc(term.Factors, index.isCategory)
+	p := product{name: printable(term.Name), to: len(t.Names), coded: categorical && d.spec.Screen && len(term.Factors) == 1}
 	for _, f := range term.Factors {
-		c, described := find(f.Column)
-		o, parts := operand{Factor: f, column: c}, []string{printable(f.String())}
-		if f.centrable() {
-			o.centre = described.Centre
+		o := operand{Factor: f, column: d.predictors[f.Column]}
+		if index.isCategory(f) {
+			f.AllLevels = f.AllLevels || p.coded
+			d.code(&o, index.dummies(f))
+		} else if f.centrable() {
+			o.centre = index[f.Column].Centre
 		}
-		if described.Kind == Category {
-			p.coded, grouped = d.spec.Screen && len(term.Factors) == 1, true
-			parts = d.code(&o, described.Levels[oneIf(!f.AllLevels && !p.coded):])
-		}
-		var longer []string
-		for _, part := range parts {
-			for _, name := range names {
-				longer = append(longer, name+colon+part)
-			}
-		}
-		p.operands, names, colon = append(p.operands, o), longer, ":"
+		p.operands = append(p.operands, o)
 	}
 	switch {
 	case p.coded:
-		names, t.Categories = []string{p.name}, append(t.Categories, p.to)
-	case grouped:
-		t.Groups = append(t.Groups, Group{p.name, span(p.to, len(names))})
+		t.Names, t.Categories = append(t.Names, p.name), append(t.Categories, p.to)
+	case categorical:
+		g := Group{Name: p.name}
+		for k, column := range index.expand(term) {
+			t.Names, g.Columns = append(t.Names, column.Name), append(g.Columns, p.to+k)
+		}
+		t.Groups = append(t.Groups, g)
 	default:
-		names[0] = p.name
+		t.Names = append(t.Names, p.name)
 	}
-	p.n, t.Names = len(names), append(t.Names, names...)
+	p.n = len(t.Names) - p.to
 	d.products = append(d.products, p)
 }
 
-// code gives a category a dummy for each of some levels, and returns their names.
-func (d *design) code(o *operand, levels []string) (names []string) {
+// code gives a category a dummy for each of some levels.
+func (d *design) code(o *operand, levels []string) {
 	o.dummies, o.dummyOf = len(levels), slices.Repeat([]int{-1}, len(o.levels))
 	for k, level := range levels {
 		o.dummyOf[o.codes[level]] = k
-		names = append(names, printable(o.name)+"["+printable(level)+"]")
 	}
 	for code := range o.levels {
 		o.dummyOf[code] = o.dummyOf[d.mainCode(o.column, code)]
 	}
-	return names
-}
-
-// span returns the n numbers that start at first.
-func span(first, n int) []int {
-	numbers := make([]int, n)
-	for k := range numbers {
-		numbers[k] = first + k
-	}
-	return numbers
 }
 
 // summary returns a table with no rows, once the whole file has been judged.
 func (d *design) summary() *Table {
 	t := d.shape
 	for _, c := range d.columns {
-		if gaps := c.gaps + c.gapSigns*oneIf(c.fits != 0); gaps > 0 && !c.leftOut() {
+		if gaps := c.gaps + c.placeholders*oneIf(c.fits != 0); gaps > 0 && !c.leftOut() {
 			t.gaps = append(t.gaps, gapCount{plain.Tally{Name: c.name, Count: gaps}, c.role})
 		}
 	}

@@ -1,16 +1,15 @@
 package table
 
-import (
-	"slices"
-
-	"github.com/qrfit/qrfit/mat"
-)
+import "github.com/qrfit/qrfit/mat"
 
 // Expansion returns the matrix that turns coefficients of an intercept and the design into
 // those of the same terms with no column centred, by the binomial theorem. It is nil if
 // that calls for a column that the design lacks.
 func (s Schema) Expansion() *mat.Dense {
-	columns, index, places := s.monomials(), s.index(), map[string]int{}
+	columns, index, places := []Term{{}}, s.index(), map[string]int{}
+	for _, t := range s.terms() {
+		columns = append(columns, index.expand(t)...)
+	}
 	for j, column := range columns {
 		places[column.key()] = j
 	}
@@ -25,7 +24,7 @@ func (s Schema) Expansion() *mat.Dense {
 		}
 		expand(j, t, i-1, weight)
 		f := t.Factors[i]
-		centre := s.Columns[index[f.Column]].Centre
+		centre := index[f.Column].Centre
 		for k := f.Power; k > 0 && f.centrable() && centre != 0; k-- {
 			t, weight = t.lowered(i), weight*-centre*float64(k)/float64(f.Power-k+1)
 			expand(j, t, i-1, weight)
@@ -38,28 +37,4 @@ func (s Schema) Expansion() *mat.Dense {
 		return nil
 	}
 	return expansion
-}
-
-// monomials describes the intercept and each column of the design. A dummy is the
-// function of its category that bears the name of its level.
-func (s Schema) monomials() []Term {
-	all, index := []Term{{}}, s.index()
-	for _, t := range s.terms() {
-		columns := []Term{{}}
-		for _, f := range t.Factors {
-			functions := []string{f.Function}
-			if c := s.Columns[index[f.Column]]; c.Kind == Category {
-				functions = c.Levels[oneIf(!f.AllLevels):]
-			}
-			var longer []Term
-			for _, f.Function = range functions {
-				for _, column := range columns {
-					longer = append(longer, Term{Factors: append(slices.Clip(column.Factors), f)})
-				}
-			}
-			columns = longer
-		}
-		all = append(all, columns...)
-	}
-	return all
 }

@@ -10,14 +10,14 @@ import (
 
 // resize gives t room for so many rows, in its own memory if that is enough.
 func (d *design) resize(t *Table, rows int) {
-	t.Rows = rows
-	if t.X = resized(t.X, rows*len(t.Names)); t.Schema.Unrounded {
+	t.Rows, t.X, t.Y = rows, resized(t.X, rows*len(t.Names)), resized(t.Y, rows)
+	if t.Schema.Unrounded {
 		t.Low = resized(t.Low, len(t.X))
 	}
-	if t.Y = resized(t.Y, rows); d.response == nil || d.response.leftOut() {
+	if d.response == nil || d.response.leftOut() {
 		t.Y = nil
 	}
-	if d.predicting {
+	if d.predicting() { // no other table both has dummies and is filled again
 		t.Unseen = resized(t.Unseen, rows)
 		clear(t.Unseen)
 		clear(t.X)
@@ -47,7 +47,7 @@ func (d *design) fill(t *Table, i int, values []float64) error {
 			copy(x[run.to:][:run.n], values[run.from:])
 		}
 		for k := range d.products {
-			if err := d.expand(t, i, &d.products[k], values); err != nil {
+			if err := d.fillProduct(t, i, &d.products[k], values); err != nil {
 				return err
 			}
 		}
@@ -55,10 +55,11 @@ func (d *design) fill(t *Table, i int, values []float64) error {
 			t.Y[i] = values[d.response.index]
 		} else if t.Y != nil {
 			y, _, err := d.evaluate(t, i, &d.y, values)
-			if t.Y[i] = y.Hi; err != nil && !d.predicting {
-				return err
-			} else if err != nil {
+			t.Y[i] = y.Hi
+			if d.predicting() {
 				d.unscored = cmp.Or(d.unscored, err)
+			} else if err != nil {
+				return err
 			}
 		}
 		if d.weights != nil {
@@ -75,8 +76,8 @@ func (d *design) fill(t *Table, i int, values []float64) error {
 	return nil
 }
 
-// expand writes the columns of a product in row i.
-func (d *design) expand(t *Table, i int, p *product, values []float64) error {
+// fillProduct writes the columns of a product in row i.
+func (d *design) fillProduct(t *Table, i int, p *product, values []float64) error {
 	value, place, err := d.evaluate(t, i, p, values)
 	switch at := i*len(t.Names) + p.to; {
 	case math.IsNaN(value.Hi) || p.coded && place < 0:
@@ -86,7 +87,8 @@ func (d *design) expand(t *Table, i int, p *product, values []float64) error {
 	case p.coded:
 		t.X[at] = float64(place)
 	case place >= 0:
-		if t.X[at+place] = value.Hi; t.Low != nil {
+		t.X[at+place] = value.Hi
+		if t.Low != nil {
 			t.Low[at+place] = value.Lo
 		}
 	}
@@ -103,7 +105,8 @@ func (d *design) evaluate(t *Table, i int, p *product, values []float64) (value 
 			value = none
 		case o.dummyOf == nil:
 			factor, err := o.at(v - o.centre)
-			if value = times(value, factor); err == nil && (math.IsInf(value.Hi, 0) || math.IsInf(factor.Hi, 0)) {
+			value = times(value, factor)
+			if err == nil && (math.IsInf(value.Hi, 0) || math.IsInf(factor.Hi, 0)) {
 				err = errors.New("it overflows")
 			}
 			if err != nil {

@@ -16,9 +16,9 @@ const footerBytes = 16 << 10
 // slip, so it stays unless an empty line or a heading such as Source: sets it apart.
 func (r *reader) trimFooter(data []byte, line int) []byte {
 	h, from := r.header, lastRecordEnd(data[:max(len(data)-footerBytes, 0)])
-	records := splitRecords(data[from:], h.separator, line+countLines(data[:from]), nil)
+	records := splitRecords(string(data[from:]), h.separator, line+countLines(data[:from]))
 	allText := !slices.ContainsFunc(h.values, func(s style) bool { return s.fits != 0 })
-	start, candidate, doubtful := len(records), len(records), false
+	start, highestText, doubtful := len(records), len(records), false
 	for i, record := range slices.Backward(records) {
 		values, words := r.countValues(record.cells)
 		isRow := words == 0 && len(record.cells) >= len(h.names) && len(trimBlank(record.cells)) <= len(h.names) && !record.flawed
@@ -26,11 +26,12 @@ func (r *reader) trimFooter(data []byte, line int) []byte {
 			break
 		}
 		setApart := record.start > 0 && (i == 0 || records[i-1].end < record.start) || strings.Contains(record.cells[0], ": ")
-		if doubtful = (doubtful || values > 0) && !setApart; !isRow && record.texts > 0 {
-			candidate = i
+		doubtful = (doubtful || values > 0) && !setApart
+		if !isRow && record.texts > 0 {
+			highestText = i
 		}
 		if !doubtful {
-			start = candidate
+			start = highestText
 		}
 	}
 	if start == len(records) {
@@ -43,9 +44,11 @@ func (r *reader) trimFooter(data []byte, line int) []byte {
 // countValues counts, in the columns of values, the cells that fit and those that do not.
 func (r *reader) countValues(cells []string) (values, words int) {
 	for field, column := range r.header.values[:min(len(cells), len(r.header.values))] {
-		if cell := cells[field]; column.fits == 0 || isGap(cell) || slices.Contains(r.Missing, cell) {
+		cell := cells[field]
+		if column.fits == 0 || isPlaceholder(cell) || slices.Contains(r.Missing, cell) {
 			continue
-		} else if s, _ := column.with(cell); s.fits != 0 || isInfinite(cell) {
+		}
+		if s, _ := column.with(cell); s.fits != 0 || isInfinite(cell) {
 			values++
 		} else {
 			words++

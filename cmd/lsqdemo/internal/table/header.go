@@ -1,212 +1,104 @@
 package table
 
 import (
-	"bytes"
+	"cmp"
 	"math"
 	"slices"
-	"strings"
+
+	"github.com/qrfit/qrfit/internal/plain"
 )
 
 // A header describes the rows of a file.
 type header struct {
 	separator byte
-	names     []string // one for each field of a row
+	names     []string       // one for each field of a row
+	fields    map[string]int // by name; duplicate if two have it
 	line      int
-	unnamed   bool     // rows start with a label that the header has no field for
-	titles    int      // records above the header
-	marks     notation // the decimal marks that the first rows show
-	values    []style  // by field: of its first value, if most of the first rows have one there
 	rows      []record // the first
+	marks     notation // the decimal marks that they show
+	values    []style  // by field: of its first value, if most of them have one there
 }
 
-// A record is one of the file's first records, as split at some separator.
-type record struct {
-	cells          []string
-	line           int
-	start, end     int  // in bytes
-	numbers, texts int  // cells of each sort
-	flawed         bool // in its quotes
-	wanted         bool // a cell is the name of a wanted column
-}
-
-// A candidate is the likeliest header under one separator.
-type candidate struct {
-	separator byte
-	records   []record
-	at        int // the header among them
-	width     int // the commonest number of cells
-	agreeing  int // records of that width
-}
+const duplicate = -1
 
 // readHeader consumes the file up to the end of its header. The names that the
 // caller wants are the best evidence of the separator and of the header's line.
-func (in *input) readHeader(wanted []string) (*header, error) {
-	sample, err := in.sample()
+func (r *reader) readHeader(wanted []string) error {
+	sample, err := r.sample()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for lines, at := 0, 0; at < len(sample); lines++ {
-		if at += bytes.IndexByte(sample[at:], '\n') + 1; lines == sampleLines {
-			sample = sample[:at]
-		}
-	}
-	isWanted := map[string]bool{}
-	for _, name := range wanted {
-		isWanted[strings.ToLower(name)] = true
-	}
-	var best *candidate
-	for _, separator := range []byte("\t;,| ") {
-		if best != nil && bytes.IndexByte(sample, separator) < 0 {
-			continue
-		}
-		if c := newCandidate(sample, separator, isWanted); c != nil && (best == nil || slices.Compare(c.merit(), best.merit()) > 0) {
-			best = c
-		}
-	}
+	best := bestSplit(sample, wanted)
 	if best == nil {
-		return nil, in.errorf(0, "the file is empty")
+		return r.errorf(0, "the file is empty")
 	}
-	names := best.records[best.at]
-	if names.texts == 0 || !names.wanted && names.numbers >= names.texts {
-		return nil, in.errorf(names.line, "found data (%s) where the header should be; add a first line that names the columns", quoteList(names.cells))
+	head := best.records[best.header]
+	if head.texts == 0 || !best.wanted[best.header] && head.numbers >= head.texts {
+		return r.errorf(head.line, "found data (%s) where the header should be; add a first line that names the columns", quoteList(head.cells))
 	}
-	if len(names.cells) > maxColumns {
-		return nil, in.errorf(names.line, "%d columns are more than the limit of %d", len(names.cells), maxColumns)
+	if len(head.cells) > maxColumns {
+		return r.errorf(head.line, "%d columns are more than the limit of %d", len(head.cells), maxColumns)
 	}
-	h := best.header(sample)
-	in.line += countLines(sample[:names.end])
-	in.pending = in.pending[names.end:]
-	return h, nil
-}
+	r.line += countLines(r.pending[:head.end])
+	r.pending = r.pending[head.end:]
 
-// newCandidate returns nil if the sample is no table.
-func newCandidate(sample []byte, separator byte, wanted map[string]bool) *candidate {
-	c := &candidate{separator: separator, records: splitRecords(sample, separator, 1, wanted), width: 1}
-	if len(c.records) == 0 {
-		return nil
-	}
-	widths := map[int]int{}
-	for _, r := range c.records {
-		n := len(r.cells)
-		if widths[n]++; n > 1 && widths[n] >= c.agreeing {
-			c.width, c.agreeing = n, widths[n]
-		}
-	}
-	if separator == ' ' && 2*c.agreeing <= len(c.records) { // any title has spaces
-		return nil
-	}
-	firstNumbers := slices.IndexFunc(c.records, func(r record) bool { return r.numbers > 0 && len(r.cells) >= c.width })
-	// The header has a wanted name and, of such records, most text. It may
-	// have numbers for names, but then no data and no better names precede it.
-	// A title can match it in all that, but does not stand just above the numbers.
-	merit := func(i int) []int {
-		r := c.records[i]
-		return []int{oneIf(r.wanted), oneIf(len(r.cells) >= c.width-1), min(r.texts, c.width), oneIf(r.wanted && i+1 == firstNumbers)}
-	}
-	inData, mostTexts := false, 0
-	for i, r := range c.records {
-		eligible := r.numbers == 0 && (r.wanted || !inData) || !inData && r.texts >= mostTexts
-		if eligible && slices.Compare(merit(i), merit(c.at)) > 0 {
-			c.at = i
-		}
-		if len(r.cells) >= c.width {
-			inData, mostTexts = inData || r.numbers > 0, max(mostTexts, r.texts)
-		}
-	}
-	return c
-}
-
-// merit ranks separators, by its first element first.
-func (c *candidate) merit() []int {
-	names := c.records[c.at]
-	splits := oneIf(len(names.cells) > 1) * (1 + oneIf(c.separator != ' '))
-	if names.wanted {
-		return []int{1, splits, len(names.cells)}
-	}
-	return []int{0, splits, c.agreeing}
-}
-
-// splitRecords returns the records that are not blank. Titles are free text, so
-// a record that is not valid CSV is split at each separator of its first line.
-func splitRecords(data []byte, separator byte, line int, wanted map[string]bool) (records []record) {
-	for s, start := string(data), 0; start < len(s); {
-		r := record{line: line, start: start, end: start}
-		for r.end == start || s[r.end-1] != '\n' {
-			content, _, end := cut(s, r.end, separator)
-			if r.cells, r.end = append(r.cells, content), end+1; end < 0 {
-				r.end, r.flawed = start+strings.IndexByte(s[start:], '\n')+1, true
-				r.cells = strings.Split(s[start:r.end], string(separator))
-			}
-		}
-		for i, cell := range r.cells {
-			cell = cleanName(cell)
-			value := styleOf(cell)
-			isNumber := value.fits&(anyNumber|anyDate) != 0 && value.unit == ""
-			r.numbers, r.texts = r.numbers+oneIf(isNumber), r.texts+oneIf(!isNumber && cell != "" && !slices.Contains(markers, cell))
-			r.cells[i], r.wanted = cell, r.wanted || wanted[strings.ToLower(cell)]
-		}
-		if len(trimBlank(r.cells)) > 0 {
-			records = append(records, r)
-		}
-		line, start = line+strings.Count(s[start:r.end], "\n"), r.end
-	}
-	return records
-}
-
-// cleanName trims a name, and joins the lines of one that was wrapped in its cell.
-func cleanName(name string) string {
-	if strings.Contains(name, "\n") {
-		name = strings.Join(strings.Fields(name), " ")
-	}
-	return Escape(strings.TrimSpace(name))
-}
-
-func (c *candidate) header(sample []byte) *header {
-	names, rows := c.records[c.at], c.records[c.at+1:]
-	h := &header{separator: c.separator, names: names.cells, line: names.line, titles: c.at}
-	rows = slices.DeleteFunc(rows, func(r record) bool { return r.numbers == 0 && len(r.cells) != c.width }) // a footer
-
+	inFooter := func(row record) bool { return row.numbers == 0 && len(row.cells) != best.width }
+	h := &header{separator: best.separator, names: head.cells, line: head.line, rows: slices.DeleteFunc(best.records[best.header+1:], inFooter)}
 	used := 0 // fields, less the empty ones that a spreadsheet leaves at the end
-	for _, r := range rows {
-		used = max(used, len(trimBlank(r.cells)))
+	for _, row := range h.rows {
+		used = max(used, len(trimBlank(row.cells)))
 	}
-	if used == len(h.names)+1 && startWithLabels(rows, used, sample) {
-		h.names, h.unnamed = slices.Insert(h.names, 0, ""), true
+	if used == len(h.names)+1 && startWithLabels(h.rows, used) {
+		h.names = slices.Insert(h.names, 0, "")
+		r.notef("The header has one field fewer than the rows, so its names start at the second column.")
+	}
+	if best.header > 0 {
+		r.notef("Skipped %s above the header, which is on line %d.", plain.Count(best.header, "title line"), h.line)
 	}
 	h.names = h.names[:max(len(trimBlank(h.names)), min(used, len(h.names)))]
-	h.rows = rows
-	for field := range h.names {
-		h.survey(rows, field)
-	}
-	return h
+	h.survey()
+	r.header = h
+	return nil
 }
 
-// survey records what the first rows show of the next field, if it holds more values than words.
-func (h *header) survey(rows []record, field int) {
-	var first style
-	var marks notation
-	lead := 0
-	for _, r := range rows {
-		if field >= len(r.cells) || isGap(r.cells[field]) {
-			continue
+// survey indexes the names, and records what the first rows show of each field that has more values than words.
+func (h *header) survey() {
+	h.fields, h.values = make(map[string]int, len(h.names)), make([]style, len(h.names))
+	for field, name := range h.names {
+		if _, seen := h.fields[name]; seen {
+			h.fields[name] = duplicate
+		} else if name != "" {
+			h.fields[name] = field
 		}
-		s := styleOf(r.cells[field])
-		if first.fits == 0 {
-			first = s
+		var first style
+		var marks notation
+		cells, values := h.firstCells(field), 0
+		for _, cell := range cells {
+			if s := styleOf(cell); s.fits != 0 {
+				first, marks, values = cmp.Or(first, s), marks|s.fits.mark(), values+1
+			}
 		}
-		lead += 2*oneIf(s.fits != 0) - 1
-		marks |= s.fits.mark()
+		if 2*values > len(cells) {
+			h.values[field], h.marks = first, h.marks|marks
+		}
 	}
-	if lead <= 0 {
-		first, marks = style{}, 0
+}
+
+// firstCells returns those of a field in the first rows, less the gaps.
+func (h *header) firstCells(field int) []string {
+	cells := make([]string, 0, len(h.rows))
+	for _, row := range h.rows {
+		if field < len(row.cells) && !isPlaceholder(row.cells[field]) {
+			cells = append(cells, row.cells[field])
+		}
 	}
-	h.values, h.marks = append(h.values, first), h.marks|marks
+	return cells
 }
 
 // startWithLabels tells the index that R and pandas write from a header that
 // lacks a name by mistake. It is dates, or else it never repeats, and is quoted,
 // text, the row's number, a rising series or many whole numbers.
-func startWithLabels(rows []record, width int, sample []byte) bool {
+func startWithLabels(rows []record, width int) bool {
 	const series, many = 3, 10
 	seen, previous := map[string]bool{}, math.Inf(-1)
 	rising, whole, named := len(rows) >= series, len(rows) >= many, true
@@ -217,24 +109,8 @@ func startWithLabels(rows []record, width int, sample []byte) bool {
 			return false
 		}
 		rising, whole = rising && v > previous, whole && v == math.Trunc(v)
-		named = named && (f == text || sample[r.start] == '"' || v == float64(i+1))
+		named = named && (f == text || r.quoted || v == float64(i+1))
 		seen[label], previous = true, v
 	}
 	return rising || whole || named
-}
-
-// trimBlank removes the blank cells at the end.
-func trimBlank(cells []string) []string {
-	for len(cells) > 0 && cells[len(cells)-1] == "" {
-		cells = cells[:len(cells)-1]
-	}
-	return cells
-}
-
-func setOf(names []string) map[string]bool {
-	set := make(map[string]bool, len(names))
-	for _, name := range names {
-		set[name] = true
-	}
-	return set
 }

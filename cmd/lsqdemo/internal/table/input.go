@@ -25,7 +25,8 @@ func (in *input) fill(buf []byte, n int) ([]byte, error) {
 		got, err := in.Reader.Read(buf[len(buf):end])
 		buf = buf[:len(buf)+got]
 		// io.ReadFull would hide the io.ErrUnexpectedEOF of a truncated source.
-		if in.eof = err == io.EOF; err != nil && !in.eof {
+		in.eof = err == io.EOF
+		if err != nil && !in.eof {
 			return nil, in.errorf(0, "%w", err)
 		}
 	}
@@ -46,27 +47,36 @@ const (
 	sampleBytes    = 1 << 20
 )
 
+func enoughForHeader(sample []byte) bool {
+	lines := countLines(sample)
+	return lines >= sampleLines || lines >= minSampleLines && len(sample) >= sampleBytes || len(sample) >= maxRecordBytes
+}
+
 // sample returns the file's first lines, and leaves them pending.
-func (in *input) sample() (sample []byte, err error) {
-	for lines := 0; !in.eof && lines < sampleLines && (lines < minSampleLines || len(sample) < sampleBytes) && len(sample) < maxRecordBytes; {
-		if sample, err = in.fill(sample, max(len(sample), 4096)); err != nil {
-			return nil, err
+func (in *input) sample() (_ string, err error) {
+	var buf []byte
+	for !in.eof && !enoughForHeader(buf) {
+		if buf, err = in.fill(buf, max(len(buf), 4096)); err != nil {
+			return "", err
 		}
-		if bytes.IndexByte(sample, 0) >= 0 {
-			return nil, in.errorf(0, `the file has NUL bytes, as UTF-16, a workbook or a zip archive would; save it as "CSV UTF-8"`)
+		if bytes.IndexByte(buf, 0) >= 0 {
+			return "", in.errorf(0, `the file has NUL bytes, as UTF-16, a workbook or a zip archive would; save it as "CSV UTF-8"`)
 		}
-		if body := sample[:max(len(sample)-2, 0)]; lastRecordEnd(body) == 0 && bytes.Count(body, []byte("\r")) > bytes.Count(sample, []byte("\r\n")) {
+		body := buf[:max(len(buf)-2, 0)] // less the last line end, which fill may have added or cut in two
+		if lastRecordEnd(body) == 0 && bytes.Count(body, []byte("\r")) > bytes.Count(buf, []byte("\r\n")) {
 			in.loneCR = true
-			replaceCR(sample)
+			replaceCR(buf)
 		}
-		lines = countLines(sample)
 	}
-	in.pending = bytes.TrimLeft(sample, "\ufeff")
-	end := bytes.LastIndexByte(in.pending, '\n') + 1
+	in.pending = bytes.TrimLeft(buf, "\ufeff")
+	end := 0
+	for range min(countLines(in.pending), sampleLines) {
+		end += bytes.IndexByte(in.pending[end:], '\n') + 1
+	}
 	if end == 0 && !in.eof {
-		return nil, in.tooLong()
+		return "", in.tooLong()
 	}
-	return in.pending[:end], nil
+	return string(in.pending[:end]), nil
 }
 
 func replaceCR(buf []byte) {
@@ -85,7 +95,8 @@ func (in *input) done() bool { return in.eof && len(in.pending) == 0 }
 // next returns the next records, of about size bytes, in the memory of buf. It
 // reads far enough ahead for trim to see the end of the file before it is handed out.
 func (in *input) next(buf []byte, size int, trim func(data []byte, line int) []byte) (_ []byte, err error) {
-	for buf = append(buf[:0], in.pending...); ; size *= 2 {
+	buf = append(buf[:0], in.pending...)
+	for ; ; size *= 2 {
 		if buf, err = in.fill(buf, max(size+footerBytes-len(buf), 0)); err != nil {
 			return nil, err
 		}
@@ -109,19 +120,4 @@ func (in *input) next(buf []byte, size int, trim func(data []byte, line int) []b
 
 func (in *input) tooLong() error {
 	return in.errorf(in.line, "the row is longer than the limit of %d MiB; is a quotation mark left open?", maxRecordBytes>>20)
-}
-
-// lastRecordEnd returns the end of the last line break outside quotes, or 0.
-// In valid CSV an even number of quotation marks comes before such a break;
-// the rest is refused when it is parsed.
-func lastRecordEnd(buf []byte) int {
-	quotes := bytes.Count(buf, quotationMark)
-	for end := len(buf); ; {
-		at := bytes.LastIndexByte(buf[:end], '\n')
-		quotes -= bytes.Count(buf[at+1:end], quotationMark)
-		if quotes%2 == 0 {
-			return at + 1
-		}
-		end = at
-	}
 }

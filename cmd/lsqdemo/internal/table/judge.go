@@ -10,13 +10,31 @@ import (
 	"sync"
 )
 
+// judgeAll returns the first fault, but judges every column.
+func (r *reader) judgeAll(held []*chunk) (fault error) {
+	for _, c := range r.columns {
+		if !c.literal && !c.leftOut() {
+			r.marks |= c.fits.mark()
+		}
+	}
+	for _, c := range r.columns {
+		if err := r.judge(c, held); err != nil && r.predicting() && c.role == measure {
+			c.kind, c.fits, r.response.kind = ignored, 0, ignored
+			r.notef("The predictions are not scored: %v.", err)
+		} else {
+			fault = cmp.Or(fault, err)
+		}
+	}
+	return fault
+}
+
 // judge sets the kind of a column, or finds a fault in it, and gives its cells
 // in the held chunks their values. A stream is judged again for each later
 // chunk, and then the kind must stay.
 func (r *reader) judge(c *column, held []*chunk) (err error) {
 	was, filled := cmp.Or(c.kind, c.saved.Kind), r.rows-c.gaps
 	switch {
-	case c.kind == labels || c.kind == ignored:
+	case c.kind == labels || c.kind == ignored: // for good
 	case c.literal:
 		c.kind, err = Category, r.checkLevels(c)
 	case was == "" && filled == c.texts && c.holdsCodes():
@@ -42,7 +60,7 @@ func (r *reader) judge(c *column, held []*chunk) (err error) {
 // would read as values: signs such as * and **, or else those of isCode.
 func (c *column) holdsCodes() bool {
 	return c.role == predictor && len(c.levels) > 1 &&
-		(c.fits&signsOnly != 0 || !slices.ContainsFunc(c.levels, func(s string) bool { return !isCode(s) && !isGap(s) }))
+		(c.fits&signsOnly != 0 || !slices.ContainsFunc(c.levels, func(s string) bool { return !isCode(s) && !isPlaceholder(s) }))
 }
 
 // isCode holds for a digit and a capital, as in 4G, and for a season such as 2010-11.
@@ -108,30 +126,28 @@ func mostlyValues(levels []string, distinct bool) bool {
 	return false
 }
 
+const mendCell = "correct it, or name it with -na if it marks a missing value"
+
 // strayError reports the cell that left a column without a notation.
 func (r *reader) strayError(c *column) error {
-	stray, other := c.narrowed[len(c.narrowed)-1], c.first(^formSet(0))
+	stray, other := c.narrowed[len(c.narrowed)-1], c.firstNumber
 	if len(c.narrowed) > 1 {
 		other = c.narrowed[len(c.narrowed)-2]
 	}
-	cause := "is not a number or a date in a known form; correct it, or name it with -na if it marks a missing value"
+	cause := "is not a number or a date in a known form; " + mendCell
 	switch {
 	case isInfinite(stray.text):
 		cause = "is infinite; correct it, or leave the cell empty if the value is missing"
 	case other.line > 0 && styleOf(stray.text).fits != 0:
 		cause = fmt.Sprintf("does not go with %s on line %d; a column has one unit and one decimal mark, or dates in one order", quote(other.text), other.line)
 	case other.line > 0:
-		sort := Number
-		if styleOf(other.text).fits&anyDate != 0 {
-			sort = Date
-		}
-		cause = fmt.Sprintf("is not a %s, unlike %s on line %d; correct it, or name it with -na if it marks a missing value", sort, quote(other.text), other.line)
+		cause = fmt.Sprintf("is not a %s, unlike %s on line %d; %s", styleOf(other.text).fits.kind(), quote(other.text), other.line, mendCell)
 	case c == r.weights:
 		cause = "is not a number; the weights must be numeric"
 	case c.role == measure:
 		cause = "is not a number; the response must be numeric"
 	}
-	if c.role == predictor && !r.predicting {
+	if c.role == predictor && !r.predicting() {
 		cause += " (if the column is a category, name it with -factor)"
 	}
 	return r.cellError(c, stray.line, "%s %s", quote(stray.text), cause)

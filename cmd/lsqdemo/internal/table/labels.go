@@ -51,15 +51,9 @@ func (r *reader) findLabels(preferred string) int {
 		if asked[field] || h.values[field].fits != 0 && !isIndexName(name) {
 			continue
 		}
-		cells, values := 0, map[string]bool{}
-		for _, row := range h.rows {
-			if field < len(row.cells) && !isGap(row.cells[field]) {
-				cells, values[row.cells[field]] = cells+1, true
-			}
-		}
-		switch {
-		case 2*cells <= len(h.rows):
-		case h.values[field].fits == 0 && mostlyDistinct(len(values), cells):
+		switch cells := h.firstCells(field); {
+		case 2*len(cells) <= len(h.rows):
+		case h.values[field].fits == 0 && mostlyDistinct(len(setOf(cells)), len(cells)):
 			return field
 		case index < 0 && isIndexName(name):
 			index = field

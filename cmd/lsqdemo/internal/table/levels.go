@@ -9,19 +9,22 @@ import (
 )
 
 // observedLevels finds, by column and code, the levels of the rows that a fit will use.
-func (r *reader) observedLevels(all []*chunk) [][]bool {
+func (r *reader) observedLevels(held []*chunk) [][]bool {
 	observed := make([][]bool, len(r.columns))
 	var needed, categories []int
 	for j, c := range r.columns {
-		if c.gaps+c.gapSigns > 0 && !c.leftOut() && (c.role != predictor || !r.spec.Pairwise) {
+		if c.gaps+c.placeholders > 0 && !c.leftOut() && (c.role != predictor || !r.spec.Pairwise) {
 			needed = append(needed, j)
 		}
 		if c.role == predictor && c.kind == Category {
 			categories, observed[j] = append(categories, j), make([]bool, len(c.levels))
 		}
 	}
-	for _, chunk := range all {
-		for row := range slices.Chunk(chunk.values, len(r.columns)) {
+	if categories == nil {
+		return nil
+	}
+	for _, k := range held {
+		for row := range slices.Chunk(k.values, len(r.columns)) {
 			if r.weights != nil && row[r.weights.index] == 0 || slices.ContainsFunc(needed, func(j int) bool { return math.IsNaN(row[j]) }) {
 				continue
 			}
@@ -45,12 +48,11 @@ func (r *reader) keptLevels(c *column, observed []bool) []string {
 		}
 	}
 	for code, level := range c.levels {
-		if r.mainCode(c, code) != code {
-			continue
-		}
-		if observed[code] {
+		switch {
+		case r.mainCode(c, code) != code: // another spelling
+		case observed[code]:
 			kept = append(kept, level)
-		} else {
+		default:
 			dropped = append(dropped, level)
 		}
 	}
@@ -92,7 +94,7 @@ func (r *reader) levelValue(level string) (v float64, sure bool) {
 func (r *reader) indexByValue(levels []string) map[float64]int {
 	index := map[float64]int{}
 	for code, level := range levels {
-		if _, f := plainNumber(level); f == text && !isGap(level) {
+		if _, f := plainNumber(level); f == text && !isPlaceholder(level) {
 			return nil
 		}
 		v, sure := r.levelValue(level)

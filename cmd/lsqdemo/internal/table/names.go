@@ -6,58 +6,48 @@ import (
 	"strings"
 )
 
-const duplicate = -1
-
-// fields maps each name to its field, or to duplicate.
-func (h *header) fields() map[string]int {
-	fields := make(map[string]int, len(h.names))
-	for field, name := range h.names {
-		if _, ok := fields[name]; ok {
-			field = duplicate
+// checkNames reports the first of some names that no column has, or that two have.
+func (r *reader) checkNames(names ...string) error {
+	h := r.header
+	for _, name := range names {
+		switch field, ok := h.fields[name]; {
+		case !ok:
+			return r.noColumn(name)
+		case field == duplicate:
+			first := slices.Index(h.names, name)
+			second := first + 1 + slices.Index(h.names[first+1:], name)
+			return r.errorf(h.line, "columns %d and %d are both named %s; rename one of them", first+1, second+1, quote(name))
 		}
-		fields[name] = field
 	}
-	delete(fields, "")
-	return fields
+	return nil
 }
 
-// find returns the field of the one column with a name.
-func (r *reader) find(fields map[string]int, name string) (int, error) {
-	h := r.header
-	field, ok := fields[name]
-	if ok && field == duplicate {
-		first := slices.Index(h.names, name)
-		second := first + 1 + slices.Index(h.names[first+1:], name)
-		return 0, r.errorf(h.line, "columns %d and %d are both named %s; rename one of them", first+1, second+1, quote(name))
-	}
-	if ok {
-		return field, nil
-	}
-	hint := "the columns are " + quoteList(h.names)
-	if near := nearMatches(name, h.names); len(near) > 0 {
+func (r *reader) noColumn(name string) error {
+	hint := "the columns are " + quoteList(r.header.names)
+	if near := nearMatches(name, r.header.names); len(near) > 0 {
 		hint = "did you mean " + quoteList(near) + "?"
 	}
 	if strings.ContainsAny(name, "(^*+") {
 		hint += " (a term is a column, log(a), sqrt(a), a whole power such as a^2, or a:b)"
 	}
-	return 0, specError{r.errorf(h.line, "there is no column %s; %s", quote(name), hint)}
+	return specError{r.errorf(r.header.line, "there is no column %s; %s", quote(name), hint)}
 }
 
 // matchCase gives a column the name by which it is asked for, if only the letter case differs.
-func (r *reader) matchCase(asked []string) (fields map[string]int) {
-	fields = r.header.fields()
+func (r *reader) matchCase(asked []string) {
+	h := r.header
 	for _, name := range asked {
-		if _, exact := fields[name]; !exact && name != "" {
-			alike := slices.DeleteFunc(slices.Clone(r.header.names), func(s string) bool { return !strings.EqualFold(s, name) })
-			if len(alike) == 1 && !slices.Contains(asked, alike[0]) {
-				r.notef("Column %s is taken for %s.", quote(alike[0]), quote(name))
-				fields[name] = fields[alike[0]]
-				r.header.names[fields[name]] = name
-				delete(fields, alike[0])
-			}
+		if _, exact := h.fields[name]; exact || name == "" {
+			continue
+		}
+		alike := slices.DeleteFunc(slices.Clone(h.names), func(s string) bool { return !strings.EqualFold(s, name) })
+		if len(alike) == 1 && !slices.Contains(asked, alike[0]) {
+			r.notef("Column %s is taken for %s.", quote(alike[0]), quote(name))
+			field := h.fields[alike[0]]
+			h.names[field], h.fields[name] = name, field
+			delete(h.fields, alike[0])
 		}
 	}
-	return fields
 }
 
 // nearMatches returns the few names closest to want, best first: those within

@@ -17,7 +17,7 @@ const (
 	dayFirst
 	monthFirst
 	boolean
-	signsOnly // gaps and (12), which are no values unless the column has others
+	signsOnly // placeholders and (12), which are no values unless the column has others
 
 	anyNumber   = decimalPoint | decimalComma
 	anyDate     = yearFirst | dayFirst | monthFirst
@@ -37,6 +37,14 @@ func (n notation) mark() notation {
 		return 0
 	}
 	return n & anyNumber
+}
+
+// kind returns that of the values that n reads. No cell is both a number and a date.
+func (n notation) kind() Kind {
+	if n&anyDate != 0 {
+		return Date
+	}
+	return Number
 }
 
 // read returns the value of a cell in the first notation of n.
@@ -94,8 +102,9 @@ func sameUnit(a, b string) bool { return a == b || len(min(a, b)) > 2 && min(a, 
 // markers stand for a missing value. Case counts, since Na and Nan can be levels.
 var markers = []string{".", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "-nan", "NAN", "null", "NULL"}
 
-// isGap reports whether a cell is missing among values, though a level among text.
-func isGap(cell string) bool {
+// isPlaceholder reports whether a cell, such as ? or a quoted NA, is missing among values
+// though a level among text.
+func isPlaceholder(cell string) bool {
 	return len(cell) <= 4 && slices.Contains(markers, cell) || strings.TrimLeftFunc(cell, unicode.IsPunct) == ""
 }
 

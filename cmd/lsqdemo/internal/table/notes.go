@@ -14,9 +14,10 @@ func (r *reader) noteColumns() {
 	columns := map[string][]string{}
 	for _, c := range r.columns {
 		for _, note := range r.decisions(c) {
-			if columns[note] = append(columns[note], c.name); len(columns[note]) == 1 {
+			if columns[note] == nil {
 				order = append(order, note)
 			}
+			columns[note] = append(columns[note], c.name)
 		}
 	}
 	for _, note := range order {
@@ -30,7 +31,7 @@ func (r *reader) decisions(c *column) (notes []string) {
 			notes = append(notes, note)
 		}
 	}
-	values, dates := c.kind == Number && c.texts > c.gapSigns, c.kind == Date || c.kind == Time
+	values, dates := c.kind == Number && !c.onlyPlain(), c.kind == Date || c.kind == Time
 	add(c.kind == labels, "left out as row labels, since the text is mostly distinct; -x or -factor makes it a category")
 	add(c.kind == empty, "left out for having no values")
 	add(c.kind == Date, "dates are read as days since 1970-01-01")
@@ -42,8 +43,8 @@ func (r *reader) decisions(c *column) (notes []string) {
 	add(values && c.unit != "", "read as numbers, less the unit "+quote(c.unit))
 	add(values && c.fits == decimalPoint, "the decimal mark is the point, and commas separate thousands")
 	add(values && c.fits == decimalComma, "the decimal mark is the comma, and points separate thousands")
-	add(c.gapSigns > 0 && c.fits != 0 && !c.leftOut() && c.saved.Kind != Category, quote(c.gapSign)+" marks a missing value")
-	add(c.kind == Number && c.role == predictor && !r.predicting && c.first(1<<padded).line > 0, "read as numbers in spite of leading zeros; if they are codes, name them with -factor")
+	add(c.placeholders > 0 && c.fits != 0 && !c.leftOut() && c.saved.Kind != Category, quote(c.placeholder)+" marks a missing value")
+	add(c.kind == Number && c.role == predictor && !r.predicting() && c.padded, "read as numbers in spite of leading zeros; if they are codes, name them with -factor")
 	add(c.kind == Category && slices.ContainsFunc(c.levels, func(s string) bool { return strings.Contains(s, `\x`) }), "some text is not UTF-8, and its bytes are shown as in \\xe9")
 	add(c.unseen.line > 0, "the model was not fitted on the level "+quote(c.unseen.text))
 	return notes

@@ -19,48 +19,51 @@ const (
 
 // keepDigits decides which columns to centre, and whether products must stay unrounded.
 func (r *reader) keepDigits(s *Schema, held []*chunk) {
+	inProduct := map[string]bool{}
 	powers := map[string][]int{} // that one model may hold, by column
 	for _, t := range s.Terms {
 		for _, f := range t.Factors {
+			inProduct[f.Column] = inProduct[f.Column] || !t.plain()
 			if f.centrable() && !slices.Contains(powers[f.Column], f.Power) && (!r.spec.Screen || r.required[t.key()]) {
 				powers[f.Column] = append(powers[f.Column], f.Power)
 			}
 		}
 	}
-	least, q := leastRefined, map[string]float64{} // each power cuts the separation by about q
-	if r.streaming || r.spec.Screen {
-		least = leastStreamed
+	refines, least := !r.streaming && !r.spec.Screen, leastStreamed
+	if refines {
+		least = leastRefined
 	}
-	index := s.index()
-	for _, c := range r.predictors {
-		if !c.inProduct || c.kind == Category {
+	ratios := map[string]float64{} // by column: of the separation of each power to that of the last
+	for j, c := range s.Columns {
+		if !inProduct[c.Name] || r.predictors[c.Name].kind == Category {
 			continue
 		}
-		values := r.observed(c, held)
+		values := r.observed(r.predictors[c.Name], held)
 		mean, deviation := standardize(values)
-		q[c.name] = deviation / math.Hypot(mean, deviation) / 2
-		switch k := len(powers[c.name]) + oneIf(r.spec.Screen); {
-		case k < 2 || !(0 < deviation && deviation < math.Abs(mean)) || separation(values, q[c.name], k) >= least:
-		case r.spec.NoIntercept || !s.hasLowerPowers(c.name):
-			r.notef("Column %s lies so far from 0 that its powers may lose digits, or be aliased by rounding; add the intercept and every lower power to mend that.", quote(c.name))
-		default:
-			digits := int(math.Log10(math.Abs(mean)/deviation)) + 1
-			text := strconv.FormatFloat(mean, 'e', digits, 64)
-			centre, _ := strconv.ParseFloat(text, 64)
-			s.Columns[index[c.name]].Centre, q[c.name] = centre, 0.5
-			r.notef("Column %s lies too far from 0 to tell its powers apart, so it is centred at %s.", quote(c.name), strconv.FormatFloat(centre, 'f', -1, 64))
+		ratios[c.Name] = deviation / math.Hypot(mean, deviation) / 2
+		degree, farOut := len(powers[c.Name])+oneIf(r.spec.Screen), 0 < deviation && deviation < math.Abs(mean)
+		if degree < 2 || !farOut || separation(values, ratios[c.Name], degree) >= least {
+			continue
 		}
+		if r.spec.NoIntercept || !s.hasLowerPowers(c.Name) {
+			r.notef("Column %s lies so far from 0 that its powers may lose digits, or be aliased by rounding; add the intercept and every lower power to mend that.", quote(c.Name))
+			continue
+		}
+		digits := int(math.Log10(math.Abs(mean)/deviation)) + 1
+		centre, _ := strconv.ParseFloat(strconv.FormatFloat(mean, 'e', digits, 64), 64)
+		s.Columns[j].Centre, ratios[c.Name] = centre, 0.5
+		r.notef("Column %s lies too far from 0 to tell its powers apart, so it is centred at %s.", quote(c.Name), strconv.FormatFloat(centre, 'f', -1, 64))
 	}
-	for _, t := range s.Terms {
+	s.Unrounded = refines && slices.ContainsFunc(s.Terms, func(t Term) bool {
 		left, degree := 1.0, 0
 		for _, f := range t.Factors {
-			if share, ok := q[f.Column]; ok {
+			if ratio, ok := ratios[f.Column]; ok {
 				k := max(f.Power, -f.Power)
-				left, degree = left*math.Pow(share, float64(k)), degree+k
+				left, degree = left*math.Pow(ratio, float64(k)), degree+k
 			}
 		}
-		s.Unrounded = s.Unrounded || degree > 1 && left < harmless && least == leastRefined
-	}
+		return degree > 1 && left < harmless
+	})
 }
 
 // centrable reports whether f is a positive power of its column itself.
@@ -108,7 +111,7 @@ func standardize(values []float64) (mean, deviation float64) {
 // separation returns that of the highest power, up to a degree, that some standardized
 // values can tell from the lower ones. It follows Stieltjes's recurrence for their
 // orthonormal polynomials.
-func separation(values []float64, q float64, degree int) float64 {
+func separation(values []float64, ratio float64, degree int) float64 {
 	const breakdown = 1e-10 // there are no more distinct values
 	n := float64(len(values))
 	before, current := make([]float64, len(values)), slices.Repeat([]float64{1}, len(values))
@@ -128,7 +131,7 @@ func separation(values []float64, q float64, degree int) float64 {
 		for i := range before {
 			before[i] /= beta
 		}
-		before, current, left = current, before, left*beta*q
+		before, current, left = current, before, left*beta*ratio
 	}
 	return left
 }

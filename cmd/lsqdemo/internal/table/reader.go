@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"runtime"
-	"slices"
 
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/totals"
 )
@@ -20,25 +19,29 @@ type reader struct {
 	totals  *totals.Finder // nil unless they are sought
 	notes   []string
 
-	predictors                 []*column
+	predictors                 map[string]*column
 	response, weights, cluster *column // each may be nil
 	label                      int     // the field that names the rows, or -1
 
 	terms    []Term          // of the predictors, some of which may yet be left out
 	required map[string]bool // by key
 	outcome  Term            // of the response and the columns that follow it
+	saved    *Schema         // that describes the predictors, if the file is to be predicted
 
-	streaming  bool
-	predicting bool      // a schema describes the predictors
-	spare      []float64 // the memory of a chunk that is done with
-
-	blockSize int // in bytes
-	window    int // the cells that a stream holds back, to judge the columns by
+	streaming bool
+	spare     []float64 // the memory of a chunk that is done with
+	blockSize int       // in bytes
+	window    int       // the cells that a stream holds back, to judge the columns by
 }
 
 func newReader(f File, spec Spec) *reader {
-	return &reader{input: input{File: &f, line: 1}, spec: spec, blockSize: 256 << 10, window: 1 << 19}
+	return &reader{
+		input: input{File: &f, line: 1}, spec: spec, blockSize: 256 << 10, window: 1 << 19,
+		predictors: map[string]*column{}, required: map[string]bool{},
+	}
 }
+
+func (r *reader) predicting() bool { return r.saved != nil }
 
 func (r *reader) notef(format string, args ...any) {
 	r.notes = append(r.notes, fmt.Sprintf(format, args...))
@@ -59,7 +62,8 @@ func (r *reader) scan(window int, use func([]*chunk) error) error {
 			}
 			held, r.spare, window = nil, held[0].values, 0
 		}
-		if r.absorb(b); b.rows > 0 {
+		r.absorb(b)
+		if b.rows > 0 {
 			held = append(held, b.chunk)
 		}
 		if window > 0 && r.rows > maxCells/max(len(r.columns), 1) {
@@ -78,76 +82,77 @@ func (r *reader) scan(window int, use func([]*chunk) error) error {
 }
 
 // release judges the columns, checks the rows, and passes them on.
-func (r *reader) release(held []*chunk, last bool, use func([]*chunk) error) (fault error) {
-	for _, c := range r.columns {
-		if !c.literal && !c.leftOut() {
-			r.marks |= c.fits.mark()
-		}
+func (r *reader) release(held []*chunk, last bool, use func([]*chunk) error) error {
+	fault := r.judgeAll(held)
+	// The label of a total is the likely cause of a fault among numbers or dates.
+	if err := cmp.Or(r.checkTotals(held, last), fault, r.checkWeights(held)); err != nil {
+		return err
 	}
-	for _, c := range r.columns {
-		if err := r.judge(c, held); err != nil && r.predicting && c.role == measure {
-			c.kind, c.fits, r.response.kind = ignored, 0, ignored
-			r.notef("The predictions are not scored: %v.", err)
-		} else {
-			fault = cmp.Or(fault, err)
-		}
+	return use(held)
+}
+
+func (r *reader) checkWeights(held []*chunk) error {
+	if r.weights == nil {
+		return nil
 	}
 	for _, k := range held {
-		for i := 0; r.weights != nil && fault == nil && i < k.rows; i++ {
+		for i := range k.rows {
 			if w := k.values[i*len(r.columns)+r.weights.index]; w < 0 {
-				fault = r.cellError(r.weights, k.lines.line(i), "the weight %g is negative; a weight is positive, or 0 to leave the row out", w)
+				return r.cellError(r.weights, k.lines.line(i), "the weight %g is negative; a weight is positive, or 0 to leave the row out", w)
 			}
 		}
-		if r.totals != nil {
-			r.totals.Add(k.values, k.digest, k.lines.line)
-		}
 	}
-	// The label of a total is the likely cause of a fault among numbers or dates.
-	if r.totals != nil && last {
+	return nil
+}
+
+// checkTotals can find one only when it is given the last chunks.
+func (r *reader) checkTotals(held []*chunk, last bool) error {
+	if r.totals == nil {
+		return nil
+	}
+	for _, k := range held {
+		r.totals.Add(k.values, k.digest, k.lines.line)
+	}
+	if last {
 		if line, from, to := r.totals.Find(func(j int) bool { return r.columns[j].kind == Number }); line > 0 {
 			return r.errorf(line, "the row holds the sums or means of lines %d to %d; delete it and any like it, or pass -keep-totals if it is an observation", from, to)
 		}
 	}
-	if fault != nil {
-		return fault
-	}
-	return use(held)
+	return nil
 }
 
 // parsedBlocks yields blocks in order, while the next few are parsed on all
 // cores. Only parsing leaves the caller's goroutine.
 func (r *reader) parsedBlocks(yield func(*block, error) bool) {
-	l, width := r.newLayout(), len(r.columns)
-	depth := min(4*runtime.GOMAXPROCS(0), 32)
+	l, depth := r.newLayout(), min(4*runtime.GOMAXPROCS(0), 32)
 	var queue []*block
-	var readErr error // reported after the faults of earlier lines
-	for b := (*block)(nil); ; {
-		for len(queue) < depth && !r.done() && readErr == nil {
-			if b == nil {
-				b = &block{layout: l, parsed: make(chan error, 1), gaps: make([]int, width), seen: make([]formSet, width), styles: slices.Repeat([]style{anyStyle}, width)}
+	var idle *block
+	for {
+		for len(queue) < depth && !r.done() {
+			if idle == nil {
+				idle = l.newBlock()
 			}
-			if readErr = r.launch(b); readErr == nil {
-				queue, b = append(queue, b), nil
-			}
+			r.launch(idle)
+			queue, idle = append(queue, idle), nil
 		}
-		if len(queue) == 0 {
-			break
-		}
-		if b, queue = queue[0], queue[1:]; !yield(b, <-b.parsed) {
+		if len(queue) == 0 || !yield(queue[0], <-queue[0].parsed) {
 			return
 		}
-	}
-	if readErr != nil {
-		yield(nil, readErr)
+		idle, queue = queue[0], queue[1:]
 	}
 }
 
-// launch fills b with the next records and starts to parse them.
-func (r *reader) launch(b *block) (err error) {
-	b.firstLine = r.line
-	if b.data, err = r.next(b.data, r.blockSize, r.trimFooter); err != nil {
-		return err
+// launch fills b with the next records and starts to parse them. A failed read ends
+// the file, and is b's fault, so that those of earlier lines are reported first.
+func (r *reader) launch(b *block) {
+	firstLine := r.line
+	data, err := r.next(b.data, r.blockSize, r.trimFooter)
+	if err != nil {
+		r.eof, r.pending = true, nil
+		b.parsed <- err
+		return
 	}
+	b.data, b.firstLine = data, firstLine
 	// A row takes a byte for each field, but the last may prove too short.
 	n := min(r.line-b.firstLine, len(b.data)/len(b.names)+1) * len(b.columns)
 	b.chunk, r.spare = &chunk{values: r.spare}, nil
@@ -159,7 +164,6 @@ func (r *reader) launch(b *block) (err error) {
 		}
 		b.parsed <- err
 	}()
-	return nil
 }
 
 // absorb adds a parsed block to what the columns know.
@@ -168,12 +172,13 @@ func (r *reader) absorb(b *block) {
 	for j, n := range b.gaps {
 		r.columns[j].gaps += n
 	}
-	for _, s := range b.sightings {
-		r.columns[s.column].sight(s)
+	for _, s := range b.evidence {
+		r.columns[s.column].learn(s)
 	}
 	for _, s := range b.texts {
 		c := r.columns[s.column]
-		if r.addText(c, s); c.fits&(anyNumber|boolean) != 0 && !c.literal {
+		r.addText(c, s)
+		if c.fits&(anyNumber|boolean) != 0 && !c.literal { // its value may yet change
 			b.digest = nil
 		}
 	}

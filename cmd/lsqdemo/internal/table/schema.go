@@ -1,8 +1,6 @@
 package table
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -61,31 +59,62 @@ func (s Schema) terms() []Term {
 	return terms
 }
 
-// index maps the name of each column to its place.
-func (s Schema) index() map[string]int {
-	index := make(map[string]int, len(s.Columns))
+// A columnIndex has the columns of a schema by name.
+type columnIndex map[string]*Column
+
+func (s Schema) index() columnIndex {
+	index := make(columnIndex, len(s.Columns))
 	for j, c := range s.Columns {
-		index[c.Name] = j
+		index[c.Name] = &s.Columns[j]
 	}
 	return index
 }
 
+func (x columnIndex) isCategory(f Factor) bool { return x[f.Column].Kind == Category }
+
+// dummies returns the levels of a category that have one.
+func (x columnIndex) dummies(f Factor) []string { return x[f.Column].Levels[oneIf(!f.AllLevels):] }
+
 // width returns the number of columns that a term has in the design, up to one past the limit.
-func (s Schema) width(t Term, index map[string]int) int {
+func (x columnIndex) width(t Term) int {
 	n := int64(1)
 	for _, f := range t.Factors {
-		if c := s.Columns[index[f.Column]]; c.Kind == Category {
-			n = min(n*int64(len(c.Levels)-oneIf(!f.AllLevels)), maxColumns+1)
+		if x.isCategory(f) {
+			n = min(n*int64(len(x.dummies(f))), maxColumns+1)
 		}
 	}
 	return int(n)
+}
+
+// expand returns a term for each of those columns. In it a dummy is the function of
+// its category that bears the name of its level.
+func (x columnIndex) expand(t Term) []Term {
+	columns, colon := []Term{{}}, ""
+	for _, f := range t.Factors {
+		var longer []Term
+		multiply := func(name string) {
+			for _, c := range columns {
+				longer = append(longer, Term{c.Name + colon + name, append(slices.Clip(c.Factors), f)})
+			}
+		}
+		if x.isCategory(f) {
+			for _, level := range x.dummies(f) {
+				f.Function = level
+				multiply(printable(f.Column) + "[" + printable(level) + "]")
+			}
+		} else {
+			multiply(printable(f.String()))
+		}
+		columns, colon = longer, ":"
+	}
+	return columns
 }
 
 // Widths returns the number of columns of each term.
 func (s Schema) Widths() (widths []int) {
 	index := s.index()
 	for _, t := range s.terms() {
-		widths = append(widths, s.width(t, index))
+		widths = append(widths, index.width(t))
 	}
 	return widths
 }
@@ -93,14 +122,14 @@ func (s Schema) Widths() (widths []int) {
 // Subset returns the schema of some columns of the design, which rise and
 // split no term.
 func (s Schema) Subset(columns []int) Schema {
-	subset, index, used, next := s, s.index(), map[string]bool{}, 0
+	subset, index, used, end := s, s.index(), map[string]bool{}, 0
 	subset.Terms = nil
 	for _, t := range s.terms() {
-		n := s.width(t, index)
-		if next += n; len(columns) == 0 || columns[0] >= next {
+		end += index.width(t)
+		if _, kept := slices.BinarySearch(columns, end-1); !kept {
 			continue
 		}
-		if columns = columns[n:]; s.Terms != nil {
+		if s.Terms != nil {
 			subset.Terms = append(subset.Terms, t)
 		}
 		for _, f := range t.Factors {
@@ -116,13 +145,14 @@ func (s Schema) checkTerms() error {
 	index := s.index()
 	for _, t := range s.terms() {
 		for _, f := range t.Factors {
-			if j, ok := index[f.Column]; !ok {
+			if index[f.Column] == nil {
 				return fmt.Errorf("the term %s has the unknown column %s", quote(t.Name), quote(f.Column))
-			} else if s.Columns[j].Kind == Category && !f.plain() {
+			}
+			if index.isCategory(f) && !f.plain() {
 				return fmt.Errorf("the term %s needs numbers, but column %s is a category", quote(t.Name), quote(f.Column))
 			}
 		}
-		if n := s.width(t, index); n == 0 || n > maxColumns {
+		if n := index.width(t); n == 0 || n > maxColumns {
 			return fmt.Errorf("the term %s must have from 1 to %d columns", quote(t.Name), maxColumns)
 		}
 		if err := t.check(); err != nil {
@@ -130,31 +160,4 @@ func (s Schema) checkTerms() error {
 		}
 	}
 	return nil
-}
-
-// Validate checks a schema that was loaded from outside.
-func (s Schema) Validate() error {
-	for _, c := range s.Columns {
-		switch {
-		case !slices.Contains([]Kind{Number, Date, Time, Category}, c.Kind):
-			return fmt.Errorf("%s is of the unknown kind %s", quote(c.Name), quote(string(c.Kind)))
-		case (c.Kind == Time) == c.Origin.IsZero():
-			return errors.New(quote(c.Name) + " has an impossible origin")
-		case (c.Kind == Category) != (len(c.Levels) > 0), len(c.Levels) > maxLevels, len(indexOf(c.Levels)) != len(c.Levels):
-			return errors.New(quote(c.Name) + " has an impossible list of levels")
-		}
-	}
-	if s.Response != nil {
-		return cmp.Or(s.Response.check(), s.checkTerms())
-	}
-	return s.checkTerms()
-}
-
-// indexOf maps each string to its place.
-func indexOf(list []string) map[string]int {
-	index := make(map[string]int, len(list))
-	for i, s := range list {
-		index[s] = i
-	}
-	return index
 }

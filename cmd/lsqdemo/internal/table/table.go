@@ -125,7 +125,7 @@ type gapCount struct {
 func (t *Table) Gaps(terms Schema) (gaps []plain.Tally) {
 	index, listed := terms.index(), map[string]bool{}
 	for _, g := range t.gaps { // the largest first, so that a column with two uses has its worse count
-		if _, inTerms := index[g.Name]; (inTerms || g.role != predictor) && !listed[g.Name] {
+		if used := g.role != predictor || index[g.Name] != nil; used && !listed[g.Name] {
 			gaps, listed[g.Name] = append(gaps, g.Tally), true
 		}
 	}
@@ -158,9 +158,4 @@ func keep[T any](rows []T, width int, columns []int) []T {
 		}
 	}
 	return kept
-}
-
-// Read reads the whole of a file.
-func Read(f File, spec Spec) (*Table, error) {
-	return newReader(f, spec).read()
 }

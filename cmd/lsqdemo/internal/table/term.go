@@ -39,6 +39,14 @@ func (t Term) plain() bool {
 	return len(t.Factors) == 1 && t.Factors[0].plain() && t.Name == t.Factors[0].Column
 }
 
+// columns returns the names of those that t uses.
+func (t Term) columns() (names []string) {
+	for _, f := range t.Factors {
+		names = append(names, f.Column)
+	}
+	return names
+}
+
 var (
 	powerSyntax    = regexp.MustCompile(`^(.+?)\s*\^\s*(-?\d+)$`)
 	functionSyntax = regexp.MustCompile(`^(log|sqrt)\(\s*(.+?)\s*\)$`)
@@ -116,7 +124,8 @@ func keysOf(terms []Term) map[string]bool {
 // lowered returns t with one power less of factor i.
 func (t Term) lowered(i int) Term {
 	factors := slices.Clone(t.Factors)
-	if factors[i].Power--; factors[i].Power == 0 {
+	factors[i].Power--
+	if factors[i].Power == 0 {
 		factors = slices.Delete(factors, i, i+1)
 	}
 	return Term{Factors: factors}
@@ -124,9 +133,13 @@ func (t Term) lowered(i int) Term {
 
 // HasPart reports whether t is an interaction of part with something.
 func (t Term) HasPart(part Term) bool {
-	return len(part.Factors) < len(t.Factors) && !slices.ContainsFunc(part.Factors, func(f Factor) bool {
-		return !slices.ContainsFunc(t.Factors, func(g Factor) bool { g.AllLevels = f.AllLevels; return g == f })
-	})
+	for _, f := range part.Factors {
+		same := func(g Factor) bool { return g.Column == f.Column && g.Function == f.Function && g.Power == f.Power }
+		if !slices.ContainsFunc(t.Factors, same) {
+			return false
+		}
+	}
+	return len(part.Factors) < len(t.Factors)
 }
 
 // String writes f as it is typed.
@@ -163,14 +176,13 @@ func (f Factor) at(x float64) (wide.Float, error) {
 			base.Lo = (1 - one.Hi - one.Lo) / x
 		}
 	}
-	for k := max(f.Power, -f.Power); k > 0; k, base = k/2, times(base, base) {
-		if k == 1 {
-			return times(power, base), nil
-		} else if k%2 == 1 {
+	for k := max(f.Power, -f.Power); k > 1; k /= 2 { // by repeated squaring
+		if k%2 == 1 {
 			power = times(power, base)
 		}
+		base = times(base, base)
 	}
-	return power, nil
+	return times(power, base), nil
 }
 
 // times falls back on plain precision near overflow, where the doubled one fails.

@@ -10,19 +10,19 @@ import (
 
 // judgeValues settles the notation of a column of numbers or dates.
 func (r *reader) judgeValues(c *column, was Kind, held []*chunk) error {
-	if c.kind = cmp.Or(was, Number); c.style == anyStyle {
+	c.kind = cmp.Or(was, Number)
+	if c.style == anyStyle { // it has no values yet
 		return nil
 	}
-	first, kind := c.narrowed[0], Number
-	if c.fits&anyNumber == 0 && c.fits&anyDate != 0 {
-		kind = Date
-	} else if c.texts == c.gapSigns && was != Number && c != r.weights && (r.Dates != "none" || was != "") {
+	first, kind := c.narrowed[0], c.fits.kind()
+	datesAllowed := was == Date || was == Time || was == "" && r.Dates != "none"
+	if kind == Number && c.onlyPlain() && datesAllowed && c != r.weights {
 		dates, stray := c.compactDates(held, len(r.columns))
 		switch evident := evidentDates(dates, stray); {
 		case stray.line == 0 && (evident || was != ""):
 			kind, c.compact, c.waiting = Date, true, dates
 		case evident && was == "":
-			return r.cellError(c, stray.line, "%s is not a date, unlike %.0f; correct it, or name it with -na if it marks a missing value (if they are all numbers, pass -dates none)", quote(stray.text), *dates[0].value)
+			return r.cellError(c, stray.line, "%s is not a date, unlike %.0f; %s (if they are all numbers, pass -dates none)", quote(stray.text), *dates[0].value, mendCell)
 		default:
 			first = stray
 		}
@@ -62,10 +62,9 @@ func (r *reader) settle(c *column) error {
 	if c.compact || options.single() && options&anyNumber == 0 {
 		return nil
 	}
-	presumed := c.first(1<<pointOrThousands | 1<<commaOrThousands)
-	doubt := presumed
+	doubt := c.presumed
 	if !options.single() {
-		if i := slices.IndexFunc(c.waiting, func(s cell) bool { return !s.gap && options.differOn(s.text) }); i >= 0 {
+		if i := slices.IndexFunc(c.waiting, func(s cell) bool { return !s.placeholder && options.differOn(s.text) }); i >= 0 {
 			doubt = c.waiting[i]
 		}
 	}
@@ -80,7 +79,7 @@ func (r *reader) settle(c *column) error {
 	switch {
 	case options&anyDate != 0 && !options.single():
 		return r.cellError(c, doubt.line, "%s is ambiguous, and no other date settles the order; pass -dates dmy, -dates mdy or -dates ymd", quote(doubt.text))
-	case !options.single() || presumed.line > 0 && options != r.presumedMark():
+	case !options.single() || c.presumed.line > 0 && options != r.presumedMark():
 		return r.cellError(c, doubt.line, "%s is ambiguous, since its mark may separate thousands; name the decimal mark with -decimal point or -decimal comma", quote(doubt.text))
 	}
 	c.fits = options
@@ -151,7 +150,7 @@ func (c *column) span(order notation, enough float64) (earliest time.Time, days 
 // resolve gives the waiting cells their values.
 func (c *column) resolve() {
 	for _, s := range c.waiting {
-		if s.gap {
+		if s.placeholder {
 			*s.value = math.NaN()
 		} else if c.kind == Time {
 			t, _ := readDate(s.text, c.notation())

@@ -14,15 +14,18 @@ import (
 // garbage costs little, and keeps the peak close to the size of the design.
 const releaseBytes = 16 << 20
 
+// Read reads the whole of a file.
+func Read(f File, spec Spec) (*Table, error) { return newReader(f, spec).read() }
+
 // read keeps all chunks, since the size of the design is known only at the end.
 func (r *reader) read() (t *Table, err error) {
 	if err := r.open(); err != nil {
 		return nil, err
 	}
 	err = r.scan(math.MaxInt, func(all []*chunk) error {
-		s, err := r.describe(all)
+		d, err := r.newDesign(all)
 		if err == nil {
-			t, err = r.assemble(r.newDesign(s), all)
+			t, err = d.assemble(all)
 		}
 		return err
 	})
@@ -30,9 +33,9 @@ func (r *reader) read() (t *Table, err error) {
 }
 
 // assemble moves the chunks into a table, and gives back their memory as it goes.
-func (r *reader) assemble(d *design, rest []*chunk) (*Table, error) {
+func (d *design) assemble(rest []*chunk) (*Table, error) {
 	t := d.summary()
-	d.resize(t, r.rows)
+	d.resize(t, d.rows)
 	for len(rest) > 0 {
 		n := 0
 		for bytes := 0; n < len(rest) && bytes < releaseBytes; n++ {
