@@ -37,7 +37,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return exitOK
 	}
 	tell(stderr, err.Error())
-	if errors.As(err, new(misuse)) || errors.Is(err, table.ErrSpec) || errors.Is(err, mat.ErrOption) {
+	if errors.As(err, new(misuse)) || errors.As(err, new(table.SpecError)) || errors.Is(err, mat.ErrOption) {
 		return exitMisuse
 	}
 	return exitFailure

@@ -1,11 +1,9 @@
 package plot
 
 import (
-	"fmt"
 	"io"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/numeric"
 	"github.com/qrfit/qrfit/internal/dist"
@@ -21,54 +19,44 @@ type Fit struct {
 	Standardized []float64 // internally studentized residuals
 	Leverage     []float64
 	Rank         int                  // the number of estimated coefficients
-	Label        func(row int) string // names an index of the slices; nil counts from 1
+	Label        func(row int) string // names an index of the slices
 }
 
 // Diagnostics draws four panels: residuals against fitted values, normal Q-Q,
 // scale-location, and standardized residuals against leverage with contours of
 // Cook's distance. Each names its most extreme rows.
 func Diagnostics(w io.Writer, title string, f Fit) error {
-	if n := len(f.Fitted); len(f.Residuals) != n || len(f.Standardized) != n || len(f.Leverage) != n {
-		return fmt.Errorf("plot: %d fitted values, %d residuals, %d standardized residuals and %d leverages",
-			n, len(f.Residuals), len(f.Standardized), len(f.Leverage))
-	}
-	if f.Label == nil {
-		f.Label = func(row int) string { return strconv.Itoa(row + 1) }
-	}
 	var p page
 	fitted := axisOver("Fitted value", f.Fitted)
 	standardized := axisOver("Standardized residual", f.Standardized)
 	frame := func(column, row float64) box { return box{92 + 486*column, 75 + 375*row, 390, 290} }
-	binned := []bool{
-		f.residuals(&p, frame(0, 0), fitted),
-		f.normalQQ(&p, frame(1, 0), standardized),
-		f.scaleLocation(&p, frame(0, 1), fitted),
-		f.influence(&p, frame(1, 1), standardized),
-	}
-	if !slices.Contains(binned, true) {
+	f.residuals(&p, frame(0, 0), fitted)
+	f.normalQQ(&p, frame(1, 0), standardized)
+	f.scaleLocation(&p, frame(0, 1), fitted)
+	f.influence(&p, frame(1, 1), standardized)
+	if !p.binned {
 		return p.write(w, title, 795)
 	}
 	p.densityKey(805)
 	return p.write(w, title, 825)
 }
 
-func (f Fit) residuals(on *page, b box, fitted axis) (binned bool) {
+func (f Fit) residuals(on *page, b box, fitted axis) {
 	p := on.panel(b, "Residuals against fitted values", fitted, axisOver("Residual", f.Residuals, 0))
-	binned = p.scatter(f.Fitted, f.Residuals)
+	p.scatter(f.Fitted, f.Residuals)
 	p.guide(0, 0)
 	// Without standardized residuals the fit is perfect, and the extremes are rounding.
 	if slices.ContainsFunc(f.Standardized, numeric.Finite) {
 		f.labelExtremes(p, f.Fitted, f.Residuals, f.Residuals)
 	}
-	return binned
 }
 
-func (f Fit) normalQQ(on *page, b box, standardized axis) (binned bool) {
+func (f Fit) normalQQ(on *page, b box, standardized axis) {
 	sorted := slices.DeleteFunc(slices.Clone(f.Standardized), func(v float64) bool { return !numeric.Finite(v) })
 	slices.Sort(sorted)
 	scores := normalScores(len(sorted))
 	p := on.panel(b, "Normal Q-Q", axisOver("Normal quantile", scores), standardized)
-	binned = p.scatter(scores, sorted)
+	p.scatter(scores, sorted)
 	if len(sorted) > 1 {
 		q1, q3 := quantile(sorted, 0.25), quantile(sorted, 0.75)
 		p.guide((q1+q3)/2, (q3-q1)/(2*dist.NormalQuantile(0.25)))
@@ -83,25 +71,23 @@ func (f Fit) normalQQ(on *page, b box, standardized axis) (binned bool) {
 			high--
 		}
 	}
-	return binned
 }
 
-func (f Fit) scaleLocation(on *page, b box, fitted axis) (binned bool) {
+func (f Fit) scaleLocation(on *page, b box, fitted axis) {
 	roots := make([]float64, len(f.Standardized))
 	for i, r := range f.Standardized {
 		roots[i] = math.Sqrt(math.Abs(r))
 	}
 	p := on.panel(b, "Scale-location", fitted, axisOver("√|Standardized residual|", roots, 0))
-	binned = p.scatter(f.Fitted, roots)
+	p.scatter(f.Fitted, roots)
 	f.labelExtremes(p, f.Fitted, roots, roots)
-	return binned
 }
 
-func (f Fit) influence(on *page, b box, standardized axis) (binned bool) {
+func (f Fit) influence(on *page, b box, standardized axis) {
 	p := on.panel(b, "Residuals against leverage", axisOver("Leverage", f.Leverage, 0), standardized)
-	binned = p.scatter(f.Leverage, f.Standardized)
+	p.scatter(f.Leverage, f.Standardized)
 	if !slices.ContainsFunc(f.Standardized, numeric.Finite) {
-		return binned
+		return
 	}
 	p.guide(0, 0)
 	if p.cookContour(0.5, f.Rank, warning) {
@@ -115,7 +101,6 @@ func (f Fit) influence(on *page, b box, standardized axis) (binned bool) {
 		cook[i] = f.Standardized[i] * f.Standardized[i] * h / (1 - h)
 	}
 	f.labelExtremes(p, f.Leverage, f.Standardized, cook)
-	return binned
 }
 
 // cookContour draws where Cook's distance r²h / (rank·(1−h)) has the given
@@ -147,14 +132,16 @@ func extremes(values []float64) []int {
 	var rows []int
 	least := 0.0
 	for i, v := range values {
-		if v = math.Abs(v); v <= least || !numeric.Finite(v) {
+		v = math.Abs(v)
+		if v <= least || !numeric.Finite(v) {
 			continue
 		}
 		at := len(rows)
 		for at > 0 && math.Abs(values[rows[at-1]]) < v {
 			at--
 		}
-		if rows = slices.Insert(rows, at, i); len(rows) >= labelledRows {
+		rows = slices.Insert(rows, at, i)
+		if len(rows) >= labelledRows {
 			rows = rows[:labelledRows]
 			least = math.Abs(values[rows[labelledRows-1]])
 		}

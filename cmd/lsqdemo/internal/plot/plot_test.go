@@ -212,10 +212,7 @@ func TestPathNamesItsSteps(t *testing.T) {
 	}
 }
 
-func TestErrors(t *testing.T) {
-	if (Fit{Fitted: []float64{1}}).picture(io.Discard) == nil || Screen(io.Discard, "", nil, []float64{1}) == nil {
-		t.Error("lengths that differ were accepted")
-	}
+func TestWriteErrorIsReturned(t *testing.T) {
 	reader, closed := io.Pipe()
 	reader.Close()
 	if err := sample(5).picture(closed); !errors.Is(err, io.ErrClosedPipe) {

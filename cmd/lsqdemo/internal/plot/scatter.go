@@ -20,8 +20,8 @@ var shades = [...]struct {
 	color string
 }{{1, "#5b9bd5"}, {3, "#3b7cbd"}, {10, "#255a9c"}, {30, "#1b3c78"}, {100, "#4a1f70"}, {300, "#a02a70"}, {1000, "#ee7096"}}
 
-// scatter draws the finite points, and reports whether it had to bin them.
-func (p *panel) scatter(xs, ys []float64) (binned bool) {
+// scatter draws the finite points, in bins if they are many.
+func (p *panel) scatter(xs, ys []float64) {
 	n := 0
 	for i, x := range xs {
 		if numeric.Finite(x) && numeric.Finite(ys[i]) {
@@ -33,6 +33,7 @@ func (p *panel) scatter(xs, ys []float64) (binned bool) {
 	case n == 0:
 		p.notice("Undefined for this fit")
 	case n > maxDots:
+		p.binned = true
 		p.density(xs, ys)
 	default:
 		radius, opacity := 3.0, 0.7
@@ -45,7 +46,6 @@ func (p *panel) scatter(xs, ys []float64) (binned bool) {
 			}
 		}
 	}
-	return n > maxDots
 }
 
 // density draws a dot on every bin that holds a point, the fullest on top.

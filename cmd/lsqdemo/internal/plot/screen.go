@@ -14,9 +14,6 @@ import (
 // are more, the curve of them all by rank. The columns may come in any order;
 // those whose R² is NaN are only counted.
 func Screen(w io.Writer, title string, names []string, r2 []float64) error {
-	if len(names) != len(r2) {
-		return fmt.Errorf("plot: %d names for %d values of R²", len(names), len(r2))
-	}
 	var ranked []int
 	for j, v := range r2 {
 		if numeric.Finite(v) {

@@ -29,7 +29,10 @@ const style = `text{font-family:sans-serif;font-size:12px;fill:#222}` +
 
 // A page collects the elements of a picture. Coordinates are pixels from the
 // top left corner.
-type page struct{ body bytes.Buffer }
+type page struct {
+	body   bytes.Buffer
+	binned bool // some points are, so their shades need a key
+}
 
 func (p *page) printf(format string, args ...any) { fmt.Fprintf(&p.body, format, args...) }
 

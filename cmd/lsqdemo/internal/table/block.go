@@ -40,8 +40,8 @@ type chunk struct {
 	filled   int       // rows, less the empty ones at the end
 	values   []float64 // rows × columns, row-major
 	lines    lineIndex
-	labels   labelList      // empty unless they are kept
-	digest   *totals.Digest // nil if out of date
+	labels   labelList    // empty unless they are kept
+	sums     *totals.Sums // nil if out of date
 }
 
 // A cell is a text from the file, with the place for its value.

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -11,17 +10,12 @@ import (
 	"github.com/qrfit/qrfit/internal/plain"
 )
 
-// ErrSpec matches, with [errors.Is], the errors that are mended by asking for
-// other columns: a name that the file lacks, or one with two conflicting uses.
-var ErrSpec = errors.New("wrong choice of columns")
-
-type specError struct{ error }
-
-func (specError) Is(target error) bool { return target == ErrSpec }
+// A SpecError is mended by asking for other columns: the file lacks a name, or one has two conflicting uses.
+type SpecError struct{ error }
 
 // misusef reports a fault of the spec.
 func (f *File) misusef(format string, args ...any) error {
-	return specError{f.errorf(0, format, args...)}
+	return SpecError{f.errorf(0, format, args...)}
 }
 
 // errorf reports a fault of the file, on a line unless that is 0.

@@ -119,7 +119,8 @@ func mostlyValues(levels []string, distinct bool) bool {
 		case s.fits&anyNumber == 0 || !many && (s.unit != "" || s.fits&signsOnly != 0):
 			continue
 		}
-		if units[s.unit]++; 2*units[s.unit] > len(levels) {
+		units[s.unit]++
+		if 2*units[s.unit] > len(levels) {
 			return true
 		}
 	}

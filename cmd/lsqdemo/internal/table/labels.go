@@ -2,32 +2,6 @@ package table
 
 import "slices"
 
-// A labelList holds a text for each row, end to end.
-type labelList struct {
-	text []byte
-	ends []int
-}
-
-func (l *labelList) add(label string) {
-	l.text = append(l.text, label...)
-	l.ends = append(l.ends, len(l.text))
-}
-
-func (l *labelList) extend(more labelList) {
-	for _, end := range more.ends {
-		l.ends = append(l.ends, len(l.text)+end)
-	}
-	l.text = append(l.text, more.text...)
-}
-
-func (l *labelList) at(row int) string {
-	start := 0
-	if row > 0 {
-		start = l.ends[row-1]
-	}
-	return Escape(string(l.text[start:l.ends[row]]))
-}
-
 // isIndexName reports whether R or pandas gives this name to row labels.
 func isIndexName(name string) bool { return name == "" || name == "rownames" || name == "Unnamed: 0" }
 

@@ -30,7 +30,7 @@ func (r *reader) noColumn(name string) error {
 	if strings.ContainsAny(name, "(^*+") {
 		hint += " (a term is a column, log(a), sqrt(a), a whole power such as a^2, or a:b)"
 	}
-	return specError{r.errorf(r.header.line, "there is no column %s; %s", quote(name), hint)}
+	return SpecError{r.errorf(r.header.line, "there is no column %s; %s", quote(name), hint)}
 }
 
 // matchCase gives a column the name by which it is asked for, if only the letter case differs.

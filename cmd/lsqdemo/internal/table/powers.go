@@ -125,7 +125,8 @@ func separation(values []float64, ratio float64, degree int) float64 {
 			before[i] = (u-alpha)*current[i] - beta*before[i]
 			squares += before[i] * before[i]
 		}
-		if beta = math.Sqrt(squares / n); beta < breakdown {
+		beta = math.Sqrt(squares / n)
+		if beta < breakdown {
 			break
 		}
 		for i := range before {

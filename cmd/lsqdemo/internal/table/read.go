@@ -53,7 +53,8 @@ func (d *design) assemble(rest []*chunk) (*Table, error) {
 		if err := cmp.Or(faults...); err != nil {
 			return nil, err
 		}
-		if rest = rest[n:]; len(rest) > 0 {
+		rest = rest[n:]
+		if len(rest) > 0 {
 			debug.FreeOSMemory()
 		}
 	}

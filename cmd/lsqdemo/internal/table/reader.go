@@ -111,7 +111,7 @@ func (r *reader) checkTotals(held []*chunk, last bool) error {
 		return nil
 	}
 	for _, k := range held {
-		r.totals.Add(k.values, k.digest, k.lines.line)
+		r.totals.Add(k.values, k.sums, k.lines.line)
 	}
 	if last {
 		if line, from, to := r.totals.Find(func(j int) bool { return r.columns[j].kind == Number }); line > 0 {
@@ -160,7 +160,7 @@ func (r *reader) launch(b *block) {
 		b.values = resized(b.values, n)
 		err := b.parse()
 		if err == nil && r.totals != nil {
-			b.digest = r.totals.Digest(b.values)
+			b.sums = r.totals.Sum(b.values)
 		}
 		b.parsed <- err
 	}()
@@ -179,7 +179,7 @@ func (r *reader) absorb(b *block) {
 		c := r.columns[s.column]
 		r.addText(c, s)
 		if c.fits&(anyNumber|boolean) != 0 && !c.literal { // its value may yet change
-			b.digest = nil
+			b.sums = nil
 		}
 	}
 }

@@ -204,8 +204,8 @@ func TestWrongSpec(t *testing.T) {
 	} {
 		_, err := Read(file("y,Salary,yrs.service\n1,2,3\n"), spec)
 		wantError(t, err, want)
-		if !errors.Is(err, ErrSpec) {
-			t.Errorf("%v is not ErrSpec", err)
+		if !errors.As(err, new(SpecError)) {
+			t.Errorf("%v is no SpecError", err)
 		}
 	}
 }

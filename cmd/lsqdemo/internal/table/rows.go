@@ -17,3 +17,29 @@ func (x lineIndex) line(row int) int {
 	from := x[sort.Search(len(x), func(i int) bool { return x[i].row > row })-1]
 	return from.line + row - from.row
 }
+
+// A labelList holds a text for each row, end to end.
+type labelList struct {
+	text []byte
+	ends []int
+}
+
+func (l *labelList) add(label string) {
+	l.text = append(l.text, label...)
+	l.ends = append(l.ends, len(l.text))
+}
+
+func (l *labelList) extend(more labelList) {
+	for _, end := range more.ends {
+		l.ends = append(l.ends, len(l.text)+end)
+	}
+	l.text = append(l.text, more.text...)
+}
+
+func (l *labelList) at(row int) string {
+	start := 0
+	if row > 0 {
+		start = l.ends[row-1]
+	}
+	return Escape(string(l.text[start:l.ends[row]]))
+}
