@@ -64,10 +64,11 @@ func (j *job) checkNames(names []string) error {
 // add moves the observations of a batch to its front, counts the other rows,
 // and adds the observations to sum.
 func (o *observations) add(sum *lsq.Accumulator, batch *table.Table) error {
-	n, width, weighted := 0, len(batch.Names), batch.Weights != nil
+	n, width := 0, len(batch.Names)
+	var weights []float64
 	for i, y := range batch.Y {
 		x, weight := batch.X[i*width:][:width], 1.0
-		if weighted {
+		if batch.Weights != nil {
 			weight = batch.Weights[i]
 		}
 		switch {
@@ -78,15 +79,11 @@ func (o *observations) add(sum *lsq.Accumulator, batch *table.Table) error {
 		default:
 			copy(batch.X[n*width:], x)
 			batch.Y[n] = y
-			if weighted {
-				batch.Weights[n] = weight
+			if batch.Weights != nil {
+				weights = append(batch.Weights[:n], weight)
 			}
 			n++
 		}
 	}
-	var opts []lsq.Option
-	if weighted {
-		opts = append(opts, lsq.Weights(batch.Weights[:n]))
-	}
-	return sum.Add(mat.NewDense(n, width, batch.X[:n*width]), batch.Y[:n], opts...)
+	return sum.Add(mat.NewDense(n, width, batch.X[:n*width]), batch.Y[:n], lsq.Weights(weights))
 }

@@ -60,11 +60,7 @@ func (j *job) forecast(m *model) (*result, error) {
 
 // add predicts a batch of rows.
 func (f *forecast) add(batch *table.Table) error {
-	var opts []stats.Option
-	if batch.Weights != nil {
-		opts = append(opts, stats.Weights(batch.Weights))
-	}
-	predictions, err := f.Fit.PredictIntervals(design(batch), f.level, opts...)
+	predictions, err := f.Fit.PredictIntervals(design(batch), f.level, stats.Weights(batch.Weights))
 	if err != nil || !f.describes(batch.Names) {
 		return fmt.Errorf("%s: the model is damaged: its columns are not those of its fit", f.modelPath)
 	}

@@ -27,33 +27,26 @@ func terminal(w io.Writer) io.Writer {
 func startProgress(w io.Writer, delay time.Duration) *progress {
 	p := new(progress)
 	p.show("starting")
-	quit, done := make(chan struct{}), make(chan struct{})
-	p.stop = sync.OnceFunc(func() {
-		close(quit)
-		<-done
-	})
+	start, width, quit := time.Now(), 0, make(chan struct{})
 	go func() {
-		defer close(done)
-		p.redraw(w, delay, quit)
-	}()
-	return p
-}
-
-func (p *progress) redraw(w io.Writer, delay time.Duration, quit <-chan struct{}) {
-	start, width := time.Now(), 0
-	for ; ; delay = 200 * time.Millisecond {
-		select {
-		case <-time.After(delay):
-			line := fmt.Sprintf("%.0f s: %s", time.Since(start).Seconds(), p.status.Load())
-			width = max(width, len(line))
-			fmt.Fprintf(w, "\r%-*s", width, line)
-		case <-quit:
-			if width > 0 {
-				fmt.Fprintf(w, "\r%*s\r", width, "")
+		for ; ; delay = 200 * time.Millisecond {
+			select {
+			case <-time.After(delay):
+				line := fmt.Sprintf("%.0f s: %s", time.Since(start).Seconds(), p.status.Load())
+				width = max(width, len(line))
+				fmt.Fprintf(w, "\r%-*s", width, line)
+			case <-quit:
+				return
 			}
-			return
 		}
-	}
+	}()
+	p.stop = sync.OnceFunc(func() {
+		quit <- struct{}{} // which waits for a line that is being drawn
+		if width > 0 {
+			fmt.Fprintf(w, "\r%*s\r", width, "")
+		}
+	})
+	return p
 }
 
 func (p *progress) show(status string) { p.status.Store(status) }

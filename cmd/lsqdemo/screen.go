@@ -6,7 +6,6 @@ import (
 
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/plot"
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
-	"github.com/qrfit/qrfit/internal/plain"
 	"github.com/qrfit/qrfit/stats"
 )
 
@@ -26,21 +25,6 @@ func (j *job) screen() (*result, error) {
 		return nil, j.named(err)
 	}
 	s.Notes = slices.Concat(data.Notes, s.Notes)
-	draw := func(w io.Writer) error { return drawScreen(w, s, given) }
+	draw := func(w io.Writer) error { return plot.Screen(w, s, len(given)) }
 	return &result{text: s.Table(j.top), report: reportScreen(s), files: map[string]writer{j.plotPath: draw}}, nil
-}
-
-func drawScreen(w io.Writer, s *stats.Screening, given []int) error {
-	var names []string
-	var r2 []float64
-	for _, c := range s.Columns {
-		if _, isGiven := slices.BinarySearch(given, c.Index); !isGiven {
-			names, r2 = append(names, c.Name), append(r2, c.R2)
-		}
-	}
-	title := "Screening for " + s.Response
-	if len(given) > 0 {
-		title += ": partial R², given " + plain.Count(len(given), "term")
-	}
-	return plot.Screen(w, title, names, r2)
 }

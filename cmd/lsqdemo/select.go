@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -56,7 +55,7 @@ func (j *job) selectTerms() (*result, error) {
 	}
 	r := j.fitResult(data.Table, terms, s.Fit, d)
 	r.text, r.report = s.Summary()+"\n"+r.text, reportSelection(s, r.report)
-	r.files[j.plotPath] = func(w io.Writer) error { return drawPath(w, s) }
+	r.files[j.plotPath] = func(w io.Writer) error { return plot.Path(w, s) }
 	return r, nil
 }
 
@@ -84,27 +83,4 @@ func (j *job) diagnose(data *table.Table, fit *stats.Fit) (*stats.Diagnostics, e
 		}
 	}
 	return stats.Diagnose(design(data), y, j.options(data)...)
-}
-
-// drawPath names the rows of each model if they differ. A criterion falls as rows
-// go, so it then draws the sum of the changes, each of which is on the same rows.
-func drawPath(w io.Writer, s *stats.Selection) error {
-	gappy := slices.ContainsFunc(s.Steps, func(step stats.Step) bool { return step.N != s.Start.N })
-	axis, sum := s.Criterion.String(), s.Start.Criterion
-	summed := gappy && axis != "p"
-	if summed {
-		axis += fmt.Sprintf(" on %d rows, plus each move's change on its own rows", s.Start.N)
-	}
-	steps := convert(s.Steps, func(step stats.Step) plot.Step {
-		drawn := plot.Step{Term: step.Term, Dropped: step.Action == "drop", Criterion: step.Criterion}
-		if summed {
-			sum += step.Change
-			drawn.Criterion = sum
-		}
-		if gappy {
-			drawn.Rows = step.N
-		}
-		return drawn
-	})
-	return plot.Path(w, s.Method+" selection for "+s.Fit.Response, axis, s.Start.Criterion, steps)
 }

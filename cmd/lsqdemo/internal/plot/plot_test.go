@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/qrfit/qrfit/internal/plain"
+	"github.com/qrfit/qrfit/stats"
 )
 
 var nan = math.NaN()
@@ -61,6 +62,19 @@ func draw(t *testing.T, picture func(io.Writer) error) (texts []string) {
 }
 
 func (f Fit) picture(w io.Writer) error { return Diagnostics(w, "fit", f) }
+
+func screening(names []string, r2 []float64) func(io.Writer) error {
+	s := new(stats.Screening)
+	for j, name := range names {
+		s.Columns = append(s.Columns, stats.ScreenedColumn{Name: name, R2: r2[j]})
+	}
+	return func(w io.Writer) error { return Screen(w, s, 0) }
+}
+
+func selection(response string, start stats.Step, steps ...stats.Step) func(io.Writer) error {
+	s := &stats.Selection{Method: "Forward", Start: start, Steps: steps, Fit: &stats.Fit{Response: response}}
+	return func(w io.Writer) error { return Path(w, s) }
+}
 
 func expect(t *testing.T, texts []string, text string, times int) {
 	t.Helper()
@@ -176,11 +190,11 @@ func TestNamesStayText(t *testing.T) {
 		"体重 (kg)":                  "体重 (kg)",
 		strings.Repeat("体", 50000): strings.Repeat("体", 11) + "…" + strings.Repeat("体", 10),
 	} {
-		expect(t, draw(t, func(w io.Writer) error { return Screen(w, "", []string{name}, []float64{0.5}) }), want, 1)
+		expect(t, draw(t, screening([]string{name}, []float64{0.5})), want, 1)
 		f := sample(5)
 		f.Label = func(int) string { return name }
 		draw(t, func(w io.Writer) error { return Diagnostics(w, name, f) })
-		draw(t, func(w io.Writer) error { return Path(w, name, name, 1, []Step{{Term: name}}) })
+		draw(t, selection(name, stats.Step{Criterion: 1}, stats.Step{Term: name}))
 	}
 	if got := shorten("e"+strings.Repeat("\u0301", 10000), 20); len(got) > 200 || plain.Width(got) > 20 {
 		t.Errorf("a pile of accents was shortened to %d bytes", len(got))
@@ -192,23 +206,25 @@ func TestScreenRanks(t *testing.T) {
 	for j := range 5000 {
 		names, r2 = append(names, "x"+strconv.Itoa(j)), append(r2, float64(j/2)/5000)
 	}
-	texts := draw(t, func(w io.Writer) error { return Screen(w, "", names, r2) })
+	texts := draw(t, screening(names, r2))
 	expect(t, texts, "All 5,000 columns", 1)
 	expect(t, texts, "R² is undefined for 1 other column", 1)
 	shown := slices.DeleteFunc(texts, func(s string) bool { return s[0] != 'x' })
 	if len(shown) != shortList || !slices.Equal(shown[:3], []string{"x4998", "x4999", "x4996"}) {
 		t.Errorf("shown: %v", shown)
 	}
-	expect(t, draw(t, func(w io.Writer) error { return Screen(w, "", nil, nil) }), "0 columns", 1)
+	expect(t, draw(t, screening(nil, nil)), "0 columns", 1)
 }
 
 func TestPathNamesItsSteps(t *testing.T) {
 	for _, n := range []int{0, 1, 300, 1500} {
-		steps := slices.Repeat([]Step{{"a", false, 5, 0}, {"a", true, math.Inf(-1), 12}}, n)
-		texts := draw(t, func(w io.Writer) error { return Path(w, "", "BIC", nan, steps) })
-		expect(t, texts, "start", 1)
-		expect(t, texts, "+ a", min(n, maxNamedSteps/2))
-		expect(t, texts, "− a (12 rows)", min(n, maxNamedSteps/2))
+		steps := slices.Repeat([]stats.Step{{Action: "add", Term: "a", N: 12, Criterion: 5}, {Action: "drop", Term: "a", N: 12, Criterion: math.Inf(-1)}}, n)
+		for startRows, suffix := range map[int64]string{12: "", 15: " (12 rows)"} {
+			texts := draw(t, selection("", stats.Step{N: startRows, Criterion: nan}, steps...))
+			expect(t, texts, "start", 1)
+			expect(t, texts, "+ a"+suffix, min(n, maxNamedSteps/2))
+			expect(t, texts, "− a"+suffix, min(n, maxNamedSteps/2))
+		}
 	}
 }
 
@@ -232,7 +248,10 @@ func BenchmarkDiagnostics(b *testing.B) {
 
 func ExamplePath() {
 	var svg strings.Builder
-	err := Path(&svg, "Selection for mpg", "BIC", 208.2, []Step{{Term: "wt", Criterion: 167}, {Term: "cyl", Criterion: 158.4}})
+	err := Path(&svg, &stats.Selection{
+		Method: "Forward", Fit: &stats.Fit{Response: "mpg"}, Start: stats.Step{Criterion: 208.2},
+		Steps: []stats.Step{{Term: "wt", Criterion: 167}, {Term: "cyl", Criterion: 158.4}},
+	})
 	fmt.Println(err, strings.Contains(svg.String(), ">+ cyl<"))
 	// Output: <nil> true
 }

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"html"
 	"io"
-	"unicode/utf8"
+	"sort"
 
 	"github.com/qrfit/qrfit/internal/plain"
 )
@@ -30,8 +30,9 @@ const style = `text{font-family:sans-serif;font-size:12px;fill:#222}` +
 // A page collects the elements of a picture. Coordinates are pixels from the
 // top left corner.
 type page struct {
-	body   bytes.Buffer
-	binned bool // some points are, so their shades need a key
+	body    bytes.Buffer
+	listTop float64 // below the overview, or 0 if there is none
+	binned  bool    // some points are, so their shades need a key
 }
 
 func (p *page) printf(format string, args ...any) { fmt.Fprintf(&p.body, format, args...) }
@@ -70,19 +71,10 @@ func shorten(s string, cells int) string {
 	if fits(s, cells) {
 		return s
 	}
-	var head, tail string
-	for i := range s {
-		if !fits(s[:i], cells/2) {
-			break
-		}
-		head = s[:i]
-	}
-	for i := len(s); i > len(head) && fits(s[i:], (cells-1)/2); {
-		tail = s[i:]
-		_, size := utf8.DecodeLastRuneInString(s[:i])
-		i -= size
-	}
-	return head + "…" + tail
+	runes := []rune(s)
+	head := sort.Search(len(runes), func(i int) bool { return !fits(string(runes[:i+1]), cells/2) })
+	tail := sort.Search(len(runes), func(i int) bool { return i > head && fits(string(runes[i:]), (cells-1)/2) })
+	return string(runes[:head]) + "…" + string(runes[tail:])
 }
 
 // count writes n with its noun, as in "1 row" and "20,000 rows".

@@ -9,6 +9,9 @@ import (
 
 // open reads the header and sets up the columns that the spec asks for.
 func (r *reader) open() error {
+	if r.predicting() {
+		return r.openSaved(*r.saved)
+	}
 	spec := r.spec
 	if err := r.readHeader(append(columnsIn(nil, spec.Response), spec.Response)); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"encoding/binary"
 	"math"
 	"math/bits"
 	"strconv"
@@ -69,7 +70,7 @@ func scanNumber(s string, start int, otherMark byte) (v float64, f form, end int
 	if whole+decimals == 0 {
 		return 0, text, start
 	}
-	fits := whole+decimals <= 19 || significantDigits(s[first:i]) <= 19
+	fits := whole+decimals <= 19 || len(strings.TrimLeft(s[first:i], "0.,")) <= 19 // in a uint64, less any leading zeros
 	exp := -decimals
 	if i < len(s) && s[i]|0x20 == 'e' {
 		var e int
@@ -105,10 +106,7 @@ func oneIf(b bool) int {
 func appendDigits(n uint64, s string, i int) (uint64, int) {
 	const ones = 0x0101010101010101
 	for i+8 <= len(s) {
-		b := s[i : i+8]
-		w := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-		w ^= '0' * ones
+		w := binary.LittleEndian.Uint64([]byte(s[i:i+8])) ^ '0'*ones
 		k := bits.TrailingZeros64((w|(w+(0x80-10)*ones))&(0x80*ones)) / 8 // the first byte above 9
 		w <<= uint(64 - 8*k)
 		// Join neighbours: digits into pairs, pairs into fours, fours into one number.
@@ -125,11 +123,6 @@ func appendDigits(n uint64, s string, i int) (uint64, int) {
 		n = n*10 + uint64(s[i]-'0')
 	}
 	return n, i
-}
-
-// significantDigits bounds the digits that follow a mantissa's leading zeros.
-func significantDigits(mantissa string) int {
-	return len(strings.TrimLeft(mantissa, "0.,"))
 }
 
 const maxExponent = 9999

@@ -19,14 +19,8 @@ func Read(f File, spec Spec) (*Table, error) { return newReader(f, spec).read() 
 
 // read keeps all chunks, since the size of the design is known only at the end.
 func (r *reader) read() (t *Table, err error) {
-	if err := r.open(); err != nil {
-		return nil, err
-	}
-	err = r.scan(math.MaxInt, func(all []*chunk) error {
-		d, err := r.newDesign(all)
-		if err == nil {
-			t, err = d.assemble(all)
-		}
+	err = r.scan(math.MaxInt, func(all []*chunk) (err error) {
+		t, err = r.design.assemble(all)
 		return err
 	})
 	return t, err

@@ -17,6 +17,7 @@ type reader struct {
 	rows    int
 	marks   notation       // the decimal marks of the columns that show theirs
 	totals  *totals.Finder // nil unless they are sought
+	design  *design        // nil until the columns have been judged
 	notes   []string
 
 	predictors                 map[string]*column
@@ -47,9 +48,12 @@ func (r *reader) notef(format string, args ...any) {
 	r.notes = append(r.notes, fmt.Sprintf(format, args...))
 }
 
-// scan hands the rest of the file's rows to use, in order. It holds them back
-// until there are more cells than the window, and judges the columns first.
+// scan hands the file's rows to use, in order. It holds them back until there
+// are more cells than the window, and those decide the design.
 func (r *reader) scan(window int, use func([]*chunk) error) error {
+	if err := r.open(); err != nil {
+		return err
+	}
 	var held []*chunk
 	for b, err := range r.parsedBlocks {
 		if err != nil {
@@ -85,7 +89,11 @@ func (r *reader) scan(window int, use func([]*chunk) error) error {
 func (r *reader) release(held []*chunk, last bool, use func([]*chunk) error) error {
 	fault := r.judgeAll(held)
 	// The label of a total is the likely cause of a fault among numbers or dates.
-	if err := cmp.Or(r.checkTotals(held, last), fault, r.checkWeights(held)); err != nil {
+	err := cmp.Or(r.checkTotals(held, last), fault, r.checkWeights(held))
+	if err == nil && r.design == nil {
+		r.design, err = r.newDesign(held)
+	}
+	if err != nil {
 		return err
 	}
 	return use(held)

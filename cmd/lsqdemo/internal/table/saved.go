@@ -17,10 +17,7 @@ func (s Schema) Stream(f File, spec Spec, use func(batch *Table) error) (*Table,
 	}
 	r := newReader(f, spec)
 	r.saved = &s
-	if err := r.openSaved(s); err != nil {
-		return nil, err
-	}
-	return r.batches(use)
+	return r.stream(use)
 }
 
 // openSaved reads the header and sets up the columns of a schema.

@@ -11,23 +11,12 @@ func Stream(f File, spec Spec, use func(batch *Table) error) (*Table, error) {
 }
 
 func (r *reader) stream(use func(*Table) error) (*Table, error) {
-	r.streaming = true
-	if err := r.open(); err != nil {
-		return nil, err
-	}
-	return r.batches(use)
-}
-
-// batches keeps to the design that the first chunks decide.
-func (r *reader) batches(use func(*Table) error) (*Table, error) {
 	const batchCells = 1 << 19 // dummies can make a chunk thousands of times wider
-	var d *design
+	r.streaming = true
 	var batch Table
-	err := r.scan(r.window, func(held []*chunk) (err error) {
-		if d == nil {
-			if d, err = r.newDesign(held); err != nil {
-				return err
-			}
+	err := r.scan(r.window, func(held []*chunk) error {
+		d := r.design
+		if batch.Rows == 0 {
 			batch = d.shape
 		}
 		step, width := batchCells/(len(batch.Names)+1)+1, len(r.columns)
@@ -48,5 +37,5 @@ func (r *reader) batches(use func(*Table) error) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	return d.summary(), nil
+	return r.design.summary(), nil
 }
