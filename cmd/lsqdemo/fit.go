@@ -49,21 +49,19 @@ func (j *job) regress(data observations) (*stats.Diagnostics, error) {
 }
 
 // fitResult returns what fit and select both make of a fit to a table of some terms.
-// Only -rows needs the diagnostics.
+// Only -rows shows the diagnostics.
 func (j *job) fitResult(data *table.Table, terms table.Schema, fit *stats.Fit, d *stats.Diagnostics) *result {
 	hasParts := func(t table.Term) bool { return slices.ContainsFunc(terms.Terms, t.HasPart) }
 	if i := slices.IndexFunc(terms.Terms, hasParts); i >= 0 { // a main effect is often misread
 		fit.Notes = append(fit.Notes, fmt.Sprintf("The parts of an interaction such as %q are estimated and tested where its other parts are 0 or at their baseline, not on average.", terms.Terms[i].Name))
 	}
-	if j.rowsPath != "" {
+	if j.rowsPath == "" {
+		d = nil
+	} else {
 		fit.Notes = append(fit.Notes, d.Notes...)
 	}
 	shown := uncentred(fit, terms)
-	report := reportFit(shown, j.level)
-	if j.rowsPath != "" {
-		report.addDiagnostics(d)
-	}
-	return &result{text: summary(shown, report), report: report, files: map[string]writer{
+	return &result{text: summary(shown, d, j.level), report: reportFit(shown, d, j.level), files: map[string]writer{
 		j.savePath: func(w io.Writer) error { return saveModel(w, data, terms, fit) },
 		j.rowsPath: func(w io.Writer) error { return writeRows(w, data, d) },
 	}}

@@ -38,7 +38,7 @@ type job struct {
 // A result is what a command found, in each form that it can take.
 type result struct {
 	text     string
-	report   any               // for -json; if nil, the text serves for that too
+	report   jsonObject        // for -json; if nil, the text serves for that too
 	files    map[string]writer // by the path that a flag gave
 	messages []string          // for standard error
 }
@@ -87,7 +87,7 @@ func (j *job) execute(stdin io.Reader, stdout, stderr io.Writer) error {
 		tell(stderr, j.file.Name+": "+message)
 	}
 	if j.json && found.report != nil {
-		return cmp.Or(err, writeJSON(stdout, found.report))
+		found.text = found.report.String()
 	}
 	_, failed := io.WriteString(stdout, found.text)
 	return cmp.Or(err, failed)

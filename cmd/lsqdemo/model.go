@@ -29,8 +29,9 @@ var currentModel = modelHeader{"lsqdemo.model", 2} // version 1 has fewer keys a
 
 // saveModel writes the model of a fit to a table of some terms.
 func saveModel(w io.Writer, data *table.Table, terms table.Schema, fit *stats.Fit) error {
-	terms.Columns = array(terms.Columns)
-	return writeJSON(w, model{currentModel, terms, maxLeverage(fit, data), fit})
+	encoder := newEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(model{currentModel, terms, maxLeverage(fit, data), fit})
 }
 
 func loadModel(path string) (*model, error) {

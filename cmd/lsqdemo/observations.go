@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
+	"github.com/qrfit/qrfit/internal/plain"
 	"github.com/qrfit/qrfit/lsq"
 	"github.com/qrfit/qrfit/mat"
 	"github.com/qrfit/qrfit/stats"
@@ -25,10 +27,8 @@ func (j *job) read() (o observations, err error) {
 		return j.accumulate()
 	}
 	j.spec.Labels = j.plotPath != "" || j.rowsPath != "" || j.covariance != "" // whose notes may name a row
-	if o.Table, err = table.Read(j.file, j.spec); err != nil {
-		return o, err
-	}
-	return o, j.checkNames(o.Names)
+	o.Table, err = table.Read(j.file, j.spec)
+	return o, err
 }
 
 // accumulate reads the file in constant memory.
@@ -36,9 +36,6 @@ func (j *job) accumulate() (o observations, err error) {
 	var sum *lsq.Accumulator
 	o.Table, err = table.Stream(j.file, j.spec, func(batch *table.Table) error {
 		if sum == nil {
-			if err := j.checkNames(batch.Names); err != nil {
-				return err
-			}
 			sum = lsq.NewAccumulator(len(batch.Names))
 		}
 		return j.named(o.add(sum, batch))
@@ -51,14 +48,6 @@ func (j *job) accumulate() (o observations, err error) {
 	}
 	o.snapshot = stats.FromAccumulator(sum)
 	return o, nil
-}
-
-// checkNames refuses a predictor that has the intercept's name.
-func (j *job) checkNames(names []string) error {
-	if j.spec.NoIntercept || !slices.Contains(names, "const") {
-		return nil
-	}
-	return j.named(errors.New(`column "const" has the name of the intercept; rename it, name the other predictors with -x, or pass -no-intercept if it is the constant`))
 }
 
 // add moves the observations of a batch to its front, counts the other rows,
@@ -86,4 +75,44 @@ func (o *observations) add(sum *lsq.Accumulator, batch *table.Table) error {
 		}
 	}
 	return sum.Add(mat.NewDense(n, width, batch.X[:n*width]), batch.Y[:n], lsq.Weights(weights))
+}
+
+// The library knows only the dummies and products of a design. Rows that are lost
+// are charged here to the columns of the file.
+
+// noteLostRows starts the notes of a fit of some terms with those on the rows that it lost.
+func (o *observations) noteLostRows(fit *stats.Fit, terms table.Schema) {
+	fit.Dropped += o.dropped
+	own := o.lostRows(fit.Dropped, terms)
+	// The library's note on dropped rows is the start of ours.
+	others := slices.DeleteFunc(fit.Notes, func(note string) bool { return own != nil && strings.HasPrefix(own[0], note) })
+	fit.Notes = append(own, others...)
+}
+
+// lostRows returns the notes on rows dropped for gaps in some terms, and on those that a stream left out.
+func (o *observations) lostRows(dropped int64, terms table.Schema) (notes []string) {
+	if dropped > 0 {
+		notes = append(notes, fmt.Sprintf("Dropped %s with missing values. The gaps are in %s.", plain.Count(dropped, "row"), o.mostGaps(terms)))
+	}
+	if o.weightless > 0 {
+		notes = append(notes, fmt.Sprintf("Left out %s of weight 0.", plain.Count(o.weightless, "row")))
+	}
+	return notes
+}
+
+// explain adds the gaps to an error about too few rows.
+func (o *observations) explain(err error) error {
+	if gaps := o.mostGaps(o.Schema); gaps != "" && errors.Is(err, mat.ErrTooFewRows) {
+		return fmt.Errorf("%w; the gaps are in %s", err, gaps)
+	}
+	return err
+}
+
+// mostGaps lists the columns with most gaps, among those that a fit of some terms uses.
+func (o *observations) mostGaps(terms table.Schema) string {
+	list, others := plain.Largest(o.Gaps(terms))
+	if others > 0 {
+		list += " and " + plain.Count(others, "other column")
+	}
+	return list
 }

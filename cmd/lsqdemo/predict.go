@@ -51,11 +51,12 @@ func (j *job) forecast(m *model) (*result, error) {
 	if m.Fit.Weighted && j.spec.Weights == "" {
 		notes = append(notes, "The model is weighted, so lower and upper are for an observation of weight 1; -weights gives each row its own.")
 	}
-	score, messages := f.score.report(), notes
-	if score != nil {
-		messages = append(slices.Clip(notes), score.describe(m.Fit.Response, j.level))
+	rest, messages := jsonObject{{"notes", array(notes)}}, notes
+	if f.score.responses.N > 0 {
+		score, text := f.score.report(m.Fit.Response, j.level)
+		rest, messages = slices.Insert(rest, 0, member{"score", score}), append(notes, text)
 	}
-	return &result{text: f.ending(score, notes), messages: messages}, nil
+	return &result{text: f.ending(rest), messages: messages}, nil
 }
 
 // add predicts a batch of rows.

@@ -37,7 +37,7 @@ func (f *forecast) appendCSV(text []byte, batch *table.Table, row int, figures f
 	}
 	text = strconv.AppendInt(text, int64(batch.Line(row)), 10)
 	for _, figure := range figures {
-		text = number(figure).append(append(text, ','), "")
+		text = appendNumber(append(text, ','), figure, "")
 	}
 	if batch.Labelled {
 		text = appendLabel(append(text, ','), batch.Label(row))
@@ -45,7 +45,7 @@ func (f *forecast) appendCSV(text []byte, batch *table.Table, row int, figures f
 	return append(text, '\n')
 }
 
-// appendJSON keeps to the layout of writeJSON.
+// appendJSON keeps to the layout of [jsonObject.String].
 func (f *forecast) appendJSON(text []byte, batch *table.Table, row int, figures figures) []byte {
 	if f.started {
 		text = append(text, ',')
@@ -55,7 +55,7 @@ func (f *forecast) appendJSON(text []byte, batch *table.Table, row int, figures 
 	}
 	text = strconv.AppendInt(append(text, "\n    {\n      \"line\": "...), int64(batch.Line(row)), 10)
 	for k, figure := range figures {
-		text = number(figure).append(appendKey(text, figureNames[k]), "null")
+		text = appendNumber(appendKey(text, figureNames[k]), figure, "null")
 	}
 	if batch.Labelled {
 		label, _ := json.Marshal(batch.Label(row))
@@ -69,14 +69,9 @@ func appendKey(text []byte, key string) []byte {
 }
 
 // ending closes the JSON with what is known only at the end.
-func (f *forecast) ending(score *scoreReport, notes []string) string {
+func (f *forecast) ending(rest jsonObject) string {
 	if !f.json {
 		return ""
 	}
-	var rest strings.Builder
-	writeJSON(&rest, struct { // which cannot fail
-		Score *scoreReport `json:"score,omitempty"`
-		Notes []string     `json:"notes"`
-	}{score, array(notes)})
 	return "\n  ]," + strings.TrimPrefix(rest.String(), "{")
 }

@@ -21,7 +21,7 @@ func writeRows(w io.Writer, data *table.Table, d *stats.Diagnostics) error {
 		for _, figure := range [...]float64{d.Fit.Fitted[i], d.Fit.Residuals[i], d.Studentized[i], d.Leverage[i], d.Cook[i]} {
 			text = append(text, ',')
 			if !math.IsNaN(d.Leverage[i]) {
-				text = number(figure).append(text, "")
+				text = appendNumber(text, figure, "")
 			}
 		}
 		text = append(text, '\n')

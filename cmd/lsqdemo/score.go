@@ -34,33 +34,16 @@ func (s *score) add(y float64, p stats.Prediction) {
 	}
 }
 
-type scoreReport struct {
-	N        int    `json:"n"`
-	RMSE     number `json:"rmse"`
-	R2       number `json:"r2"`
-	Coverage number `json:"coverage"`
-}
-
-// report returns nil if no row had both a response and a prediction.
-func (s *score) report() *scoreReport {
+// report returns the score for JSON and in words, once some row has had a response and a prediction.
+func (s *score) report(response string, level float64) (jsonObject, string) {
 	n := s.responses.N
-	if n == 0 {
-		return nil
+	rmse, r2, coverage := math.Sqrt(s.squaredErrors/float64(n)), 1-s.squaredErrors/s.responses.Squares, float64(s.covered)/float64(s.intervals)
+	text := fmt.Sprintf("Against %q on %s: RMSE %.6g", response, plain.Count(n, "row"), rmse)
+	if numeric.Finite(r2) {
+		text += fmt.Sprintf(", R² %.4f", r2)
 	}
-	r := &scoreReport{n, number(math.Sqrt(s.squaredErrors / float64(n))), number(math.NaN()), number(s.covered) / number(s.intervals)}
-	if s.responses.Squares > 0 {
-		r.R2 = number(1 - s.squaredErrors/s.responses.Squares)
+	if numeric.Finite(coverage) {
+		text += fmt.Sprintf(", and the %.12g%% prediction intervals cover %.1f%%", 100*level, 100*coverage)
 	}
-	return r
-}
-
-func (r *scoreReport) describe(response string, level float64) string {
-	text := fmt.Sprintf("Against %q on %s: RMSE %.6g", response, plain.Count(r.N, "row"), r.RMSE)
-	if numeric.Finite(float64(r.R2)) {
-		text += fmt.Sprintf(", R² %.4f", r.R2)
-	}
-	if numeric.Finite(float64(r.Coverage)) {
-		text += fmt.Sprintf(", and the %.12g%% prediction intervals cover %.1f%%", 100*level, 100*r.Coverage)
-	}
-	return text + "."
+	return jsonObject{{"n", n}, {"rmse", rmse}, {"r2", r2}, {"coverage", coverage}}, text + "."
 }

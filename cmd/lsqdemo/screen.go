@@ -25,6 +25,11 @@ func (j *job) screen() (*result, error) {
 		return nil, j.named(err)
 	}
 	s.Notes = slices.Concat(data.Notes, s.Notes)
-	draw := func(w io.Writer) error { return plot.Screen(w, s, len(given)) }
-	return &result{text: s.Table(j.top), report: reportScreen(s), files: map[string]writer{j.plotPath: draw}}, nil
+	r := &result{files: map[string]writer{j.plotPath: func(w io.Writer) error { return plot.Screen(w, s, len(given)) }}}
+	if j.json { // either takes a while, with many columns
+		r.report = reportScreen(s)
+	} else {
+		r.text = s.Table(j.top)
+	}
+	return r, nil
 }

@@ -116,16 +116,16 @@ func (b *block) parseRow(s string, at, line int, blank bool) (next, lastLine int
 		otherMark = '.'
 	}
 	row, label, lastLine := b.values[b.rows*len(b.columns):], "", line
-	fields, surplus := 0, false
+	direct, seen, fields, surplus := b.direct, b.seen, 0, false
 	for last := false; !last; fields++ {
-		if fields < len(b.direct) && b.direct[fields] >= 0 {
-			j := b.direct[fields]
+		if fields < len(direct) && direct[fields] >= 0 {
+			j := direct[fields]
 			v, f, end := scanNumber(s, at, otherMark)
 			if s[end] == '\r' {
 				end++
 			}
 			last = s[end] == '\n'
-			if (last || s[end] == separator) && b.seen[j].has(f) {
+			if (last || s[end] == separator) && seen[j].has(f) {
 				row[j], at = v, end+1
 				continue
 			}

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -13,6 +12,9 @@ import (
 // month or go on to the second.
 func compactDate(v float64) (string, bool) {
 	const layout = "20060102150405"
+	if v < 1800_01 { // which spares most columns the parsing
+		return "", false
+	}
 	s := strconv.FormatFloat(v, 'f', -1, 64)
 	t, err := time.Parse(layout[:min(max(len(s), 6), len(layout))&^1], s)
 	return strings.TrimSuffix(t.Format(time.DateTime), " 00:00:00"), err == nil && 1800 <= t.Year() && t.Year() < 2100
@@ -35,7 +37,9 @@ func (c *column) compactDates(held []*chunk, width int) (dates []cell, stray cel
 				dates = append(dates, cell{text: date, value: v})
 				continue
 			}
-			stray = cmp.Or(stray, cell{text: strconv.FormatFloat(*v, 'f', -1, 64), line: k.lines.line(i)})
+			if strays == 0 {
+				stray = cell{text: strconv.FormatFloat(*v, 'f', -1, 64), line: k.lines.line(i)}
+			}
 			strays++
 			if strays > datesPerStray+len(dates)/datesPerStray {
 				return nil, stray

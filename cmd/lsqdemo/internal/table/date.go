@@ -1,6 +1,7 @@
 package table
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -70,13 +71,9 @@ func dateFields(s string) (f [3]string, n, named int) {
 		if end == 0 {
 			end = len(s) - len(strings.TrimLeftFunc(s, unicode.IsLetter))
 			word := strings.ToLower(s[:end])
-			month := 1
-			for month <= 12 && (len(word) < 3 || !strings.HasPrefix(monthNames[month], word)) {
-				month++
-			}
-			switch {
-			case month <= 12:
-				field, named = strconv.Itoa(month), n
+			switch month := slices.IndexFunc(monthNames, func(name string) bool { return strings.HasPrefix(name, word) }); {
+			case month >= 0 && len(word) >= 3:
+				field, named = strconv.Itoa(month+1), n
 			case word == "q" && leadingDigits(s[1:]) == 1:
 				field, named, end = strconv.Itoa(3*int(s[1]-'0')-2), n, 2
 			case s[:end] == "M" && n == 1 && leadingDigits(s[1:]) == 2: // as in 2021M03
@@ -95,7 +92,7 @@ func dateFields(s string) (f [3]string, n, named int) {
 	return f, n, named
 }
 
-var monthNames = strings.Fields("- january february march april may june july august september october november december")
+var monthNames = strings.Fields("january february march april may june july august september october november december")
 
 const fillers = " st nd rd th 年 月 日 mon tue wed thu fri sat sun monday tuesday wednesday thursday friday saturday sunday "
 

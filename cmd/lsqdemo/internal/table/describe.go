@@ -35,6 +35,7 @@ func (r *reader) describeColumns(held []*chunk) (columns []Column, err error) {
 			alone[t.Factors[0].Column] = true
 		}
 	}
+	columns = make([]Column, 0, len(r.predictors))
 	observed, hasConstant := r.observedLevels(held), !r.spec.NoIntercept
 	for _, c := range r.columns {
 		described := Column{Name: c.name, Kind: c.kind, Origin: c.origin}

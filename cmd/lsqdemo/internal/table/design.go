@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/qrfit/qrfit/internal/plain"
+	"github.com/qrfit/qrfit/internal/settings"
 )
 
 // A design turns rows of parsed cells into rows of a table.
@@ -66,6 +67,9 @@ func (r *reader) newDesign(held []*chunk) (*design, error) {
 			}
 		}
 	}
+	if !r.spec.NoIntercept && !r.spec.Screen && !r.predicting() && slices.Contains(t.Names, "const") {
+		return nil, r.errorf(0, `column "const" has the name of the intercept; rename it, name the other predictors with -x, or pass -no-intercept if it is the constant`)
+	}
 	d.y = product{name: r.outcome.Name, n: 1}
 	for i, f := range r.outcome.Factors {
 		d.y.operands = append(d.y.operands, operand{Factor: f, column: r.columns[r.response.index+i]})
@@ -103,7 +107,7 @@ func (d *design) addProduct(term Term, index columnIndex) {
 	case p.coded:
 		t.Names, t.Categories = append(t.Names, p.name), append(t.Categories, p.to)
 	case categorical:
-		g := Group{Name: p.name}
+		g := settings.Term{Name: p.name}
 		for k, column := range index.expand(term) {
 			t.Names, g.Columns = append(t.Names, column.Name), append(g.Columns, p.to+k)
 		}

@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"github.com/qrfit/qrfit/internal/plain"
+	"github.com/qrfit/qrfit/internal/settings"
 )
 
 // Limits of size. A file past one of them is refused.
@@ -91,10 +92,10 @@ type Table struct {
 	// are NaN. It is nil unless the table was read by a schema.
 	Unseen []bool
 
-	Names  []string // of the columns of X, safe to print
-	Groups []Group  // one for each term that has dummies
-	Notes  []string // for the user
-	Schema Schema   // reads other files into the same columns
+	Names  []string        // of the columns of X, safe to print
+	Groups []settings.Term // one for each term that has dummies
+	Notes  []string        // for the user
+	Schema Schema          // reads other files into the same columns
 
 	// In these a term is known by its first column.
 	Required   []int         // the terms that the spec requires
@@ -107,12 +108,6 @@ type Table struct {
 	lines    lineIndex
 	labels   labelList
 	firstRow int // in lines and labels
-}
-
-// A Group is the columns of one term.
-type Group struct {
-	Name    string
-	Columns []int // of X
 }
 
 // A gapCount is the number of missing values in a column of the file, in one of its uses.

@@ -48,11 +48,14 @@ func (s *search) runs(i int) iter.Seq[run] {
 				return
 			}
 		}
-		for end := range s.kept {
-			r := run{from: min(i, end), to: max(i, end), tries: 1, inner: end > 1 && end < last}
-			if r.inner && i > 1 && r.to-r.from > maxInnerRun {
-				continue
+		for end := 0; end <= last; end++ {
+			if i > 1 && end > 1 { // skip to the rows near i, and from those to the last
+				end = max(end, i-maxInnerRun)
+				if end > i+maxInnerRun {
+					end = last
+				}
 			}
+			r := run{from: min(i, end), to: max(i, end), tries: 1, inner: end > 1 && end < last}
 			if r.inner {
 				r.tries = float64(min(last, 2*maxInnerRun))
 			}
