@@ -1,7 +1,6 @@
 package table
 
 import (
-	"encoding/binary"
 	"math"
 	"math/bits"
 	"strconv"
@@ -106,7 +105,10 @@ func oneIf(b bool) int {
 func appendDigits(n uint64, s string, i int) (uint64, int) {
 	const ones = 0x0101010101010101
 	for i+8 <= len(s) {
-		w := binary.LittleEndian.Uint64([]byte(s[i:i+8])) ^ '0'*ones
+		b := s[i : i+8]
+		w := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+		w ^= '0' * ones
 		k := bits.TrailingZeros64((w|(w+(0x80-10)*ones))&(0x80*ones)) / 8 // the first byte above 9
 		w <<= uint(64 - 8*k)
 		// Join neighbours: digits into pairs, pairs into fours, fours into one number.

@@ -145,7 +145,7 @@ func TestOrdinaryRowsAreNoTotals(t *testing.T) {
 		}
 	}
 
-	// About one such file in 3,000 has a total by chance; these have none.
+	// About one such file in 4,000 has a total by chance; these have none.
 	files := 150
 	if testing.Short() {
 		files = 5

@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// These are rules of thumb. With them about one simulated file in 3,000 has a
-// false total, and the total of four amounts or a dozen small counts is found.
+// These are rules of thumb. With them the total of four amounts or a dozen small
+// counts is found, and docs/csv.md says how often a file has one by chance.
 const (
 	beyondChance = 2e-4
 	maxInnerRun  = 50 // the longest run that is tried away from the ends of the file
