@@ -54,7 +54,7 @@ func (j *job) accumulate() (o observations, err error) {
 // and adds the observations to sum.
 func (o *observations) add(sum *lsq.Accumulator, batch *table.Table) error {
 	n, width := 0, len(batch.Names)
-	var weights []float64
+	weights := batch.Weights[:0] // nil if there are none
 	for i, y := range batch.Y {
 		x, weight := batch.X[i*width:][:width], 1.0
 		if batch.Weights != nil {
@@ -69,7 +69,7 @@ func (o *observations) add(sum *lsq.Accumulator, batch *table.Table) error {
 			copy(batch.X[n*width:], x)
 			batch.Y[n] = y
 			if batch.Weights != nil {
-				weights = append(batch.Weights[:n], weight)
+				weights = append(weights, weight)
 			}
 			n++
 		}
