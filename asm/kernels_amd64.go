@@ -447,19 +447,19 @@ func (s set) sumAcross(rows, cols int, x []float64, ldx, ahead int, terms []floa
 }
 
 //go:noescape
-func weighPresentAVX512(x, factors, powers, marks []float64) (squares float64)
+func weighPresentAVX512(x, factors, powers, marks []float64)
 
 //go:noescape
-func weighPresentAVX2(x, factors, powers, marks []float64) (squares float64)
+func weighPresentAVX2(x, factors, powers, marks []float64)
 
-func (s set) weighPresent(x, factors, powers, marks []float64) (squares float64) {
+func (s set) weighPresent(x, factors, powers, marks []float64) {
 	switch s {
 	case setAVX512:
-		return weighPresentAVX512(x, factors, powers, marks)
+		weighPresentAVX512(x, factors, powers, marks)
 	case setAVX2:
-		return weighPresentAVX2(x, factors, powers, marks)
+		weighPresentAVX2(x, factors, powers, marks)
 	default:
-		return weighPresentGo(x, factors, powers, marks)
+		weighPresentGo(x, factors, powers, marks)
 	}
 }
 

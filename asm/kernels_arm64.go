@@ -317,14 +317,14 @@ func (s set) sumAcross(rows, cols int, x []float64, ldx, ahead int, terms []floa
 }
 
 //go:noescape
-func weighPresentNEON(x, factors, powers, marks []float64) (squares float64)
+func weighPresentNEON(x, factors, powers, marks []float64)
 
-func (s set) weighPresent(x, factors, powers, marks []float64) (squares float64) {
+func (s set) weighPresent(x, factors, powers, marks []float64) {
 	switch s {
 	case setNEON:
-		return weighPresentNEON(x, factors, powers, marks)
+		weighPresentNEON(x, factors, powers, marks)
 	default:
-		return weighPresentGo(x, factors, powers, marks)
+		weighPresentGo(x, factors, powers, marks)
 	}
 }
 

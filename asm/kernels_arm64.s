@@ -18475,184 +18475,164 @@ L4:
 L2:
 	RET
 
-TEXT ·weighPresentNEON(SB), NOSPLIT, $0-104
+TEXT ·weighPresentNEON(SB), NOSPLIT, $0-96
 	MOVD x_base+0(FP), R0
 	MOVD factors_base+24(FP), R1
 	MOVD powers_base+48(FP), R2
-	VEOR V0.B16, V0.B16, V0.B16
-	VEOR V1.B16, V1.B16, V1.B16
-	VEOR V2.B16, V2.B16, V2.B16
-	VEOR V3.B16, V3.B16, V3.B16
 	MOVD marks_base+72(FP), R3
 	MOVD x_len+8(FP), R4
 	CMP $32, R4
 	BLT L2
 L1:
-	VEOR V4.B16, V4.B16, V4.B16
-	FMOVQ 0(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 0(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 0(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 0(R0)
-	VFMLA V5.D2, V5.D2, V0.D2
-	FMOVQ 16(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 16(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 16(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 16(R0)
-	VFMLA V5.D2, V5.D2, V1.D2
-	FMOVQ 32(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 32(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 32(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 32(R0)
-	VFMLA V5.D2, V5.D2, V2.D2
-	FMOVQ 48(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 48(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 48(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 48(R0)
-	VFMLA V5.D2, V5.D2, V3.D2
-	FMOVQ 64(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 64(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 64(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 64(R0)
-	VFMLA V5.D2, V5.D2, V0.D2
-	FMOVQ 80(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 80(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 80(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 80(R0)
-	VFMLA V5.D2, V5.D2, V1.D2
-	FMOVQ 96(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 96(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 96(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 96(R0)
-	VFMLA V5.D2, V5.D2, V2.D2
-	FMOVQ 112(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 112(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 112(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 112(R0)
-	VFMLA V5.D2, V5.D2, V3.D2
-	FMOVQ 128(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 128(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 128(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 128(R0)
-	VFMLA V5.D2, V5.D2, V0.D2
-	FMOVQ 144(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 144(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 144(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 144(R0)
-	VFMLA V5.D2, V5.D2, V1.D2
-	FMOVQ 160(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 160(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 160(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 160(R0)
-	VFMLA V5.D2, V5.D2, V2.D2
-	FMOVQ 176(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 176(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 176(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 176(R0)
-	VFMLA V5.D2, V5.D2, V3.D2
-	FMOVQ 192(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 192(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 192(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 192(R0)
-	VFMLA V5.D2, V5.D2, V0.D2
-	FMOVQ 208(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 208(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 208(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 208(R0)
-	VFMLA V5.D2, V5.D2, V1.D2
-	FMOVQ 224(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 224(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 224(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 224(R0)
-	VFMLA V5.D2, V5.D2, V2.D2
-	FMOVQ 240(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 240(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 240(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 240(R0)
-	VFMLA V5.D2, V5.D2, V3.D2
-	VZIP2 V4.D2, V4.D2, V5.D2
-	VZIP1 V4.D2, V4.D2, V4.D2
-	WORD $0x4e65d484 // fadd v4, v4, v5
-	FMOVD F4, 0(R3)
+	VEOR V0.B16, V0.B16, V0.B16
+	FMOVQ 0(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 0(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 0(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 0(R0)
+	FMOVQ 16(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 16(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 16(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 16(R0)
+	FMOVQ 32(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 32(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 32(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 32(R0)
+	FMOVQ 48(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 48(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 48(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 48(R0)
+	FMOVQ 64(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 64(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 64(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 64(R0)
+	FMOVQ 80(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 80(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 80(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 80(R0)
+	FMOVQ 96(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 96(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 96(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 96(R0)
+	FMOVQ 112(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 112(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 112(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 112(R0)
+	FMOVQ 128(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 128(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 128(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 128(R0)
+	FMOVQ 144(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 144(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 144(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 144(R0)
+	FMOVQ 160(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 160(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 160(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 160(R0)
+	FMOVQ 176(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 176(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 176(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 176(R0)
+	FMOVQ 192(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 192(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 192(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 192(R0)
+	FMOVQ 208(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 208(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 208(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 208(R0)
+	FMOVQ 224(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 224(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 224(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 224(R0)
+	FMOVQ 240(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 240(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 240(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 240(R0)
+	VZIP2 V0.D2, V0.D2, V1.D2
+	VZIP1 V0.D2, V0.D2, V0.D2
+	WORD $0x4e61d400 // fadd v0, v0, v1
+	FMOVD F0, 0(R3)
 	ADD $8, R3
 	ADD $256, R0
 	ADD $256, R1
@@ -18663,131 +18643,119 @@ L1:
 L2:
 	CMP $24, R4
 	BLT L4
-	VEOR V4.B16, V4.B16, V4.B16
-	FMOVQ 0(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 0(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 0(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 0(R0)
-	VFMLA V5.D2, V5.D2, V0.D2
-	FMOVQ 16(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 16(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 16(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 16(R0)
-	VFMLA V5.D2, V5.D2, V1.D2
-	FMOVQ 32(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 32(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 32(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 32(R0)
-	VFMLA V5.D2, V5.D2, V2.D2
-	FMOVQ 48(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 48(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 48(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 48(R0)
-	VFMLA V5.D2, V5.D2, V3.D2
-	FMOVQ 64(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 64(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 64(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 64(R0)
-	VFMLA V5.D2, V5.D2, V0.D2
-	FMOVQ 80(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 80(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 80(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 80(R0)
-	VFMLA V5.D2, V5.D2, V1.D2
-	FMOVQ 96(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 96(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 96(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 96(R0)
-	VFMLA V5.D2, V5.D2, V2.D2
-	FMOVQ 112(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 112(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 112(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 112(R0)
-	VFMLA V5.D2, V5.D2, V3.D2
-	FMOVQ 128(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 128(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 128(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 128(R0)
-	VFMLA V5.D2, V5.D2, V0.D2
-	FMOVQ 144(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 144(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 144(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 144(R0)
-	VFMLA V5.D2, V5.D2, V1.D2
-	FMOVQ 160(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 160(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 160(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 160(R0)
-	VFMLA V5.D2, V5.D2, V2.D2
-	FMOVQ 176(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 176(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 176(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 176(R0)
-	VFMLA V5.D2, V5.D2, V3.D2
-	VZIP2 V4.D2, V4.D2, V5.D2
-	VZIP1 V4.D2, V4.D2, V4.D2
-	WORD $0x4e65d484 // fadd v4, v4, v5
-	FMOVD F4, 0(R3)
+	VEOR V0.B16, V0.B16, V0.B16
+	FMOVQ 0(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 0(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 0(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 0(R0)
+	FMOVQ 16(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 16(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 16(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 16(R0)
+	FMOVQ 32(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 32(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 32(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 32(R0)
+	FMOVQ 48(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 48(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 48(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 48(R0)
+	FMOVQ 64(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 64(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 64(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 64(R0)
+	FMOVQ 80(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 80(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 80(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 80(R0)
+	FMOVQ 96(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 96(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 96(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 96(R0)
+	FMOVQ 112(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 112(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 112(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 112(R0)
+	FMOVQ 128(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 128(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 128(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 128(R0)
+	FMOVQ 144(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 144(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 144(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 144(R0)
+	FMOVQ 160(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 160(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 160(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 160(R0)
+	FMOVQ 176(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 176(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 176(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 176(R0)
+	VZIP2 V0.D2, V0.D2, V1.D2
+	VZIP1 V0.D2, V0.D2, V0.D2
+	WORD $0x4e61d400 // fadd v0, v0, v1
+	FMOVD F0, 0(R3)
 	ADD $8, R3
 	ADD $192, R0
 	ADD $192, R1
@@ -18796,91 +18764,83 @@ L2:
 L4:
 	CMP $16, R4
 	BLT L5
-	VEOR V4.B16, V4.B16, V4.B16
-	FMOVQ 0(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 0(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 0(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 0(R0)
-	VFMLA V5.D2, V5.D2, V0.D2
-	FMOVQ 16(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 16(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 16(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 16(R0)
-	VFMLA V5.D2, V5.D2, V1.D2
-	FMOVQ 32(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 32(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 32(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 32(R0)
-	VFMLA V5.D2, V5.D2, V2.D2
-	FMOVQ 48(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 48(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 48(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 48(R0)
-	VFMLA V5.D2, V5.D2, V3.D2
-	FMOVQ 64(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 64(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 64(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 64(R0)
-	VFMLA V5.D2, V5.D2, V0.D2
-	FMOVQ 80(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 80(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 80(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 80(R0)
-	VFMLA V5.D2, V5.D2, V1.D2
-	FMOVQ 96(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 96(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 96(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 96(R0)
-	VFMLA V5.D2, V5.D2, V2.D2
-	FMOVQ 112(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 112(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 112(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 112(R0)
-	VFMLA V5.D2, V5.D2, V3.D2
-	VZIP2 V4.D2, V4.D2, V5.D2
-	VZIP1 V4.D2, V4.D2, V4.D2
-	WORD $0x4e65d484 // fadd v4, v4, v5
-	FMOVD F4, 0(R3)
+	VEOR V0.B16, V0.B16, V0.B16
+	FMOVQ 0(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 0(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 0(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 0(R0)
+	FMOVQ 16(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 16(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 16(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 16(R0)
+	FMOVQ 32(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 32(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 32(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 32(R0)
+	FMOVQ 48(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 48(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 48(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 48(R0)
+	FMOVQ 64(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 64(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 64(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 64(R0)
+	FMOVQ 80(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 80(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 80(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 80(R0)
+	FMOVQ 96(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 96(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 96(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 96(R0)
+	FMOVQ 112(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 112(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 112(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 112(R0)
+	VZIP2 V0.D2, V0.D2, V1.D2
+	VZIP1 V0.D2, V0.D2, V0.D2
+	WORD $0x4e61d400 // fadd v0, v0, v1
+	FMOVD F0, 0(R3)
 	ADD $8, R3
 	ADD $128, R0
 	ADD $128, R1
@@ -18889,51 +18849,47 @@ L4:
 L5:
 	CMP $8, R4
 	BLT L6
-	VEOR V4.B16, V4.B16, V4.B16
-	FMOVQ 0(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 0(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 0(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 0(R0)
-	VFMLA V5.D2, V5.D2, V0.D2
-	FMOVQ 16(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 16(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 16(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 16(R0)
-	VFMLA V5.D2, V5.D2, V1.D2
-	FMOVQ 32(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 32(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 32(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 32(R0)
-	VFMLA V5.D2, V5.D2, V2.D2
-	FMOVQ 48(R0), F5
-	WORD $0x4e65e4a6 // fcmeq v6, v5, v5
-	FMOVQ 48(R1), F7
-	WORD $0x6e67dca5 // fmul v5, v5, v7
-	VAND V5.B16, V6.B16, V5.B16
-	FMOVQ 48(R2), F7
-	VAND V7.B16, V6.B16, V7.B16
-	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ F5, 48(R0)
-	VFMLA V5.D2, V5.D2, V3.D2
-	VZIP2 V4.D2, V4.D2, V5.D2
-	VZIP1 V4.D2, V4.D2, V4.D2
-	WORD $0x4e65d484 // fadd v4, v4, v5
-	FMOVD F4, 0(R3)
+	VEOR V0.B16, V0.B16, V0.B16
+	FMOVQ 0(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 0(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 0(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 0(R0)
+	FMOVQ 16(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 16(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 16(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 16(R0)
+	FMOVQ 32(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 32(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 32(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 32(R0)
+	FMOVQ 48(R0), F1
+	WORD $0x4e61e422 // fcmeq v2, v1, v1
+	FMOVQ 48(R1), F3
+	WORD $0x6e63dc21 // fmul v1, v1, v3
+	VAND V1.B16, V2.B16, V1.B16
+	FMOVQ 48(R2), F3
+	VAND V3.B16, V2.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0, v0, v3
+	FMOVQ F1, 48(R0)
+	VZIP2 V0.D2, V0.D2, V1.D2
+	VZIP1 V0.D2, V0.D2, V0.D2
+	WORD $0x4e61d400 // fadd v0, v0, v1
+	FMOVD F0, 0(R3)
 	ADD $8, R3
 	ADD $64, R0
 	ADD $64, R1
@@ -18941,13 +18897,6 @@ L5:
 	B L3
 L6:
 L3:
-	WORD $0x4e61d400 // fadd v0, v0, v1
-	WORD $0x4e62d400 // fadd v0, v0, v2
-	WORD $0x4e63d400 // fadd v0, v0, v3
-	VZIP2 V0.D2, V0.D2, V4.D2
-	VZIP1 V0.D2, V0.D2, V0.D2
-	WORD $0x4e64d400 // fadd v0, v0, v4
-	FMOVD F0, squares+96(FP)
 	RET
 
 TEXT ·projectDownNEON(SB), NOSPLIT, $0-112

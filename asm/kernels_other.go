@@ -108,8 +108,8 @@ func (s set) sumAcross(rows, cols int, x []float64, ldx, ahead int, terms []floa
 	sumAcrossGo(rows, cols, x, ldx, ahead, terms, ldt, shift, sums, lds)
 }
 
-func (s set) weighPresent(x, factors, powers, marks []float64) (squares float64) {
-	return weighPresentGo(x, factors, powers, marks)
+func (s set) weighPresent(x, factors, powers, marks []float64) {
+	weighPresentGo(x, factors, powers, marks)
 }
 
 func (s set) projectDown(x []float64, ahead int, terms []float64, shift float64, sums, marks []float64) {

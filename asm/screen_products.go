@@ -41,7 +41,8 @@ func (p *Projector) Project(x []float64, rowStride, colStride int, shift, sums [
 	mustHold(sums, 1+p.vectors, cols, lds)
 	if rowStride != 1 {
 		// Whole vectors of columns are read in place, and the last few transposed.
-		if done = whole(cols); done > 0 {
+		done = whole(cols)
+		if done > 0 {
 			p.projectRows(x, rowStride, shift[:done], sums, lds, present)
 		}
 		if done == cols {

@@ -42,27 +42,26 @@ func CommonRows(a, b []RowSet) (n int) {
 }
 
 // WeighPresent multiplies each x[i] by factors[i], and replaces each NaN by 0. It
-// returns the rows that were not NaN, of at most [SetRows], and the new Σ x[i]².
-func WeighPresent(x, factors []float64) (present RowSet, squares float64) {
+// returns the rows that were not NaN, of at most [SetRows].
+func WeighPresent(x, factors []float64) (present RowSet) {
 	mustMatch(x, factors)
 	_ = x[:len(x):min(cap(x), SetRows)]
 	var marks [markCount]float64
 	n := whole(len(x))
-	squares = active.weighPresent(x[:n], factors, rowBits[:], marks[:])
-	squares += weighPresentGo(x[n:], factors[n:], rowBits[n:], marks[n/markRows:])
+	active.weighPresent(x[:n], factors, rowBits[:], marks[:])
+	weighPresentGo(x[n:], factors[n:], rowBits[n:], marks[n/markRows:])
 	present.unmark(marks[:], 1)
-	return present, squares
+	return present
 }
 
-func weighPresentGo(x, factors, powers, marks []float64) (squares float64) {
+func weighPresentGo(x, factors, powers, marks []float64) {
 	for i, v := range x {
-		if x[i] = 0; !math.IsNaN(v) {
+		x[i] = 0
+		if !math.IsNaN(v) {
 			x[i] = v * factors[i]
-			squares += x[i] * x[i]
 			marks[i/markRows] += powers[i]
 		}
 	}
-	return squares
 }
 
 // A RowList picks rows of a row-major table.

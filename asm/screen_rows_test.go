@@ -15,14 +15,14 @@ func TestWeighPresent(t *testing.T) {
 				want = append(want, 3*(SetRows+i))
 			}
 		}
-		present, squares := WeighPresent(x, b.slice(n))
+		present := WeighPresent(x, b.slice(n))
 		var list RowList
 		list.Reset(3)
 		list.Add(&present, &present, true, 1)
 		if got := slices.Sorted(slices.Values(list.Starts())); !slices.Equal(got, want) || CommonRows([]RowSet{present}, []RowSet{present}) != len(want) {
 			t.Fatalf("rows start at %v, want %v", got, want)
 		}
-		return []float64{squares}
+		return x
 	})
 }
 

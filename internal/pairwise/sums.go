@@ -52,7 +52,7 @@ func (s *job) AddTiles(g *gram.Matrix, first int, rows parallel.Split) {
 	for t := gappy.Tiles(first); t*asm.SetRows < first+rows.N; t++ {
 		s.load(tile, t, 0, s.cols)
 		for j := range s.columns {
-			s.columns[j].present[t], _ = asm.WeighPresent(tile.Column(j), ones[:tile.Rows])
+			s.columns[j].present[t] = asm.WeighPresent(tile.Column(j), ones[:tile.Rows])
 		}
 		copy(tile.Column(s.cols), ones)
 		g.Add(tile.Padded(), g.Cols, tile.Data, tile.Stride, tile.Ahead)
@@ -93,7 +93,7 @@ func (s *job) addListed(sums []float64, b gappy.Block) {
 			asm.WeighPresent(tile.Column(j), ones[:tile.Rows])
 		}
 		asm.Pack(b.Right-b.Left, tile.Rows, space.table, stride, tile.Data, tile.Stride, 1, nil)
-		all, _ := asm.WeighPresent(tile.Column(0), ones[:tile.Rows]) // it has no gaps left
+		all := asm.WeighPresent(tile.Column(0), ones[:tile.Rows]) // the tile's rows, as no gap is left
 		for j := range s.columns {
 			space.list.Reset(stride)
 			space.list.Add(&all, &s.columns[j].present[t], !s.subtracts(j), 0)

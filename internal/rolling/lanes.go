@@ -115,7 +115,7 @@ func (l *lanes) finish(depth, first int) {
 	low, triangle := l.core(depth)
 	observations, fit, f := &low[0], l.fit, *l.Fits
 	asm.SolveTriangle(l.cols, fit, triangle, l.room, observations, true, leastSquare)
-	var lasts [asm.Lanes]int // the rows at which clear windows end, or 0; one row is never clear
+	var lasts [asm.Lanes]int // where each window ends, if it is far from any verdict, as one of row 0 alone never is
 	for lane, last := 0, l.first+first+l.window-1; lane < asm.Lanes && last < l.rows; lane, last = lane+1, last+l.run {
 		if verdict.Clear(fit[asm.FitCondition][lane], l.cols) {
 			lasts[lane] = last

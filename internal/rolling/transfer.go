@@ -125,7 +125,8 @@ func (l *lanes) unload(depth, lane, last int) bool {
 	r.Reset(l.cols)
 	r.Grow(l.cols)
 	for j := 1; j < l.cols; j++ {
-		if r.Shift[j] = u[j][lane]; math.IsNaN(r.Shift[j]) {
+		r.Shift[j] = u[j][lane]
+		if math.IsNaN(r.Shift[j]) {
 			return false
 		}
 	}

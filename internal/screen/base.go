@@ -105,7 +105,7 @@ func (b *base) tabulate(basis *solver.Orthonormal, residuals []float64, unit flo
 		tile.Cols = b.rank
 		basis.Load(tile, top)
 		copy(tile.Column(b.rank), residuals[top:])
-		b.used[t], _ = asm.WeighPresent(tile.Column(b.rank), units[:tile.Rows])
+		b.used[t] = asm.WeighPresent(tile.Column(b.rank), units[:tile.Rows])
 		asm.Pack(side, tile.Rows, b.vectors[top*side:], side, tile.Data, tile.Stride, 1, nil)
 	})
 }

@@ -31,7 +31,8 @@ func (s *job) read(first int) ([]variable, error) {
 	variables := make([]variable, len(columns))
 	for k, j := range columns {
 		v := &variables[k]
-		if v.values = s.X.Col(j); fold.HoldsInf(v.values) {
+		v.values = s.X.Col(j)
+		if fold.HoldsInf(v.values) {
 			return nil, s.FirstBadValue()
 		}
 		for i := 0; s.coded[j] && i < len(v.values); i++ {

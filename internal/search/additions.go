@@ -13,7 +13,7 @@ import (
 type gain struct {
 	term         int
 	lost         int     // the term lacks so many of the model's rows
-	rank         int     // the most that it adds; 0 if there is no bound
+	rank         int     // that it adds; 0 if there is no bound
 	before       float64 // the most that the model leaves on the term's rows, as a share of its whole RSS
 	share        float64 // the most of that which the term explains
 	cancellation float64 // the largest ratio of one of its columns to that column's remainder

@@ -32,7 +32,7 @@ func (s *Search) aliasedInFull(r *solver.Reduction) ([]bool, error) {
 		return marks, nil
 	}
 	full := solver.FromReduction(r, &solver.Problem{Intercept: s.Intercept, Threads: s.Threads})
-	if full.Rank() < full.Width() && int64(full.Rank()) < r.N && s.Data != nil { // the rows are better evidence
+	if full.Rank() < full.Width() && int64(full.Rank()) < r.N && s.Data != nil { // with the rows it can refine its verdicts
 		full.Release()
 		var err error
 		if full, err = solver.New(s.Data); err != nil {
@@ -59,7 +59,8 @@ func (s *Search) enterAll(aliased []bool) (skipped []int, err error) {
 		}
 		adds := false
 		for _, column := range term.Columns {
-			if aliased[column] || forced && !t.makeRoom(column) { // forced columns have come out of turn
+			// The solver took the columns in order, so its verdicts do not allow for later ones that are forced.
+			if aliased[column] || forced && !t.makeRoom(column) {
 				t.aliased = append(t.aliased, column)
 			} else {
 				t.enter(t.place(column))

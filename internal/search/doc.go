@@ -20,8 +20,17 @@
 // The triangle of all the columns is a tableau, and a trial copies a few of them.
 //
 // With gaps there is no such triangle, since each move uses the rows that are complete
-// in its larger model. A trial then factors those rows of its own columns, and the
-// bounds come from the products of the model's columns with all the others, less each
-// candidate's missing rows (see package gappy). That is also the faster way to take a few steps among many
-// complete columns, until it has cost as much as the triangle.
+// in its larger model. In the row engine a trial factors those rows of its own columns, and
+// the bounds come from the products of the model's columns with all the others, less each
+// candidate's missing rows (see package gappy). That is also the faster way to take a few
+// steps among many complete columns, until it has cost as much as the triangle.
+//
+// # Reading order
+//
+//   - The tableau: tableau.go, update.go, fit.go and criterion.go.
+//   - Stepwise: stepwise.go and moves.go, with the bounds in additions.go, drops.go and
+//     inverse.go, and the start in read.go, cost.go and backward.go.
+//   - The row engine: rows.go, products.go, pass.go, projection.go and gains.go.
+//   - Best subsets: subsets.go, tree.go, node.go and incumbents.go, with the bounds in
+//     losses.go, scan.go and circuit.go.
 package search

@@ -45,13 +45,14 @@ func (t *tableau) extension(rank int) fit {
 // count only as far as the residuals differ in direction, or the coefficients in size.
 func (t *tableau) contrast(a, b []int) (withA, withB fit, margin float64) {
 	var fits [2]fit
-	rest, change, apart := t.remainder(t.response()), make([]float64, len(t.columns)), 0.0
+	change := make([]float64, len(t.columns)) // between the two fits' coefficients, by place
+	apart := 0.0                              // at least the distance between their residuals
 	for side, columns := range [][]int{a, b} {
 		m := t.with(columns)
 		fits[side] = m.extension(t.rank)
 		for i, c := range m.coef {
 			j := t.place(m.columns[i].number)
-			change[j] = c - change[j] // but for its sign
+			change[j] = c - change[j]
 		}
 		explained := 0.0
 		for _, row := range m.rows[m.inherited:m.rank] {
@@ -63,7 +64,7 @@ func (t *tableau) contrast(a, b []int) (withA, withB fit, margin float64) {
 	if withA.residual == 0 || withB.residual == 0 {
 		return withA, withB, 0
 	}
-	difference := verdict.Relate(&verdict.Norms{Arithmetic: rest}, 0)
+	difference := verdict.Relate(&verdict.Norms{Arithmetic: t.remainder(t.response())}, 0)
 	for j, c := range change {
 		difference.Add(c, j, &t.columns[j].Norms)
 	}

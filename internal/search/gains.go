@@ -97,7 +97,7 @@ func (p *projection) boundByCholesky(g *gain, columns []int, room *gainRoom) {
 	diagonal := func(j int) float64 { return gram[j*stride+j] }
 	before := diagonal(y) + 5*p.err
 	for j := range rank {
-		before -= gram[j*stride+y] * gram[j*stride+y] // less than the refit would take off
+		before -= gram[j*stride+y] * gram[j*stride+y] // refitting on the term's rows takes off at least this
 	}
 	asm.Cholesky(y+1, stride, gram, stride)
 	added := 0

@@ -97,15 +97,16 @@ func (c *contest) try(o candidate) {
 // rate sets the score of a move, and its range.
 func (c *contest) rate(m *move) {
 	to := m.to
-	m.score = c.score(m.from, to.rank, to.residual)
 	if to.rank == m.from.rank { // a term that the others span is dropped first
-		m.score = math.Inf(-1)
+		m.low, m.score, m.high = math.Inf(-1), math.Inf(-1), math.Inf(-1)
+		return
 	}
-	m.low, m.high = m.score, m.score
-	if to.residual > 0 && to.rank != m.from.rank {
-		m.low = c.score(m.from, to.rank, max(to.residual-to.rounding, to.residual/2))
-		m.high = c.score(m.from, to.rank, to.residual+to.rounding)
+	if to.residual == 0 {
+		to.rounding = 0
 	}
+	m.low = c.score(m.from, to.rank, max(to.residual-to.rounding, to.residual/2))
+	m.score = c.score(m.from, to.rank, to.residual)
+	m.high = c.score(m.from, to.rank, to.residual+to.rounding)
 }
 
 // tryDrop fits the model without a term. If an aliased column steps in, the term

@@ -109,9 +109,8 @@ func (p *products) restrict(term int) bool {
 	for t := range p.used {
 		list.Add(&p.used[t], &p.present[term][t], false, t)
 	}
-	data, lost := *p.search.Data, list.Starts()
-	rows, _ := data.Dims()
-	if len(lost) == 0 || len(lost) > rows/4 {
+	lost := list.Starts()
+	if len(lost) == 0 || len(lost) > len(p.roots)/4 {
 		return len(lost) == 0
 	}
 	room, roots := idleRooms.Get(), make([]float64, len(lost))
@@ -120,6 +119,7 @@ func (p *products) restrict(term int) bool {
 	for k, i := range lost {
 		roots[k], p.roots[i] = p.roots[i], 0
 	}
+	data := *p.search.Data
 	data.X = *Take(room, data.X.T(), lost, data.Threads).T()
 	data.Y = *Take(new([]float64), data.Y.T(), lost, 1).T()
 	job := pass{products: p, data: &data, roots: roots, sign: -1, diagonal: true}

@@ -8,7 +8,8 @@ import (
 
 const flopsBetweenReports = 1e10
 
-// readForAdditions starts the engine that suits a search from the forced terms.
+// readForAdditions starts the engine that suits a search from the forced terms. The triangle
+// will do only if its rows are all those of the first model: no candidate has gaps of its own.
 func (s *Search) readForAdditions() error {
 	if s.Data == nil {
 		return s.readTriangle()
@@ -20,13 +21,13 @@ func (s *Search) readForAdditions() error {
 	}
 	e := newRowEngine(s)
 	e.hold(s.termColumns(s.members))
-	model, err := e.trial(nil)
-	if err != nil || s.model != nil && s.model.n == model.n { // the gaps are not the candidates'
+	first, err := e.trial(nil)
+	if err != nil || s.model != nil && s.model.n == first.n {
 		return err
 	}
-	s.model, s.rows = model, e
-	if model.n == 0 { // too few rows, unless a candidate has a bad value
-		return s.Data.FirstBadValue()
+	s.model, s.rows = first, e
+	if first.n == 0 {
+		return s.Data.FirstBadValue() // or else the caller finds too few rows
 	}
 	if err := e.updateProducts(); err != nil {
 		return err
@@ -44,7 +45,7 @@ func (s *Search) readTriangle() error {
 	return s.useTriangle(r)
 }
 
-// useTriangle takes r over.
+// useTriangle turns r, a reduction of all the columns, into the model's tableau.
 func (s *Search) useTriangle(r *solver.Reduction) error {
 	s.releaseRows()
 	s.model = newTableau(r, indices(r.Cols), s.Intercept, s.Threads)

@@ -77,13 +77,13 @@ func (e *rowEngine) trial(more []int) (*tableau, error) {
 	return t, nil
 }
 
-// hold makes the given columns those of the model.
+// hold makes the given columns those of the model, which has either gained some or lost some.
 func (e *rowEngine) hold(columns []int) {
 	if len(columns) < len(e.held) {
 		e.held, e.products = nil, nil
 		clear(e.redundant)
 	}
-	e.problem(columns[len(e.held):])
+	e.problem(columns[len(e.held):]) // copies their values
 	e.held = columns
 }
 
@@ -91,7 +91,10 @@ func (e *rowEngine) hold(columns []int) {
 func (e *rowEngine) updateProducts() error {
 	s := e.search
 	model, numbers := e.problem(nil)
-	if e.products == nil || len(s.members) > 0 && !e.products.restrict(s.members[len(s.members)-1]) {
+	if e.products != nil && len(s.members) > 0 && !e.products.restrict(s.members[len(s.members)-1]) {
+		e.products = nil
+	}
+	if e.products == nil {
 		o, err := model.Observe()
 		if err != nil {
 			return err

@@ -40,7 +40,8 @@ func (t *tree) scan(l *level) {
 		}
 		surplus := t.surplus(t.fixed) + t.surplus(n.terms[:i])
 		limit := t.limit(size, surplus)
-		for j, bound := i, n.rss(); j < len(n.terms) && bound <= limit; j++ {
+		bound := n.rss()
+		for j := i; j < len(n.terms) && bound <= limit; j++ {
 			rss := tail
 			if first := n.starts[j]; n.starts[j+1] > first+1 {
 				t.single.arrange(n, i, positions[j:j+1])
@@ -52,7 +53,7 @@ func (t *tree) scan(l *level) {
 				t.challenge(sorted(t.fixed, n.terms[:i], n.terms[j:j+1]))
 				limit = t.limit(size, surplus)
 			}
-			bound = n.rss() + l.losses[i] // the rest lack term i
+			bound = n.rss() + l.losses[i] // the later models lack term i
 		}
 	}
 }
@@ -67,7 +68,7 @@ func (t *tree) scanPairs(l *level) {
 		l.include(n, k)
 	}
 	l.room = scratch.Aligned(l.room, 2*y)
-	q, along := l.room[:y], l.room[y:]
+	q, along := l.room[:y], l.room[y:] // column j as a unit vector, and its products with those before it
 	for j := 1; j < y && size < len(t.incumbents); j++ {
 		scale := 0.0
 		if l.squares[j] > 0 {

@@ -58,7 +58,7 @@ func newTableau(r *solver.Reduction, numbers []int, intercept bool, threads para
 	for j := 1; j < r.Cols; j++ {
 		offset := top[0] * origins[j]
 		columns[j] = column{numbers[j], r.Exponent(j), verdict.Measure(top[j], offset, math.Sqrt(squares[j]), discount, intercept)}
-		top[j] += offset // an intercept keeps this row out of all arithmetic
+		top[j] += offset // undoes the shift; with an intercept, this row never mixes with the others
 	}
 	t.columns = make([]*column, r.Cols)
 	for j := range columns {
@@ -94,14 +94,14 @@ func (t *tableau) trial(numbers []int) *tableau {
 	if t.spare == nil {
 		t.spare = &tableau{n: t.n, logWeights: t.logWeights, intercept: t.intercept, threads: 1}
 	}
-	c, others := t.spare, make([]int, 0, 64)
+	c := t.spare
 	c.rank, c.inherited, c.aliased = t.rank, t.rank, append(c.aliased[:0], t.aliased...)
-	others = append(append(others, t.aliased...), numbers...)
-	if !t.intercept {
-		others = append(others, 0)
+	others := make([]int, 0, 64) // the places to copy, besides those of the triangle
+	for _, number := range slices.Concat(t.aliased, numbers) {
+		others = append(others, t.place(number))
 	}
-	for k, number := range others {
-		others[k] = t.place(number)
+	if !t.intercept {
+		others = append(others, t.place(0))
 	}
 	others = append(others, t.response())
 	c.columns = append(c.columns[:0], t.columns[:t.rank]...)
@@ -109,7 +109,7 @@ func (t *tableau) trial(numbers []int) *tableau {
 		c.columns = append(c.columns, t.columns[j])
 	}
 	width := len(c.columns)
-	c.rows, c.store = c.rows[:0], slices.Grow(c.store[:0], width*len(t.rows))[:width*len(t.rows)]
+	c.rows, c.store = c.rows[:0], scratch.Aligned(c.store, width*len(t.rows))
 	for i, from := range t.rows {
 		row := c.store[i*width:][:width]
 		copy(row, from[:t.rank])

@@ -73,7 +73,7 @@ func (t *tree) visit(depth int) {
 	t.tick(l.given.side)
 	n := l.sort()
 	t.scan(l)
-	t.fixed = append(t.fixed, n.terms...) // a branch writes only beyond its own
+	t.fixed = append(t.fixed, n.terms...) // each branch keeps a prefix, and overwrites only what follows it
 
 	// Small branches go first, as they give good incumbents. The scan has dealt with the
 	// smallest size of each, and so with all of the last two.

@@ -8,7 +8,7 @@ func init() {
 		{"rowTerms", "terms []float64, ldt int, y, weights []float64, yScale, shift, wScale float64", "", rowTerms},
 		{"sumDown", "rows, cols int, x []float64, ldx int, terms []float64, ldt int, shift, sums []float64", "", sumDown},
 		{"sumAcross", "rows, cols int, x []float64, ldx, ahead int, terms []float64, ldt int, shift, sums []float64, lds int", "", sumAcross},
-		{"weighPresent", "x, factors, powers, marks []float64", "squares float64", weighPresent},
+		{"weighPresent", "x, factors, powers, marks []float64", "", weighPresent},
 		{"projectDown", "x []float64, ahead int, terms []float64, shift float64, sums, marks []float64", "", projectDown},
 		{"projectAcross", "rows, cols int, x []float64, ldx, ahead int, terms, shift, sums, marks []float64, lds int", "", projectAcross},
 		{"addPowers", "starts []int, table, sums, squares []float64", "", addPowers},
@@ -183,13 +183,11 @@ func (b *builder) marking(pointers []reg, body func(offset int, mark vec)) {
 }
 
 func weighPresent(b *builder) {
-	x, factors, powers, squares := b.arg("x"), b.arg("factors"), b.arg("powers"), b.zeros(4)
+	x, factors, powers := b.arg("x"), b.arg("factors"), b.arg("powers")
 	b.marking([]reg{x, factors, powers}, func(i int, mark vec) {
 		v := b.weighed(b.loaded(at(x, i)), mark, func(dst vec) { b.load(dst, at(factors, i)) }, func(dst vec) { b.load(dst, at(powers, i)) })
 		b.store(at(x, i), v)
-		b.fma(squares[i/b.lanes%len(squares)], v, v)
 	})
-	b.storeFirst(1, b.args["squares"], b.total(squares...))
 }
 
 // addProjected adds the vector at src to the sums and the mark. Fetch loads a term of its rows.
