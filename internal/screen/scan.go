@@ -19,19 +19,26 @@ type method interface {
 	decide(column int, sums []float64) Result
 }
 
+const stripCols = 512
+
 // chooseShifts takes those of X from the observations of a model, and returns their sample.
 func (s *job) chooseShifts(model *solver.Problem) (sample []int) {
 	const sampleRows = 64 // enough for all but the emptiest columns
 	sample = model.Sample(make([]int, 0, sampleRows))
-	s.shift = make([]float64, len(s.results))
-	solver.ChooseShifts(s.shift, &s.X, sample)
+	rows, cols := s.X.Dims()
+	s.shift = make([]float64, cols)
+	strips := parallel.Chunks(cols, stripCols, asm.Lanes)
+	parallel.For(strips.Parts, s.Threads.Workers(1000*float64(cols)), func(strip int) {
+		left, right := strips.Part(strip)
+		solver.ChooseShifts(s.shift[left:], s.X.Slice(0, rows, left, right), sample)
+	})
 	return sample
 }
 
 // scan is the one pass. Its strips of columns and leaves of rows depend on the
 // shape alone.
 func (s *job) scan(m method) {
-	const stripCols, pValueFlops = 512, 2000
+	const pValueFlops = 2000
 	rows, cols := s.X.Dims()
 	if cols == 0 {
 		return

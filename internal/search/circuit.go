@@ -56,7 +56,19 @@ func (t *tree) addCircuit(m *tableau, basis []int, term int) {
 // redundant reports whether every model with these terms is dependent, or ties with
 // one of earlier columns.
 func (t *tree) redundant(terms []int) bool {
-	return slices.ContainsFunc(t.circuits, func(c circuit) bool {
-		return slices.Contains(terms, c.last) && len(without(c.earlier, terms)) <= 1
-	})
+	for _, c := range t.circuits {
+		if !slices.Contains(terms, c.last) {
+			continue
+		}
+		missing := len(c.earlier)
+		for _, term := range terms {
+			if slices.Contains(c.earlier, term) {
+				missing--
+			}
+		}
+		if missing <= 1 {
+			return true
+		}
+	}
+	return false
 }

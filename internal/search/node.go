@@ -74,10 +74,13 @@ func (n *node) arrange(parent *node, fixed int, order []int) {
 // deflate gives each dependent column a row of zeros, so that it explains nothing.
 func (n *node) deflate() {
 	for k, scale := range n.scales[:n.side-1] {
-		if math.Abs(n.data[k*n.side+k]) > scale.tolerance {
-			continue
+		if scale.tolerance == 0 { // and so for every column
+			return
 		}
 		row := n.row(k)
+		if math.Abs(row[k]) > scale.tolerance {
+			continue
+		}
 		row[k] = 0
 		for j := k + 1; j < n.side; j++ {
 			if row[j] != 0 {
