@@ -2,7 +2,6 @@ package stats
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/qrfit/qrfit/internal/option"
@@ -42,18 +41,6 @@ type ScreenedColumn struct {
 	Reason string // why it has no ordinary test, or lacks a figure; otherwise empty
 }
 
-var screenReasons = [...]string{
-	screen.Perfect:       "perfect fit",
-	screen.Given:         "given",
-	screen.TooFewRows:    "too few rows",
-	screen.Constant:      "constant",
-	screen.Collinear:     "collinear with the given columns",
-	screen.FlatResponse:  "response has no variation to explain",
-	screen.TooManyLevels: "too many levels",
-}
-
-const screenOverflow = "coefficient overflows"
-
 // Screen regresses y on each column of x in turn, or on each [Group] as a whole, with
 // an intercept, over the rows where those columns and y are not NaN. One that cannot be
 // tested gets NaN and a reason, and does not disturb the others. It takes [Names],
@@ -83,16 +70,8 @@ func Screen(x *mat.Dense, y []float64, opts ...Option) (*Screening, error) {
 	}
 	s := &Screening{Response: c.Response, Columns: make([]ScreenedColumn, 0, len(results))}
 	for j, q := range screen.QValues(results) {
-		r := &results[j]
-		if r.Verdict == screen.Grouped {
-			continue
-		}
-		s.Columns = append(s.Columns, ScreenedColumn{j, names[j], r.N, r.DF, r.R2, r.Slope, r.Intercept, r.P, q, screenReasons[r.Verdict]})
-		column := &s.Columns[len(s.Columns)-1]
-		for _, coef := range [...]*float64{&column.Slope, &column.Intercept} {
-			if math.IsInf(*coef, 0) {
-				*coef, column.Reason = math.NaN(), cmp.Or(column.Reason, screenOverflow)
-			}
+		if r := &results[j]; r.Verdict != screen.Grouped {
+			s.Columns = append(s.Columns, ScreenedColumn{j, names[j], r.N, r.DF, r.R2, r.Slope, r.Intercept, r.P, q, screenVerdicts[r.Verdict].reason})
 		}
 	}
 	s.explain()
@@ -102,22 +81,16 @@ func Screen(x *mat.Dense, y []float64, opts ...Option) (*Screening, error) {
 // Ranked returns the columns by falling R², a perfect fit first and those
 // without an R² last. Ties go to the smaller p, and then to the earlier column.
 func (s *Screening) Ranked() []ScreenedColumn {
-	order := s.ranking()
+	order := make([]*ScreenedColumn, len(s.Columns)) // which sorts faster than the columns would
+	for j := range order {
+		order[j] = &s.Columns[j]
+	}
+	slices.SortFunc(order, func(a, b *ScreenedColumn) int { // Compare puts NaN below all numbers
+		return cmp.Or(cmp.Compare(b.R2, a.R2), cmp.Compare(a.P, b.P), a.Index-b.Index)
+	})
 	ranked := make([]ScreenedColumn, len(order))
-	for i, j := range order {
-		ranked[i] = s.Columns[j]
+	for i, c := range order {
+		ranked[i] = *c
 	}
 	return ranked
-}
-
-func (s *Screening) ranking() []int {
-	order := make([]int, len(s.Columns))
-	for j := range order {
-		order[j] = j
-	}
-	slices.SortFunc(order, func(i, j int) int { // Compare puts NaN below all numbers
-		a, b := &s.Columns[i], &s.Columns[j]
-		return cmp.Or(cmp.Compare(b.R2, a.R2), cmp.Compare(a.P, b.P), i-j)
-	})
-	return order
 }

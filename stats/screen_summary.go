@@ -19,7 +19,7 @@ func (s *Screening) String() string { return s.Summary() }
 // Table returns a table of the first n candidates in the order of
 // [Screening.Ranked], followed by the notes. A negative n prints them all.
 func (s *Screening) Table(n int) string {
-	order := slices.DeleteFunc(s.ranking(), func(j int) bool { return s.Columns[j].Reason == screenReasons[screen.Given] })
+	order := slices.DeleteFunc(s.Ranked(), func(c ScreenedColumn) bool { return c.Reason == screenVerdicts[screen.Given].reason })
 	if n < 0 || n > len(order) {
 		n = len(order)
 	}
@@ -28,8 +28,7 @@ func (s *Screening) Table(n int) string {
 		header[3] = "partial R-squared"
 	}
 	rows := make([][]string, n)
-	for i, j := range order[:n] {
-		c := &s.Columns[j]
+	for i, c := range order[:n] {
 		rows[i] = []string{c.Name, fmt.Sprint(c.N), fmt.Sprint(c.DF), fixed(c.R2, 4), estimate(c.Slope, 4), estimate(c.Intercept, 4), screenProbability(c.P), screenProbability(c.Q)}
 		if c.DF > 1 {
 			rows[i][4], rows[i][5] = "", ""
@@ -55,16 +54,16 @@ func screenProbability(p float64) string {
 	return significant(p, 3)
 }
 
-// screenNotes has a note for each reason, to be followed by the columns' names.
-var screenNotes = []struct{ reason, text string }{
-	{screenReasons[screen.Given], "Given in every model, so that R-squared is partial"},
-	{screenReasons[screen.Perfect], "A perfect fit to the rounding of the data, so p and q are 0"},
-	{screenReasons[screen.TooFewRows], "Not tested, since too few rows are present to leave a degree of freedom"},
-	{screenReasons[screen.Constant], "Constant on the rows used, and so not tested"},
-	{screenReasons[screen.Collinear], "Collinear with the given columns on the rows used, and so not tested"},
-	{screenReasons[screen.FlatResponse], "Not tested, since the response has no variation to explain on the rows of"},
-	{screenReasons[screen.TooManyLevels], "Not tested, since the model would hold two categories of too many levels"},
-	{screenOverflow, "The slope or the intercept overflows; change the units of the response or of"},
+// screenVerdicts has the Reason for each verdict, and a note to be followed by the columns' names.
+var screenVerdicts = [...]struct{ reason, note string }{
+	screen.Given:         {"given", "Given in every model, so that R-squared is partial"},
+	screen.Perfect:       {"perfect fit", "A perfect fit to the rounding of the data, so p and q are 0"},
+	screen.TooFewRows:    {"too few rows", "Not tested, since too few rows are present to leave a degree of freedom"},
+	screen.Constant:      {"constant", "Constant on the rows used, and so not tested"},
+	screen.Collinear:     {"collinear with the given columns", "Collinear with the given columns on the rows used, and so not tested"},
+	screen.FlatResponse:  {"response has no variation to explain", "Not tested, since the response has no variation to explain on the rows of"},
+	screen.TooManyLevels: {"too many levels", "Not tested, since the model would hold two categories of too many levels"},
+	screen.Overflow:      {"coefficient overflows", "The slope or the intercept overflows; change the units of the response or of"},
 }
 
 func (s *Screening) explain() {
@@ -83,9 +82,9 @@ func (s *Screening) explain() {
 			fewest, most = min(fewest, c.N), max(most, c.N)
 		}
 	}
-	for _, note := range screenNotes {
-		if list := names[note.reason]; list != nil {
-			s.Notes = append(s.Notes, note.text+": "+shortList(list)+".")
+	for _, v := range screenVerdicts {
+		if list := names[v.reason]; list != nil {
+			s.Notes = append(s.Notes, v.note+": "+shortList(list)+".")
 		}
 	}
 	if costly != nil {

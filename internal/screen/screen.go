@@ -20,17 +20,18 @@ import (
 // A Verdict says which figures a term has.
 type Verdict uint8
 
-// The verdicts. Those after Perfect come with no figure but N.
+// The verdicts. Only Tested, Perfect and Overflow come with any figure but N.
 const (
 	undecided Verdict = iota // by the sums
 	Tested
-	Perfect // P is 0
 	Given
+	Perfect // P is 0
 	TooFewRows
 	Constant
 	Collinear     // with the given terms
 	FlatResponse  // the constant and the given terms leave nothing of y
 	TooManyLevels // in two categories at once
+	Overflow      // tested, but the slope or the intercept is out of range, and so NaN
 	Grouped       // the result is with the first column of the group
 )
 
@@ -55,6 +56,12 @@ func untested(n int64, why Verdict) Result {
 // tested takes the squares that the term explains and leaves, and the rank of the whole model.
 func tested(n int64, rank int, s verdict.Squares, slope, intercept float64) Result {
 	r := Result{N: n, DF: s.Terms, R2: s.R2(), Slope: slope, Intercept: intercept, Verdict: Tested}
+	if math.IsInf(slope, 0) {
+		r.Slope, r.Verdict = math.NaN(), Overflow
+	}
+	if math.IsInf(intercept, 0) {
+		r.Intercept, r.Verdict = math.NaN(), Overflow
+	}
 	df := float64(n - int64(rank))
 	switch f := s.Explained / s.Residual * df; {
 	case s.Residual == 0:
