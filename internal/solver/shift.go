@@ -22,20 +22,20 @@ func ChooseShifts(shift []float64, x *mat.Dense, sample []int) {
 	_, cols := x.Dims()
 	data, rowStride, colStride := x.Raw()
 	for j := range shift[:cols] {
-		smallest := math.Inf(1)
-		for k, found := 0, 0; k < len(sample) && found < shiftCandidates; k++ {
-			v := data[sample[k]*rowStride+j*colStride]
+		smallest, size, found := 0.0, LargestShift, 0
+		for _, i := range sample {
+			v := data[i*rowStride+j*colStride]
+			if math.Abs(v) < size {
+				smallest, size = v, math.Abs(v)
+			}
 			if !math.IsNaN(v) {
 				found++
 			}
-			if math.Abs(v) < math.Abs(smallest) {
-				smallest = v
+			if found == shiftCandidates {
+				break
 			}
 		}
 		shift[j] = smallest
-		if math.Abs(smallest) > LargestShift {
-			shift[j] = 0
-		}
 	}
 }
 
