@@ -96,7 +96,7 @@ func (c *call) describeResiduals(f *Fit, r *infer.Regression, perfect bool) {
 		}
 	}
 	f.Dropped = int64(len(f.Residuals)-len(f.weightless)) - f.N
-	if f.Dropped > 0 {
+	if f.Dropped > 0 && !c.NamesGaps {
 		f.note("Dropped %s with missing values.", plain.Count(f.Dropped, "row"))
 	}
 	if f.weightless != nil {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/qrfit/qrfit/cmd/lsqdemo/internal/table"
 	"github.com/qrfit/qrfit/internal/plain"
@@ -83,10 +82,7 @@ func (o *observations) add(sum *lsq.Accumulator, batch *table.Table) error {
 // noteLostRows starts the notes of a fit of some terms with those on the rows that it lost.
 func (o *observations) noteLostRows(fit *stats.Fit, terms table.Schema) {
 	fit.Dropped += o.dropped
-	own := o.lostRows(fit.Dropped, terms)
-	// The library's note on dropped rows is the start of ours.
-	others := slices.DeleteFunc(fit.Notes, func(note string) bool { return own != nil && strings.HasPrefix(own[0], note) })
-	fit.Notes = append(own, others...)
+	fit.Notes = append(o.lostRows(fit.Dropped, terms), fit.Notes...)
 }
 
 // lostRows returns the notes on rows dropped for gaps in some terms, and on those that a stream left out.
