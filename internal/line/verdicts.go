@@ -15,8 +15,9 @@ const (
 )
 
 // norms returns those of a column, from its mean and its squares about that.
-func (f *Fit) norms(mean, squares float64) verdict.Norms {
-	return verdict.Measure(0, mean*math.Sqrt(float64(f.N)), math.Sqrt(max(squares, 0)), 1, true)
+func (f *Fit) norms(mean, squares float64) (n verdict.Norms) {
+	n.Measure(0, mean*math.Sqrt(float64(f.N)), math.Sqrt(max(squares, 0)), 1, true)
+	return n
 }
 
 // isAliased asks the rank rule whether x depends on the ones.

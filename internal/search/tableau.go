@@ -54,10 +54,12 @@ func newTableau(r *solver.Reduction, numbers []int, intercept bool, threads para
 		addSquares(squares, row)
 	}
 	top := t.rows[0]
-	columns[0] = column{0, r.Exponent(0), verdict.Measure(0, top[0], 0, discount, intercept)}
+	columns[0] = column{0, r.Exponent(0), verdict.Norms{}}
+	columns[0].Measure(0, top[0], 0, discount, intercept)
 	for j := 1; j < r.Cols; j++ {
 		offset := top[0] * origins[j]
-		columns[j] = column{numbers[j], r.Exponent(j), verdict.Measure(top[j], offset, math.Sqrt(squares[j]), discount, intercept)}
+		columns[j] = column{numbers[j], r.Exponent(j), verdict.Norms{}}
+		columns[j].Measure(top[j], offset, math.Sqrt(squares[j]), discount, intercept)
 		top[j] += offset // undoes the shift; with an intercept, this row never mixes with the others
 	}
 	t.columns = make([]*column, r.Cols)

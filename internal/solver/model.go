@@ -153,9 +153,9 @@ func (m *Model) chooseColumns(rows int64) {
 // measure sets the norms.
 func (m *Model) measure(discount float64) {
 	m.norms = scratch.Zeros(m.norms, m.r.Cols)
-	m.norms[0].Set(0, m.top[0], 0, discount, m.anchor >= 0)
+	m.norms[0].Measure(0, m.top[0], 0, discount, m.anchor >= 0)
 	for j := 1; j < m.r.Cols; j++ {
-		m.norms[j].Set(m.top[j], m.top[0]*m.origin[j], m.centred[j], discount, m.anchor >= 0)
+		m.norms[j].Measure(m.top[j], m.top[0]*m.origin[j], m.centred[j], discount, m.anchor >= 0)
 	}
 	if m.anchor >= 0 {
 		m.norms[m.anchor].Ones = true

@@ -142,7 +142,7 @@ func (s *panel) adopt(k int, first *products, goal Goal) bool {
 	m, j := s.model, s.model.response
 	squares, top, shift := *first.squares(k), first.sums[first.down+k*first.across]/m.top[0], s.shift[k]
 	centred := math.Sqrt(max(squares-top*top, 0))
-	m.norms[j].Set(top, m.top[0]*shift, centred, 1, m.anchor >= 0)
+	m.norms[j].Measure(top, m.top[0]*shift, centred, 1, m.anchor >= 0)
 	if squares == 0 || !fold.Moderate(m.norms[j].Shifted) || !fold.Moderate(math.Abs(shift)) ||
 		goal == Residuals && (m.norms[j].Shifted > fold.SafeMagnification*centred || m.norms[j].Constant()) {
 		return false

@@ -19,15 +19,10 @@ type Norms struct {
 	Ones       bool    // it is the model's intercept, which is exact and always kept
 }
 
-// Measure returns the norms of a column. Less its shift, it has the coordinate top
+// Measure sets the norms of a column. Less its shift, it has the coordinate top
 // along the ones; the shift adds offset to that. Only a model with an intercept
 // can work without the offset. The ones themselves are all offset.
-func Measure(top, offset, centred, discount float64, intercept bool) (n Norms) {
-	n.Set(top, offset, centred, discount, intercept)
-	return n
-}
-
-func (n *Norms) Set(top, offset, centred, discount float64, intercept bool) {
+func (n *Norms) Measure(top, offset, centred, discount float64, intercept bool) {
 	mean, squares := top+offset, centred*centred
 	n.Raw, n.Centred, n.Shifted, n.Ones = math.Sqrt(mean*mean+squares), centred, math.Sqrt(top*top+squares), false
 	n.Data = n.Raw
