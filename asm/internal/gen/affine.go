@@ -84,7 +84,7 @@ func (b *builder) sumRows(totals [][]vec, top, lda reg) {
 // affineDown reads as many columns side by side as the registers allow: the more, the
 // sooner they come from memory. The rows are a multiple of 8.
 func (b *builder) affineDown(outputs ...string) {
-	const lead = 128
+	const lead = 48
 	left, lda, constant := b.arg("a"), b.strideArg("lda"), b.floatArg("constant")
 	shifts, coefs := b.arg("shift"), b.arg("coef")
 	b.blocks(b.arg("cols"), 1, b.vectors/3, func(n int) {
