@@ -77,7 +77,7 @@ func (a *Accumulator) Solve(opts ...Option) (*Solution, error) {
 	if all == nil {
 		return nil, stream.ErrEmpty
 	}
-	m := solver.FromReduction(all, &solver.Problem{Penalties: j.data.Penalties, Threads: j.data.Threads})
+	m := solver.FromReduction(all, &j.data)
 	defer m.Release()
 	s := new(Solution)
 	if err := j.solve(s, m, 0); err != nil {

@@ -29,6 +29,11 @@ type constraints struct {
 	divisor   *mat.Dense
 }
 
+// wantsShortest reports whether an estimate will be replaced by [Estimate.Shorten].
+func (m *Model) wantsShortest(goal Goal) bool {
+	return goal == Coefficients && !m.data.CoefficientsOnly && m.Rank() < m.Width()
+}
+
 func (m *Model) newConstraints() (*constraints, error) {
 	c := &constraints{model: m, free: m.AppendAliased(nil)}
 	for i := range m.Rank() {
