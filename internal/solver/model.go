@@ -36,6 +36,7 @@ type Model struct {
 	estimate     Estimate
 	basis        Basis
 	shortest     *constraints
+	dual         fold.Triangle // the memory of shortest.factor
 }
 
 var idleModels scratch.Pool[Model]

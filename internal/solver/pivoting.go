@@ -16,7 +16,7 @@ type rotation struct {
 }
 
 // pivot brings G to the form [I K] with the largest columns as its pivots, so that K is
-// small in the caller's units whatever their scales. It folds Kᵀ into I for the triangle of Gᵀ.
+// small in the caller's units whatever their scales.
 func (c *constraints) pivot() error {
 	m := c.model
 	errors := m.columnErrors()
@@ -32,18 +32,14 @@ func (c *constraints) pivot() error {
 		return err
 	}
 	c.divisor = divisor
-	c.factor.Reset(len(c.rows))
-	c.factor.Grow(len(c.rows))
 	for i, p := range c.pivots {
 		row := c.rows[i]
 		clear(row)
-		row[p], c.factor.Row(i)[i] = 1, 1
+		row[p] = 1
 		for l, j := range c.free {
 			row[j] = fold.Ldexp(k.At(i, l), m.Unit(j)-m.Unit(p))
-			k.Set(i, l, row[j])
 		}
 	}
-	c.factor.Fold(fold.Matrix{Dense: k.T()}, m.data.Threads)
 	return nil
 }
 

@@ -85,13 +85,14 @@ func (g *gradient) release() {
 // A gradientPass is the parallel.Job that sums a gradient.
 type gradientPass struct {
 	pass
-	leaves parallel.Split
-	coef   []wide.Float // nil for working precision
+	leaves  parallel.Split
+	coef    []wide.Float // nil for working precision
+	columns []int        // whose sums are wanted in doubled precision
 }
 
 // gradient reads the data once, in doubled precision, for r = −[1 X y]·coef.
 func (m *Model) gradient(coef []wide.Float, response int) *gradient {
-	p := gradientPass{coef: coef}
+	p := gradientPass{coef: coef, columns: m.echelon.Kept}
 	p.start(m, response)
 	return m.penalised(p.sum(100), coef)
 }
@@ -115,7 +116,7 @@ func (p gradientPass) Leaf(i int) *gradient {
 	if p.coef == nil {
 		return p.plainGradient(p.leaves, i)
 	}
-	return p.gradient(p.coef, p.leaves, i)
+	return p.gradient(p.coef, p.columns, p.leaves, i)
 }
 
 func (gradientPass) Merge(left, right *gradient) *gradient {
@@ -156,7 +157,7 @@ func (p *pass) plainGradient(leaves parallel.Split, leaf int) *gradient {
 	return g
 }
 
-func (p *pass) gradient(coef []wide.Float, leaves parallel.Split, leaf int) *gradient {
+func (p *pass) gradient(coef []wide.Float, columns []int, leaves parallel.Split, leaf int) *gradient {
 	m, g := p.model, idleGradients.Get()
 	*g = gradient{sums: scratch.Zeros(g.sums, m.response), lanes: scratch.Zeros(g.lanes, m.response), plain: g.plain}
 	rows, _ := p.Dims()
@@ -171,7 +172,7 @@ func (p *pass) gradient(coef []wide.Float, leaves parallel.Split, leaf int) *gra
 			p.weighWide(b)
 		}
 		g.squares += asm.Dot(b.room, b.hi)
-		for _, j := range m.echelon.Kept {
+		for _, j := range columns {
 			g.lanes[j].AddDot(b.Column(j), b.hi, b.lo)
 			if p.Low != nil {
 				g.lanes[j].AddDot(b.low.Column(j), b.hi, b.lo)

@@ -116,7 +116,9 @@ func (e *Estimate) ResidualNorm(coef []float64) float64 {
 // from the rows if there are any, and otherwise from the triangle.
 func (m *Model) norm(coef []wide.Float, response int) float64 {
 	if m.HasRows() {
-		g := m.gradient(coef, response)
+		p := gradientPass{coef: coef}
+		p.start(m, response)
+		g := p.sum(50)
 		defer g.release()
 		return math.Sqrt(g.squares)
 	}
