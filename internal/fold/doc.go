@@ -1,9 +1,13 @@
 // Package fold folds rows into a small triangle R with Householder reflectors.
 // Every factorization, fit, stream and search in qrfit rests on it.
 //
-// The comment of package householder has the mathematics and the terms: a tile of
-// rows, the ρ, d and β of a reflector, a panel of four and the rows that it promotes,
-// a chain of tiles, and the leaves of the tree. The S of a panel is its Map here.
+// Rows arrive in tiles: a few hundred at a time, copied into column-major order.
+//
+// # Reflectors
+//
+// The comment of package householder has the mathematics and the terms: the ρ, d and β
+// of a reflector, a panel of four and the rows that it promotes, a chain of tiles, and
+// the leaves of the tree. The S of a panel is its Map here.
 //
 // # The Gram matrix
 //

@@ -17,9 +17,9 @@ func (t *Triangle) normsFrom(row int, old []float64) []float64 {
 	return sums[:t.Cols]
 }
 
-// Noise returns a number of size 1 to 2 and either sign that looks random but
+// PseudoRandom returns a number of size 1 to 2 and either sign that looks random but
 // depends on i alone.
-func Noise(i int) float64 {
+func PseudoRandom(i int) float64 {
 	bits := uint64(i+1) * 0x9e3779b97f4a7c15
 	bits = (bits ^ bits>>32) * 0xd6e8feb86659fd93
 	return math.Float64frombits(bits&(1<<63) | 0x3ff<<52 | bits>>11&(1<<52-1))

@@ -60,7 +60,7 @@ func (l *lanczos) norm(n int) float64 {
 	fold.Rescale(l.t, -exp)
 	l.basis, l.zeros, l.diagonal, l.beside = scratch.Zeros(l.basis, l.stride), scratch.Zeros(l.zeros, n), l.diagonal[:0], l.beside[:0]
 	for i := range n {
-		l.basis[i] = fold.Noise(i)
+		l.basis[i] = fold.PseudoRandom(i)
 	}
 	largest, beside, length := 0.0, 0.0, norm(l.basis)
 	for steps := 1; ; steps++ {

@@ -16,7 +16,7 @@ import (
 // coordinates of any combination of the coefficients.
 type Solution struct {
 	intercept    bool
-	place        []int // of each coefficient among the kept ones, and after those the aliased
+	place        []int // each coefficient's index when the kept ones come first; from the rank on it is aliased
 	units        []int // the column of coefficient j is held divided by 2^units[j],
 	responseUnit int   // the response by 2^responseUnit,
 	weightUnit   int   // and the weights by 4^weightUnit

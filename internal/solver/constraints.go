@@ -131,7 +131,7 @@ func (c *constraints) wellConditioned() bool {
 		largest = max(largest, c.model.Norms(j).Raw)
 	}
 	for i := range probe {
-		probe[i] = largest * fold.Noise(i)
+		probe[i] = largest * fold.PseudoRandom(i)
 	}
 	c.forward(probe)
 	return c.factor.Exp == nil && fold.Finite(probe) && fold.Largest(probe) <= float64(16*len(probe))

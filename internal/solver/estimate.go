@@ -111,12 +111,12 @@ func (e *Estimate) losesDigits(goal Goal) bool {
 	return !e.harmless((e.terms + m.condition*e.residual) / m.tolerance())
 }
 
-// shiftedTerms is e.terms for the columns less their shifts, and the same for what went
-// into their Gram matrix, from which the trial was taken too.
+// shiftedTerms returns e.terms for the shifted columns: that of the whole fit, and that of
+// the fit less the trial, which is what the Gram matrix summed.
 func (e *Estimate) shiftedTerms() (whole, summed float64) {
 	m, k, t := e.model, e.column-e.model.response, e.model.r.trial
 	whole, summed = m.norms[e.column].Shifted*m.norms[e.column].Shifted, t.norms[k]*t.norms[k]
-	for j, tried := range t.coef[k*t.pivots:][1:t.pivots] {
+	for j, tried := range t.coef[k*t.design:][1:t.design] {
 		c, size := e.coef[1+j].Hi, m.norms[1+j].Shifted
 		whole, summed = whole+c*size*c*size, summed+(c-tried)*size*(c-tried)*size
 	}

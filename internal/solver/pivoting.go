@@ -176,7 +176,7 @@ type candidate struct {
 func newCandidate(j, unit int, size float64) candidate {
 	c, bound := candidate{unit: unit, measured: math.Inf(1)}, size/2
 	for k := range c.samples {
-		c.samples[k] = bound * fold.Noise(len(c.samples)*j+k)
+		c.samples[k] = bound * fold.PseudoRandom(len(c.samples)*j+k)
 	}
 	c.rounding = bound * bound
 	return c

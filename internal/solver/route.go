@@ -10,11 +10,15 @@ import (
 // There are two routes to the triangle. Householder's fold moves each column by a few
 // roundoffs of its norm. CholeskyQR factors the Gram matrix, in half the flops, and
 // moves it by K times as much, where the magnification K = ‖S·R⁻¹‖ is about the
-// condition number of the centred columns. Variances then lose K² roundoffs.
+// condition number of the centred columns; S is the diagonal matrix of their norms.
+// Variances then lose K² roundoffs.
 //
 // So that route is taken only if K proves small. A sample of the rows is summed
 // first, and hard data goes to the fold at the cost of that sample alone. Any doubt
 // about rank or range goes there too.
+//
+// If y is fitted closely, RSS would cancel in the Gram matrix. So a rough fit to the
+// sample, the trial, is taken from y before summing and added back to R afterwards.
 
 // A tolerable magnification depends on what the triangle is for.
 type tolerable struct {
@@ -36,45 +40,48 @@ func (r *Reduction) choleskyQR(src *reader, limit tolerable, heaviest float64) b
 	}
 	r.startTrial(src, limit)
 
-	// Guess the route from a sample.
-	rows := idleSieves.Get()
-	defer rows.release()
-	rows.sample(src)
-	sample := fold.Gram(&rows.runs, src.Threads)
+	// Guess the route from a sample, whose triangle r holds for now.
+	source := idleSieves.Get()
+	defer source.release()
+	source.selectSample(src)
+	sample := fold.Gram(&source.runs, src.Threads)
 	defer sample.Release()
-	if sample.N <= int64(r.Cols) || rows.outweighed(sample, heaviest) || !r.Cholesky(sample, r.trial.pivots, src.Threads) {
+	if sample.N <= int64(r.Cols) || source.outweighed(sample, heaviest) {
 		return false
 	}
-	rows.expect(sample)
+	if !r.Cholesky(sample, r.trial.design, src.Threads) {
+		return false
+	}
+	source.setLimit(sample)
 	var g *gram.Matrix
 	switch r.chooseRoute(limit) {
 	case byFold:
 		return false
 	case byGram:
-		rows.rest()
-		g = fold.Gram(rows, src.Threads)
+		source.selectRest()
+		g = fold.Gram(source, src.Threads)
 		g.Include(sample)
 	case byGramLessTrial:
 		r.fitTrial()
-		rows.lessTrial(r.trial)
-		g = fold.Gram(rows, src.Threads)
+		source.selectAllLess(r.trial)
+		g = fold.Gram(source, src.Threads)
 	}
 	defer g.Release()
 
 	// Confirm it on the whole triangle.
-	if !r.Cholesky(g, r.trial.pivots, src.Threads) {
+	if !r.Cholesky(g, r.trial.design, src.Threads) {
 		return false
 	}
-	r.magnification = max(1, r.Magnification(1, r.trial.pivots, 5))
+	r.magnification = max(1, r.Magnification(1, r.trial.design, 5))
 	if !(r.magnification <= limit.magnification) {
 		return false
 	}
-	for j := 1; j < r.trial.pivots; j++ {
+	for j := 1; j < r.trial.design; j++ {
 		if g.At(j, j) == 0 && !r.constant(j, &src.Problem) {
 			return false
 		}
 	}
-	return r.restoreResponses(g, &src.Problem) && rows.foldHeld(r)
+	return r.restoreResponses(g, &src.Problem) && source.foldHeld(r)
 }
 
 // suitsGram reports whether the problem is plain and tall enough to try.
@@ -100,17 +107,18 @@ const (
 	byGramLessTrial
 )
 
-// chooseRoute reads the triangle of a sample.
+// chooseRoute predicts the cheapest accurate route from the triangle of a sample. A fit is
+// close if the terms that cancel in y − X·b dwarf the residual.
 func (r *Reduction) chooseRoute(limit tolerable) route {
-	guess, pivots := r.guessMagnification(limit.magnification), float64(r.trial.pivots)
-	spare := float64(r.N) - pivots
+	guess, design := r.guessMagnification(limit.magnification), float64(r.trial.design)
+	df := float64(r.N) - design
 	closeFits := 0 // which would each need a pass of refinement
-	for j := r.trial.pivots; j < r.Cols; j++ {
-		if terms := r.Cancellation(j) * math.Sqrt(2*spare/float64(r.N)); terms*max(guess, terms) > gramTolerance/2 {
+	for j := r.trial.design; j < r.Cols; j++ {
+		if terms := r.Cancellation(j) * math.Sqrt(2*df/float64(r.N)); terms*max(guess, terms) > gramTolerance/2 {
 			closeFits++
 		}
 	}
-	missed := guess * math.Sqrt(pivots/spare) // the terms that a trial would leave, over the residual
+	missed := guess * math.Sqrt(design/df) // the terms that a trial would leave, over the residual
 	switch {
 	case guess > limit.magnification:
 		return byFold
@@ -126,7 +134,7 @@ func (r *Reduction) chooseRoute(limit tolerable) route {
 // make any columns look collinear, by the factors of a Wishart matrix.
 func (r *Reduction) guessMagnification(limit float64) float64 {
 	share, squared := 1/float64(r.N), 1.0
-	for j := 1; j < r.trial.pivots; j++ {
+	for j := 1; j < r.trial.design; j++ {
 		cancelled := r.Cancellation(j)
 		squared = max(squared, cancelled*cancelled*(1-float64(j)*share))
 	}
@@ -137,7 +145,7 @@ func (r *Reduction) guessMagnification(limit float64) float64 {
 	if guess > limit || guess < limit/50 {
 		return guess
 	}
-	return max(guess, r.Magnification(1, r.trial.pivots, 1)*(1-math.Sqrt(float64(r.trial.pivots)*share)))
+	return max(guess, r.Magnification(1, r.trial.design, 1)*(1-math.Sqrt(float64(r.trial.design)*share)))
 }
 
 // constant reports whether a column with no squares is constant, rather than too small

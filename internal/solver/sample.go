@@ -14,9 +14,9 @@ type runs struct {
 	trial                *trial // is taken from the responses, if not nil
 }
 
-// sample makes s the first rows of each stretch: a few more than there are
+// selectSample makes s the first rows of each stretch: a few more than there are
 // columns, or a small share of them all.
-func (s *runs) sample(src *reader) {
+func (s *runs) selectSample(src *reader) {
 	const unit, share = asm.PanelRows, 32
 	rows, cols := src.Dims()
 	units := (max(cols+cols/4+12, rows/share) + unit - 1) / unit
@@ -33,14 +33,14 @@ func (s *runs) outweighed(sample *gram.Matrix, heaviest float64) bool {
 	return heaviest > 16*others
 }
 
-// rest turns a sample into all the other rows.
-func (s *runs) rest() {
+// selectRest turns a sample into all the other rows.
+func (s *runs) selectRest() {
 	rows, _ := s.src.Dims()
 	s.offset, s.length, s.rows = s.length, s.period-s.length, rows-s.rows
 }
 
-// lessTrial turns s into all the rows, with the residuals of t for responses.
-func (s *runs) lessTrial(t *trial) {
+// selectAllLess turns s into all the rows, with the residuals of t for responses.
+func (s *runs) selectAllLess(t *trial) {
 	rows, _ := s.src.Dims()
 	*s = runs{s.src, 1, rows, 0, rows, rows, t}
 }
@@ -62,7 +62,7 @@ func (s *runs) Load(tile *fold.Tile, first int) (observations int) {
 	}
 	tile.Data, tile.Rows = data, rows
 	if s.trial != nil {
-		n := s.trial.pivots
+		n := s.trial.design
 		asm.Product(tile.Padded(), tile.Cols-n, n, -1, data, tile.Stride, s.trial.coef, n, data[n*tile.Stride:], tile.Stride)
 	}
 	return observations

@@ -35,7 +35,7 @@ func (m *Model) probe() {
 	v := m.probes
 	for i := m.Rank() - 1; i >= 0; i-- {
 		j, row := m.echelon.Kept[i], m.r.Row(i)
-		right, sign, reciprocal := &signs[i%4], math.Copysign(1, fold.Noise(i)), 1/row[j]
+		right, sign, reciprocal := &signs[i%4], math.Copysign(1, fold.PseudoRandom(i)), 1/row[j]
 		a, b, c, d := m.dotProbes(row, j+1)
 		a, b, c, d = (sign*right[0]-a)*reciprocal, (sign*right[1]-b)*reciprocal, (sign*right[2]-c)*reciprocal, (sign*right[3]-d)*reciprocal
 		v[j], v[n+j], v[2*n+j], v[3*n+j] = a, b, c, d

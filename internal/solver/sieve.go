@@ -28,8 +28,8 @@ func (s *sieve) release() {
 	idleSieves.Put(s)
 }
 
-// expect sets the limit far above the squares that a sample predicts for all the rows together.
-func (s *sieve) expect(sample *gram.Matrix) {
+// setLimit puts it far above the squares that a sample predicts for all the rows together.
+func (s *sieve) setLimit(sample *gram.Matrix) {
 	const margin = 100
 	rows, cols := s.src.Dims()
 	if s.src.Weights != nil { // a tile's squares are taken before its weights
@@ -48,7 +48,8 @@ func (s *sieve) Load(tile *fold.Tile, first int) (observations int) {
 	}
 	s.lock.Lock()
 	defer s.lock.Unlock()
-	s.held, tile.Cols = append(s.held, [2]int{first, tile.Rows}), 0
+	s.held = append(s.held, [2]int{first, tile.Rows})
+	tile.Cols = 0 // so that fold.Gram adds nothing
 	return 0
 }
 

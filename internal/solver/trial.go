@@ -12,7 +12,7 @@ import (
 // A trial is a rough fit of each response. The Gram matrix is that of its residuals, so
 // that a close fit cancels row by row, as in a round of refinement, and not in the sums.
 type trial struct {
-	pivots int       // the columns before the responses
+	design int       // the number of columns before the responses
 	coef   []float64 // so many for each response; all 0 if there is no need
 	norms  []float64 // of the residuals
 }
@@ -26,13 +26,13 @@ func (r *Reduction) startTrial(src *reader, limit tolerable) {
 	if r.trial == nil {
 		r.trial = new(trial)
 	}
-	pivots := r.Cols - responses
-	*r.trial = trial{pivots, scratch.Zeros(r.trial.coef, pivots*responses), r.trial.norms[:0]}
+	design := r.Cols - responses
+	*r.trial = trial{design, scratch.Zeros(r.trial.coef, design*responses), r.trial.norms[:0]}
 }
 
 // fitTrial solves the triangle of a sample.
 func (r *Reduction) fitTrial() {
-	n := r.trial.pivots
+	n := r.trial.design
 	for j := n; j < r.Cols; j++ {
 		coef := r.trial.coef[(j-n)*n:][:n]
 		for i := n - 1; i >= 0; i-- {
@@ -43,11 +43,11 @@ func (r *Reduction) fitTrial() {
 	}
 }
 
-// restoreResponses adds the trial back. It reports whether their norms about the mean
-// are in range and have kept their digits.
+// restoreResponses adds the trial back. It reports whether the responses' norms about
+// their means are in range and have kept their digits.
 func (r *Reduction) restoreResponses(g *gram.Matrix, p *Problem) bool {
 	const most = fold.SafeMagnification
-	n := r.trial.pivots
+	n := r.trial.design
 	for j := n; j < r.Cols; j++ {
 		coef, centred := r.trial.coef[(j-n)*n:][:n], r.Row(j)[j]*r.Row(j)[j]
 		for i, tried := 0, fold.Largest(coef) > 0; i < n; i++ {

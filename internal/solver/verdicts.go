@@ -107,11 +107,13 @@ func (e *Estimate) Squares() verdict.Squares {
 	y, hasConstant := &m.norms[e.column], m.HasConstant()
 	s := verdict.Divide(y, residual, m.Rank(), hasConstant)
 	s.Constant = m.Constant(e.column - m.first)
-	if s.Terms == 0 || s.Residual < s.Explained || m.condition > m.tolerance() || m.sizes[e.column] > m.tolerance()*math.Sqrt(s.Explained+s.Residual) {
+	cancelled := s.Terms > 0 && s.Explained <= s.Residual
+	accurateTriangle := m.condition <= m.tolerance() && m.sizes[e.column] <= m.tolerance()*math.Sqrt(s.Explained+s.Residual)
+	if !cancelled || !accurateTriangle {
 		return s
 	}
-	// The subtraction has cancelled. Take the fitted values in the triangle's
-	// coordinates instead, less their part along the ones.
+	// The explained squares came from a subtraction. Take them instead from the fitted
+	// values in the triangle's coordinates, less their part along the ones.
 	along := 0.0
 	for i := 0; hasConstant && i < m.Rank(); i++ {
 		along += m.r.Row(i)[0] * m.r.Row(i)[e.column]

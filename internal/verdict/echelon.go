@@ -21,7 +21,7 @@ type Echelon struct {
 	coef  []float64
 
 	// A relation takes O(rank²) to find. So the sum of its terms with random signs is
-	// carried along by forward substitution, and clears most columns at O(rank).
+	// carried along by forward substitution, and shows most columns independent in O(rank).
 	sums []float64
 }
 
@@ -35,14 +35,14 @@ func (e *Echelon) Sweep(r *fold.Triangle, norms []Norms, first, end int, observa
 		e.gather(j, min(j+1, r.Height))
 		row := r.Row(len(e.Kept))
 		remainder, size := math.Abs(row[j]), norms[j].Size()
-		sample := fold.Noise(j)*size - e.sums[j]
+		signedBulk := fold.PseudoRandom(j)*size - e.sums[j]
 		if dependent(remainder, size) {
 			continue
 		}
-		if dependent(remainder, margin*math.Abs(sample)) && dependent(remainder, e.Relation(j).bulk) {
+		if dependent(remainder, margin*math.Abs(signedBulk)) && dependent(remainder, e.Relation(j).bulk) {
 			continue
 		}
-		asm.Axpy(sample/row[j], row[j+1:], e.sums[j+1:])
+		asm.Axpy(signedBulk/row[j], row[j+1:], e.sums[j+1:])
 		e.Kept = append(e.Kept, j)
 	}
 }
