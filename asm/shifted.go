@@ -9,8 +9,8 @@ type Shifted struct {
 	Shift                []float64
 }
 
-// AddProduct adds constant + A·v to sums. Unless squares is nil, it gets the squares of
-// the terms of each row added to it, which show how far they have cancelled.
+// AddProduct adds constant + A·v to sums. Unless squares is nil, it also adds the squares
+// of row i's terms to squares[i], which shows how far they have cancelled.
 func (a *Shifted) AddProduct(constant float64, v, sums, squares []float64) {
 	byRows := a.check(v, a.Cols, sums, a.Rows)
 	if squares != nil {

@@ -98,7 +98,7 @@ func (p *product) run() {
 	}
 }
 
-var noShift [deepLayer]float64
+var zeros [deepLayer]float64
 
 // runVector computes a product with one column, and reads a where it lies.
 func (p *product) runVector(room *packing) {
@@ -106,20 +106,23 @@ func (p *product) runVector(room *packing) {
 	if a.rowStride == 1 {
 		height, width = 8192, 60
 	}
-	v := p.b.data
-	if p.alpha != 1 {
-		room.block = scratch.Aligned(room.block, a.cols)
-		v = room.block
-		clear(v)
-		asm.Axpy(p.alpha, p.b.data[:a.cols], v)
-	}
 	for i := 0; i < a.rows; i += height {
+		c := p.c.data[i:min(i+height, a.rows)]
+		sums := c
+		if p.alpha != 1 {
+			room.block = scratch.Aligned(room.block, len(c))
+			sums = room.block
+			clear(sums)
+		}
 		for j := 0; j < a.cols; j += width {
 			part := asm.Shifted{
-				Rows: min(height, a.rows-i), Cols: min(width, a.cols-j), Shift: noShift[:],
+				Rows: len(c), Cols: min(width, a.cols-j), Shift: zeros[:],
 				Data: a.data[i*a.rowStride+j*a.colStride:], RowStride: a.rowStride, ColStride: a.colStride,
 			}
-			part.AddProduct(0, v[j:], p.c.data[i:], nil)
+			part.AddProduct(0, p.b.data[j:], sums, nil)
+		}
+		if p.alpha != 1 {
+			asm.Axpy(p.alpha, sums, c)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package mat_test
 import (
 	"errors"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/qrfit/qrfit/internal/testkit"
@@ -47,6 +48,17 @@ func TestTriangularSolvesOverTheWholeRange(t *testing.T) {
 			testkit.AllClose(t, "x", testkit.Must(x, err).Col(0), c.x, 1e-15)
 		} else if !errors.Is(err, mat.ErrNotFinite) || err.Error() != c.failure {
 			t.Errorf("got %v, want %s", err, c.failure)
+		}
+	}
+}
+
+func TestAlphaScalesTheFinishedProduct(t *testing.T) {
+	for cols := 1; cols <= 2; cols++ {
+		a, b := slices.Repeat([]float64{0x1p-600}, 27), slices.Repeat([]float64{0x1p600}, 3*cols)
+		c := mat.NewDense(9, cols, nil)
+		c.AddMul(0x1p600, mat.NewDense(9, 3, a), mat.NewDense(3, cols, b))
+		if got := c.At(0, 0); got != 0x3p600 {
+			t.Errorf("%d columns: %g", cols, got)
 		}
 	}
 }

@@ -18,7 +18,7 @@ type Tile struct {
 	Ahead asm.Ahead // the rows that come next, which a fold prefetches
 	room  []float64
 
-	// Squares sums those of all that [Tile.Load] has brought, and so shows a gap or an outlier.
+	// Squares is the sum of squares of what [Tile.Load] has copied. It shows a gap or an outlier.
 	Squares float64
 
 	// Abandoned is set by a source that has been cancelled, and has loaded nothing. The
@@ -67,7 +67,7 @@ func (t *Tile) Load(j int, a *mat.Dense, first int, shift []float64) {
 	t.Ahead.Follow(t.Rows, cols, data[first*rowStride:], rowStride, colStride)
 }
 
-// Complete reports true only if all that was loaded is finite.
+// Complete reports whether all that was loaded is known to be finite.
 func (t *Tile) Complete() bool { return t.Squares <= math.MaxFloat64 }
 
 // Matrix returns the tile as a view.

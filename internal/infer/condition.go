@@ -95,7 +95,7 @@ func (l *lanczos) norm(n int) float64 {
 	}
 }
 
-// project adds sign·A·Aᵀ·v to sum, which may be v.
+// project adds sign·A·Aᵀ·v to sum. That may be v, if the columns of A are orthonormal.
 func (l *lanczos) project(sum []float64, sign float64, a []float64, rows, cols int, v []float64) {
 	if rows < asm.Lanes { // the kernels would take longer to start
 		sum, v = sum[:rows], v[:rows]

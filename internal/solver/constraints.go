@@ -54,9 +54,9 @@ func (c *constraints) unshift() {
 }
 
 // triangulate finds the triangle of Gᵀ by the quicker route, and reports whether G is
-// well conditioned.
+// well conditioned. The Gram matrix has fewer flops from 2/3 of a free column for each row on.
 func (c *constraints) triangulate() bool {
-	if 4*len(c.free) > 3*len(c.rows) {
+	if 3*len(c.free) > 2*len(c.rows) {
 		return c.cholesky() && c.wellConditioned()
 	}
 	c.fold()

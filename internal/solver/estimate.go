@@ -132,16 +132,28 @@ func (e *Estimate) magnified() bool {
 		return false
 	}
 	whole, summed := e.shiftedTerms()
-	return summed*summed > max(gramTolerance*e.residual, whole)*e.residual || !e.harmless(magnification*summed/gramTolerance)
+	return summed*summed > max(gramTolerance*e.residual, whole)*e.residual || !e.gramHarmless(magnification, summed)
+}
+
+// gramHarmless is [Estimate.harmless] for the errors of a Gram matrix. They do not average
+// out over the rows, so unless they are mild the noise that may hide them is that of all
+// the rows, the standard error.
+func (e *Estimate) gramHarmless(magnification, terms float64) bool {
+	size, noise := magnification*terms/gramTolerance, e.residual
+	if magnification > mildMagnification {
+		noise /= math.Sqrt(float64(e.model.r.N))
+	}
+	return size <= noise || e.keepsCoefficients(size)
 }
 
 // harmless reports whether moving the fitted values by ε·size would leave each
-// coefficient alone to within ε. A coefficient that is smaller than its own
-// standard error is measured against that.
+// coefficient alone to within ε. A coefficient that is smaller than the error that one
+// typical row would leave it is measured against that.
 func (e *Estimate) harmless(size float64) bool {
-	if size <= e.residual {
-		return true
-	}
+	return size <= e.residual || e.keepsCoefficients(size)
+}
+
+func (e *Estimate) keepsCoefficients(size float64) bool {
 	for _, j := range e.model.echelon.Kept {
 		if e.model.spread[j]*size > math.Abs(e.coef[j].Hi) {
 			return false

@@ -93,7 +93,8 @@ func (p *pass) load(b *block, shift []float64) {
 	}
 }
 
-// each visits one leaf in empty blocks of up to the given height.
+// each visits one leaf in empty blocks of up to the given height. It stops short if the
+// call is cancelled.
 func (p *pass) each(leaves parallel.Split, leaf, height int, visit func(b *block)) {
 	b := idleBlocks.Get()
 	defer idleBlocks.Put(b)

@@ -68,7 +68,7 @@ func (r *Reduction) choleskyQR(src *reader, limit tolerable, heaviest float64) b
 	}
 	defer g.Release()
 
-	// Confirm it on the whole triangle.
+	// Confirm it on all that was summed.
 	if !r.Cholesky(g, r.trial.design, src.Threads) {
 		return false
 	}
@@ -119,12 +119,16 @@ func (r *Reduction) chooseRoute(limit tolerable) route {
 		}
 	}
 	missed := guess * math.Sqrt(design/df) // the terms that a trial would leave, over the residual
+	responses, collinear := r.Cols-r.trial.design, guess > mildMagnification
+	affordable := min(r.Cols/16, 1+r.Cols/40) // passes, in the time that the route saves
 	switch {
 	case guess > limit.magnification:
 		return byFold
+	case collinear && responses > max(1, affordable): // each may need a pass, however it fits
+		return byFold
 	case closeFits > 0 && guess*missed < gramTolerance/2:
 		return byGramLessTrial
-	case closeFits > min(r.Cols/16, 1+r.Cols/40): // their passes would take the time that the route saves
+	case closeFits > affordable:
 		return byFold
 	}
 	return byGram

@@ -158,6 +158,25 @@ func TestOutliersAreFoldedIn(t *testing.T) {
 	}
 }
 
+// Noise makes the coefficients of collinear columns large, and a Gram matrix's errors with them.
+func TestNoiseHidesNoErrorsOfTheGramMatrix(t *testing.T) {
+	for seed := range testkit.Trials(16) {
+		random := testkit.Random(seed)
+		n, p := 20000, []int{3, 17}[seed%2]
+		common, closeness := testkit.Normals(random, n), []float64{0.1, 0.03}[seed/2%2]
+		x := testkit.Build(n, p, func(i, _ int) float64 {
+			if seed%8 < 4 {
+				return common[i] + closeness*random.NormFloat64()
+			}
+			return random.NormFloat64() + 300/closeness*only(i, n-1)
+		})
+		y := response(x, 100)
+		want := testkit.Exact(x, y, nil)
+		want.N = 1 // so that errors count against the standard error itself
+		testkit.CheckCoef(t, fmt.Sprint("seed ", seed), testkit.Must(lsq.Solve(x, y)).Coef, want, 1e-13)
+	}
+}
+
 // Its squares underflow, and it is at right angles to the ones.
 func TestTinyColumnIsNoColumnOfZeros(t *testing.T) {
 	random := testkit.Random(1)

@@ -73,3 +73,6 @@ func (m *Model) tolerance() float64 { return 16 * math.Sqrt(float64(min(m.r.N, 1
 
 // gramTolerance is the same for the errors of a Gram matrix, which do not average out.
 const gramTolerance = 128
+
+// mildMagnification leaves even a coefficient as small as its standard error about 13 digits.
+const mildMagnification = 4

@@ -16,7 +16,7 @@ const shiftCandidates = 3
 
 // ChooseShifts sets the shift of each column of x to the smallest in size of the
 // first few values that it has in the sample rows. Being a value of the column, the
-// shift turns a constant into exact zeros. An outlier is no shift, and in a column
+// shift turns a constant into exact zeros. A large outlier is no shift, and in a column
 // that is scattered about zero the shift is close to none.
 func ChooseShifts(shift []float64, x *mat.Dense, sample []int) {
 	_, cols := x.Dims()

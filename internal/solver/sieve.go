@@ -34,6 +34,7 @@ func (s *sieve) setLimit(sample *gram.Matrix) {
 	rows, cols := s.src.Dims()
 	if s.src.Weights != nil { // a tile's squares are taken before its weights
 		s.limit = math.Inf(1)
+		return
 	}
 	for j := range cols {
 		s.limit += sample.At(j, j)
