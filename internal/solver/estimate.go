@@ -132,15 +132,14 @@ func (e *Estimate) magnified() bool {
 		return false
 	}
 	whole, summed := e.shiftedTerms()
-	return summed*summed > max(gramTolerance*e.residual, whole)*e.residual || !e.gramHarmless(magnification, summed)
+	return summed*summed > max(gramTolerance*e.residual, whole)*e.residual || !e.gramHarmless(magnification, mildMagnification, summed)
 }
 
 // gramHarmless is [Estimate.harmless] for the errors of a Gram matrix. They do not average
-// out over the rows, so unless they are mild the noise that may hide them is that of all
-// the rows, the standard error.
-func (e *Estimate) gramHarmless(magnification, terms float64) bool {
+// out over the rows, so beyond a mild magnification only the standard error may hide them.
+func (e *Estimate) gramHarmless(magnification, mild, terms float64) bool {
 	size, noise := magnification*terms/gramTolerance, e.residual
-	if magnification > mildMagnification {
+	if magnification > mild {
 		noise /= math.Sqrt(float64(e.model.r.N))
 	}
 	return size <= noise || e.keepsCoefficients(size)

@@ -97,7 +97,7 @@ func (s *panel) fit(goal Goal, trials []float64, visit func(k int, e *Estimate) 
 		switch {
 		case !s.adopt(k, first, goal):
 			continue
-		case !e.gramHarmless(max(m.condition, m.r.magnification), e.terms):
+		case !e.gramHarmless(max(m.condition, m.r.magnification), fold.SafeMagnification, e.terms): // a pass here costs more than the fit
 			s.needs[k] = needsGradient
 		case e.terms > 1e4*e.residual: // the error in the fitted values would show in RSS
 			s.needs[k] = needsGradient
