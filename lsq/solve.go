@@ -51,6 +51,9 @@ func SolveInto(s *Solution, x *mat.Dense, y []float64, opts ...Option) error {
 	if err := j.data.Set(x, y); err != nil {
 		return err
 	}
+	if j.given&option.MinNorm != 0 && j.solveWide(s) {
+		return nil
+	}
 	m, err := solver.New(&j.data)
 	if err != nil {
 		return err
@@ -82,6 +85,20 @@ func newJob(opts []Option) *job {
 func (j *job) release() {
 	j.given, j.data = 0, solver.Problem{}
 	idleJobs.Put(j)
+}
+
+// solveWide sets s to the shortest solution, if X is wide and well conditioned.
+func (j *job) solveWide(s *Solution) bool {
+	coef, residual := j.data.Underdetermined()
+	if coef == nil {
+		return false
+	}
+	s.Rank, _ = j.data.X.Dims()
+	s.Coef, s.AliasedColumns, s.ResidualNorm = append(s.Coef[:0], coef...), s.AliasedColumns[:0], residual
+	for k := s.Rank; k < len(coef); k++ {
+		s.AliasedColumns = append(s.AliasedColumns, k)
+	}
+	return true
 }
 
 // solve sets s to the fit of response k, unless that fails.

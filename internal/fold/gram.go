@@ -6,8 +6,8 @@ import (
 )
 
 // Gram returns AᵀA for the rows of src, in half the flops of a fold. It scales
-// nothing: NaN, Inf and overflow show on the diagonal. Src may drop the last columns of a
-// tile, if they are zeros.
+// nothing: NaN, Inf and overflow show on the diagonal. A tile that src leaves without
+// columns adds nothing.
 func Gram(src Source, threads parallel.Limit) *gram.Matrix { return gram.Sum(gramSource{src}, threads) }
 
 type gramSource struct{ Source }
@@ -22,6 +22,8 @@ func (s gramSource) AddTiles(g *gram.Matrix, first int, tiles parallel.Split) {
 		if l.Abandoned {
 			return
 		}
-		g.Add(l.Padded(), l.Cols, l.Data, l.Stride, l.Ahead)
+		if l.Cols > 0 {
+			g.Add(l.Padded(), l.Data, l.Stride, l.Ahead)
+		}
 	}
 }

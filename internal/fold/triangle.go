@@ -132,3 +132,20 @@ func (t *triangleRows) Load(tile *Tile, first int) int {
 	asm.Pack(tile.Rows, t.Cols, tile.Data, tile.Stride, t.Data[first*t.Stride:], t.Stride, 1, nil)
 	return 0
 }
+
+// Solve overwrites v with the inverse of the square Data times v.
+func (t *Triangle) Solve(v []float64) {
+	for i := len(v) - 1; i >= 0; i-- {
+		row := t.Row(i)
+		v[i] = (v[i] - asm.Dot(row[i+1:], v[i+1:])) / row[i]
+	}
+}
+
+// SolveTransposed does the same with the transpose.
+func (t *Triangle) SolveTransposed(v []float64) {
+	for i := range v {
+		row := t.Row(i)
+		v[i] /= row[i]
+		asm.Axpy(-v[i], row[i+1:], v[i+1:])
+	}
+}

@@ -10,8 +10,8 @@ import (
 
 // Constraints are the equations G·b = c that every least-squares solution meets: the
 // kept rows of the triangle, in the caller's units. The shortest solution is
-// Gᵀ·(G·Gᵀ)⁻¹·c, by the triangle of Gᵀ and refinement. That is accurate if G is well
-// conditioned. If it is not, [constraints.pivot] makes it so.
+// Gᵀ·(G·Gᵀ)⁻¹·c, by the seminormal equations with the triangle of Gᵀ. That is accurate
+// if G is well conditioned. If it is not, [constraints.pivot] makes it so.
 type constraints struct {
 	model      *Model
 	shifted    [][]float64 // the scaled rows, for the columns less their origin
@@ -21,8 +21,7 @@ type constraints struct {
 	pivots []int       // column pivots[i] ends in row i
 	free   []int       // the other columns
 
-	factor   *fold.Triangle // of Gᵀ
-	reversed bool           // the factor has the rows of G in reverse
+	factor *fold.Triangle // of Gᵀ, with the rows of G in reverse
 
 	// What pivoting did to the rows: it rotated them, and then solved with the pivots' triangle.
 	rotations []rotation
@@ -35,13 +34,14 @@ func (m *Model) newConstraints() (*constraints, error) {
 		c.shifted, c.pivots = append(c.shifted, m.r.Row(i)[m.first:m.response]), append(c.pivots, m.Kept(i))
 	}
 	c.unshift()
-	if m.r.Exp == nil && c.triangulate() {
+	c.triangulate()
+	if m.r.Exp == nil && c.wellConditioned() {
 		return c, nil
 	}
 	if err := c.pivot(); err != nil {
 		return nil, err
 	}
-	c.fold()
+	c.triangulate()
 	return c, nil
 }
 
@@ -53,21 +53,10 @@ func (c *constraints) unshift() {
 	asm.Axpy(c.rows[0][0], m.origin[m.first:m.response], c.rows[0]) // any anchor is coefficient 0
 }
 
-// triangulate finds the triangle of Gᵀ by the quicker route, and reports whether G is
-// well conditioned. The Gram matrix has fewer flops from 2/3 of a free column for each row on.
-func (c *constraints) triangulate() bool {
-	if 3*len(c.free) > 2*len(c.rows) {
-		return c.cholesky() && c.wellConditioned()
-	}
-	c.fold()
-	return c.wellConditioned()
-}
-
-// fold finds the triangle of Gᵀ. With the rows of G in reverse, the pivots'
+// triangulate finds the triangle of Gᵀ. With the rows of G in reverse, the pivots'
 // columns are one already, and only the others are folded in.
-func (c *constraints) fold() {
+func (c *constraints) triangulate() {
 	rank := len(c.rows)
-	c.reversed = true
 	c.factor.Reset(rank)
 	c.factor.Grow(rank)
 	for k := 0; k < rank; k += asm.Lanes { // a few rows at a time, for the cache
@@ -99,30 +88,6 @@ func (f freeColumns) Load(tile *fold.Tile, first int) int {
 	return 0
 }
 
-// cholesky factors G·Gᵀ, and reports whether each round of refinement will gain five digits.
-func (c *constraints) cholesky() bool {
-	threads := c.model.data.Threads
-	g := fold.Gram(transposed(c.rows), threads)
-	defer g.Release()
-	return c.factor.Cholesky(g, g.Cols, threads) && c.factor.Magnification(0, g.Cols, 1) < 1e5
-}
-
-// transposed is the fold.Source of the transpose of some rows.
-type transposed [][]float64
-
-func (t transposed) Dims() (rows, cols int) { return len(t[0]), len(t) }
-
-// Load leaves out the last columns where they are all zeros, as they are below a triangle.
-func (t transposed) Load(tile *fold.Tile, first int) int {
-	for tile.Cols > 0 && fold.Largest(t[tile.Cols-1][first:][:tile.Rows]) == 0 {
-		tile.Cols--
-	}
-	for j, row := range t[:tile.Cols] {
-		copy(tile.Column(j), row[first:])
-	}
-	return 0
-}
-
 // wellConditioned estimates G's condition from one random right side. It allows a small
 // multiple of the rank, a factor that the bound on the rounding errors has anyway.
 func (c *constraints) wellConditioned() bool {
@@ -133,30 +98,8 @@ func (c *constraints) wellConditioned() bool {
 	for i := range probe {
 		probe[i] = largest * fold.PseudoRandom(i)
 	}
-	c.forward(probe)
+	c.factor.SolveTransposed(probe)
 	return c.factor.Exp == nil && fold.Finite(probe) && fold.Largest(probe) <= float64(16*len(probe))
-}
-
-// forward overwrites v with R⁻ᵀv, for the triangle R of Gᵀ.
-func (c *constraints) forward(v []float64) {
-	for i := range v {
-		row := c.factor.Row(i)
-		v[i] /= row[i]
-		asm.Axpy(-v[i], row[i+1:], v[i+1:])
-	}
-}
-
-// divide overwrites v with (G·Gᵀ)⁻¹·v.
-func (c *constraints) divide(v []float64) {
-	if c.reversed {
-		slices.Reverse(v)
-		defer slices.Reverse(v)
-	}
-	c.forward(v)
-	for i := len(v) - 1; i >= 0; i-- {
-		row := c.factor.Row(i)
-		v[i] = (v[i] - asm.Dot(row[i+1:], v[i+1:])) / row[i]
-	}
 }
 
 // solve sets b to the shortest solution for the scaled right side v, which it spoils.
@@ -174,10 +117,12 @@ func (c *constraints) solve(b, v []float64, unit int) error {
 			v[i] = fold.Ldexp(basic.At(i, 0), unit-c.model.Unit(j))
 		}
 	}
-	c.divide(v)
+	slices.Reverse(v)
+	c.factor.SolveTransposed(v)
+	c.factor.Solve(v)
 	clear(b)
 	for i, row := range c.rows {
-		asm.Axpy(v[i], row, b)
+		asm.Axpy(v[len(v)-1-i], row, b)
 	}
 	return nil
 }

@@ -47,8 +47,6 @@ func (m *Model) Estimate(k int, goal Goal) *Estimate {
 	}
 	e.advance()
 	switch {
-	case m.wantsShortest(goal) && m.r.N == int64(m.Rank()):
-		// Only the triangle's right side will be used.
 	case !m.HasRows() || !m.refinable():
 		// No pass can help, but what putting the shifts back has cost can be regained.
 		if m.shifted.Height > 0 && e.losesDigits(goal) {

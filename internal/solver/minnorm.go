@@ -9,11 +9,6 @@ import (
 	"github.com/qrfit/qrfit/internal/wide"
 )
 
-// wantsShortest reports whether an estimate will be replaced by [Estimate.Shorten].
-func (m *Model) wantsShortest(goal Goal) bool {
-	return goal == Coefficients && !m.data.CoefficientsOnly && m.Rank() < m.Width()
-}
-
 // Shorten replaces the estimate's coefficients in coef by the shortest that fit as
 // well. It refines them until the fit holds to the rounding of each column's term.
 func (e *Estimate) Shorten(coef []float64) (err error) {
