@@ -44,7 +44,7 @@ func Solve(x *mat.Dense, y []float64, opts ...Option) (*Solution, error) {
 }
 
 // SolveInto is [Solve] into the memory of s, so that a loop of small fits
-// allocates nothing. After an error s is as it was.
+// allocates nothing, except under [MinNorm]. After an error s is as it was.
 func SolveInto(s *Solution, x *mat.Dense, y []float64, opts ...Option) error {
 	j := newJob(opts)
 	defer j.release()

@@ -2,6 +2,7 @@ package fold
 
 import (
 	"math"
+	"slices"
 
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/gram"
@@ -51,6 +52,14 @@ func (t *Triangle) Cholesky(g *gram.Matrix, pivots int, threads parallel.Limit) 
 		t.Row(j)[j] = math.Sqrt(max(g.Row(j)[j]-explained, 0))
 	}
 	return true
+}
+
+// CholeskyQR makes t the triangle of src, from its Gram matrix. It reports false, and leaves
+// t spoiled, if a column has no squares or the magnification is above the limit.
+func (t *Triangle) CholeskyQR(src Source, limit float64, threads parallel.Limit) bool {
+	g := Gram(src, threads)
+	defer g.Release()
+	return t.Cholesky(g, g.Cols, threads) && !slices.Contains(t.sizes, 0) && t.Magnification(0, g.Cols, 5) <= limit
 }
 
 // Cancellation follows [Triangle.Cholesky], and returns the norm of column j over its

@@ -28,14 +28,9 @@ func (s scores) Load(tile *fold.Tile, first int) int {
 // is nearly always safe, unless some direction is known to rest on a lone row.
 func scoreMeat(s scores, lone bool, threads parallel.Limit) *mat.Dense {
 	if rows, cols := s.Dims(); !lone && rows >= 8*cols {
-		g, t := fold.Gram(s, threads), fold.NewTriangle(cols)
-		defer g.Release()
+		t := fold.NewTriangle(cols)
 		defer t.Release()
-		safe := t.Cholesky(g, cols, threads) && t.Magnification(0, cols, 5) <= fold.SafeMagnification
-		for j := range cols {
-			safe = safe && g.At(j, j) > 0 // or its squares may have underflowed
-		}
-		if safe {
+		if t.CholeskyQR(s, fold.SafeMagnification, threads) {
 			return t.R()
 		}
 	}

@@ -8,23 +8,28 @@ import (
 	"github.com/qrfit/qrfit/mat"
 )
 
-// Underdetermined is the Gram route for a wide X. It returns the shortest solution
-// Xᵀ·(X·Xᵀ)⁻¹·y and the norm of its residual, or nil unless the rows are clearly independent
-// and a [Model] would clearly keep the first columns, as many as there are rows.
+// Underdetermined is the Gram route for a wide X with no weights or penalties. It returns the
+// shortest solution Xᵀ·(X·Xᵀ)⁻¹·y and the norm of its residual, or nil unless the rows are
+// clearly independent and a [Model] would clearly keep as many of the first columns.
 func (p *Problem) Underdetermined() (coef []float64, residual float64) {
-	const fewestRows, tolerable = 32, 300 // a magnification after which one round of refinement is enough
+	const (
+		fewestRows = 32
+		ofSquare   = 3e4 // a magnification that bounds the terms of any relation; an exchange needs 9e4
+		ofRows     = 300 // and one after which a round of refinement is enough
+	)
 	rows, cols := p.X.Dims()
 	if rows < fewestRows || 2*cols < 3*rows || p.Weights != nil || p.Penalties != nil {
 		return nil, 0
 	}
-	r := p.Y.Col(0)
-	if !fold.Moderate(fold.Largest(r)) || !p.keepsFirstColumns() {
+	r, t := p.Y.Col(0), fold.NewTriangle(rows)
+	defer t.Release()
+	if !fold.Finite(r) || !fold.Moderate(fold.Largest(r)) {
 		return nil, 0
 	}
-	g, t := fold.Gram(fold.Matrix{Dense: p.X.T()}, p.Threads), fold.NewTriangle(rows)
-	defer g.Release()
-	defer t.Release()
-	if !t.Cholesky(g, rows, p.Threads) || !(t.Magnification(0, rows, 2) <= tolerable) {
+	if !t.CholeskyQR(fold.Matrix{Dense: p.X.Slice(0, rows, 0, rows)}, ofSquare, p.Threads) {
+		return nil, 0
+	}
+	if !t.CholeskyQR(fold.Matrix{Dense: p.X.T()}, ofRows, p.Threads) {
 		return nil, 0
 	}
 	coef = make([]float64, cols)
@@ -34,29 +39,7 @@ func (p *Problem) Underdetermined() (coef []float64, residual float64) {
 		asm.Axpy(1, mat.MulVec(p.X.T(), r, mat.Threads(int(p.Threads))), coef)
 		r = p.exactResiduals(coef)
 	}
-	if !fold.Finite(r) { // the squares of a row have underflowed
-		return nil, 0
-	}
 	return coef, math.Sqrt(asm.Dot(r, r))
-}
-
-// keepsFirstColumns reports whether the leading square of X is so far from singular that no
-// later column would be exchanged for one of its own.
-func (p *Problem) keepsFirstColumns() bool {
-	const limit = 3e4 // on the terms of a relation, over its column; an exchange needs 9e4
-	rows, _ := p.X.Dims()
-	square := *p
-	square.X = *p.X.Slice(0, rows, 0, rows)
-	m, err := New(&square)
-	if err != nil {
-		return false
-	}
-	defer m.Release()
-	squares := 0.0
-	for j, size := range m.sizes {
-		squares += size * m.spread[j] * size * m.spread[j]
-	}
-	return m.Rank() == rows && squares < limit*limit
 }
 
 // exactResiduals returns y − X·coef, from doubled precision.

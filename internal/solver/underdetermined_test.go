@@ -59,3 +59,16 @@ func TestShortestSolutionsOfWideProblems(t *testing.T) {
 		}
 	}
 }
+
+// The first columns are nearly collinear, so a later one is kept in place of one of them.
+func TestWideProblemWithAnExchange(t *testing.T) {
+	x, y := testkit.Build(32, 64, func(i, j int) float64 { return only(j%32, i) }), slices.Repeat([]float64{1}, 32)
+	for _, link := range [][2]int{{0, 1}, {1, 2}, {1, 6}} {
+		x.Set(link[0], link[1], 1)
+		x.Set(link[1], link[1], 1e-3)
+	}
+	got, want := testkit.Must(lsq.Solve(x, y, lsq.MinNorm())).AliasedColumns, testkit.Must(lsq.Solve(x, y)).AliasedColumns
+	if !slices.Equal(got, want) || want[0] >= 32 {
+		t.Errorf("aliased %v, and %v without MinNorm", got, want)
+	}
+}
