@@ -15,8 +15,8 @@ import (
 const choleskyRows = 24
 
 // Cholesky makes t the triangle whose Gram matrix is g. A column of zeros gets a row
-// of zeros. Only the leading columns are pivots: each later one gets the triangle
-// that it would have alone after them, with what they leave of it on its diagonal.
+// of zeros. Only so many pivots, the leading columns, are factored. Each later column is a
+// separate response y: it gets Qᵀy in their rows, and its residual norm on the diagonal.
 //
 // It reports false, and leaves t spoiled, at a column that is not [Moderate] and at
 // a pivot that is not positive.

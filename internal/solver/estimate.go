@@ -11,8 +11,8 @@ import (
 
 // An Estimate is the fit of one response.
 //
-// It holds a scaled combination of all the columns that comes to minus the
-// residual: the response has −1.
+// Its vectors are scaled, and indexed by the columns of [1 X Y]. The response's coefficient
+// is −1, so that [1 X Y]·coef = fitted − y.
 type Estimate struct {
 	model       *Model
 	column      int          // of the response
@@ -22,7 +22,8 @@ type Estimate struct {
 	terms       float64      // the root sum of squares of the norms of the terms that cancel to leave it
 	refined     bool         // from the rows, in doubled precision
 
-	step, slope  []float64
+	step         []float64    // a right side, at first Qᵀy, and then R⁻¹ times that
+	slope        []float64    // room for a gradient
 	shift, plain []float64    // for a pass in working precision
 	doubled      []wide.Float // a triangle
 	columns      []int        // and its columns
@@ -114,7 +115,7 @@ func (e *Estimate) losesDigits(goal Goal) bool {
 func (e *Estimate) shiftedTerms() (whole, summed float64) {
 	m, k, t := e.model, e.column-e.model.response, e.model.r.trial
 	whole, summed = m.norms[e.column].Shifted*m.norms[e.column].Shifted, t.norms[k]*t.norms[k]
-	for j, tried := range t.coef[k*t.design:][1:t.design] {
+	for j, tried := range t.coef[k*t.designCols:][1:t.designCols] {
 		c, size := e.coef[1+j].Hi, m.norms[1+j].Shifted
 		whole, summed = whole+c*size*c*size, summed+(c-tried)*size*(c-tried)*size
 	}

@@ -19,7 +19,7 @@ type Reduction struct {
 	LogWeights float64   // Σ ln w
 
 	magnification float64 // of the rounding errors, if the triangle is a Cholesky factor; or else 0
-	trial         *trial  // and what its responses were summed as
+	trial         *trial  // what was taken from the responses before summing; see route.go
 }
 
 // Reset empties r and keeps its memory.

@@ -19,6 +19,7 @@ import (
 //
 // If y is fitted closely, RSS would cancel in the Gram matrix. So a rough fit to the
 // sample, the trial, is taken from y before summing and added back to R afterwards.
+// A sieve keeps tiles with outliers out of the sums, and they join R by reflectors.
 
 // A tolerable magnification depends on what the triangle is for.
 type tolerable struct {
@@ -49,10 +50,10 @@ func (r *Reduction) choleskyQR(src *reader, limit tolerable, heaviest float64) b
 	if sample.N <= int64(r.Cols) || source.outweighed(sample, heaviest) {
 		return false
 	}
-	if !r.Cholesky(sample, r.trial.design, src.Threads) {
+	if !r.Cholesky(sample, r.trial.designCols, src.Threads) {
 		return false
 	}
-	source.setLimit(sample)
+	source.setOutlierLimit(sample)
 	var g *gram.Matrix
 	switch r.chooseRoute(limit) {
 	case byFold:
@@ -69,14 +70,14 @@ func (r *Reduction) choleskyQR(src *reader, limit tolerable, heaviest float64) b
 	defer g.Release()
 
 	// Confirm it on all that was summed.
-	if !r.Cholesky(g, r.trial.design, src.Threads) {
+	if !r.Cholesky(g, r.trial.designCols, src.Threads) {
 		return false
 	}
-	r.magnification = max(1, r.Magnification(1, r.trial.design, 5))
+	r.magnification = max(1, r.Magnification(1, r.trial.designCols, 5))
 	if !(r.magnification <= limit.magnification) {
 		return false
 	}
-	for j := 1; j < r.trial.design; j++ {
+	for j := 1; j < r.trial.designCols; j++ {
 		if g.At(j, j) == 0 && !r.constant(j, &src.Problem) {
 			return false
 		}
@@ -110,23 +111,24 @@ const (
 // chooseRoute predicts the cheapest accurate route from the triangle of a sample. A fit is
 // close if the terms that cancel in y − X·b dwarf the residual.
 func (r *Reduction) chooseRoute(limit tolerable) route {
-	guess, design := r.guessMagnification(limit.magnification), float64(r.trial.design)
+	guess, design := r.guessMagnification(limit.magnification), float64(r.trial.designCols)
 	df := float64(r.N) - design
 	closeFits := 0 // which would each need a pass of refinement
-	for j := r.trial.design; j < r.Cols; j++ {
-		if terms := r.Cancellation(j) * math.Sqrt(2*df/float64(r.N)); terms*max(guess, terms) > gramTolerance/2 {
+	for j := r.trial.designCols; j < r.Cols; j++ {
+		closeness := r.Cancellation(j) * math.Sqrt(2*df/float64(r.N)) // the terms over the residual
+		if closeness*max(guess, closeness) > gramTolerance/2 {
 			closeFits++
 		}
 	}
-	missed := guess * math.Sqrt(design/df) // the terms that a trial would leave, over the residual
-	responses, collinear := r.Cols-r.trial.design, guess > mildMagnification
+	lessTrial := guess * math.Sqrt(design/df) // the closeness that a trial would leave
+	responses, collinear := r.Cols-r.trial.designCols, guess > mildMagnification
 	affordable := min(r.Cols/16, 1+r.Cols/40) // passes, in the time that the route saves
 	switch {
 	case guess > limit.magnification:
 		return byFold
 	case collinear && responses > max(1, affordable): // each may need a pass, however it fits
 		return byFold
-	case closeFits > 0 && guess*missed < gramTolerance/2:
+	case closeFits > 0 && guess*lessTrial < gramTolerance/2:
 		return byGramLessTrial
 	case closeFits > affordable:
 		return byFold
@@ -138,7 +140,7 @@ func (r *Reduction) chooseRoute(limit tolerable) route {
 // make any columns look collinear, by the factors of a Wishart matrix.
 func (r *Reduction) guessMagnification(limit float64) float64 {
 	share, squared := 1/float64(r.N), 1.0
-	for j := 1; j < r.trial.design; j++ {
+	for j := 1; j < r.trial.designCols; j++ {
 		cancelled := r.Cancellation(j)
 		squared = max(squared, cancelled*cancelled*(1-float64(j)*share))
 	}
@@ -149,7 +151,7 @@ func (r *Reduction) guessMagnification(limit float64) float64 {
 	if guess > limit || guess < limit/50 {
 		return guess
 	}
-	return max(guess, r.Magnification(1, r.trial.design, 1)*(1-math.Sqrt(float64(r.trial.design)*share)))
+	return max(guess, r.Magnification(1, r.trial.designCols, 1)*(1-math.Sqrt(float64(r.trial.designCols)*share)))
 }
 
 // constant reports whether a column with no squares is constant, rather than too small

@@ -62,7 +62,7 @@ func (s *runs) Load(tile *fold.Tile, first int) (observations int) {
 	}
 	tile.Data, tile.Rows = data, rows
 	if s.trial != nil {
-		n := s.trial.design
+		n := s.trial.designCols
 		asm.Product(tile.Padded(), tile.Cols-n, n, -1, data, tile.Stride, s.trial.coef, n, data[n*tile.Stride:], tile.Stride)
 	}
 	return observations

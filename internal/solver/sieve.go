@@ -28,8 +28,8 @@ func (s *sieve) release() {
 	idleSieves.Put(s)
 }
 
-// setLimit puts it far above the squares that a sample predicts for all the rows together.
-func (s *sieve) setLimit(sample *gram.Matrix) {
+// setOutlierLimit puts it far above the squares that a sample predicts for all the rows.
+func (s *sieve) setOutlierLimit(sample *gram.Matrix) {
 	const margin = 100
 	rows, cols := s.src.Dims()
 	if s.src.Weights != nil { // a tile's squares are taken before its weights

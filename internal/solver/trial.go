@@ -12,9 +12,9 @@ import (
 // A trial is a rough fit of each response. The Gram matrix is that of its residuals, so
 // that a close fit cancels row by row, as in a round of refinement, and not in the sums.
 type trial struct {
-	design int       // the number of columns before the responses
-	coef   []float64 // so many for each response; all 0 if there is no need
-	norms  []float64 // of the residuals
+	designCols int       // the number of columns before the responses
+	coef       []float64 // so many for each response; all 0 if there is no need
+	norms      []float64 // of the residuals
 }
 
 // startTrial sets a trial of zeros.
@@ -32,7 +32,7 @@ func (r *Reduction) startTrial(src *reader, limit tolerable) {
 
 // fitTrial solves the triangle of a sample.
 func (r *Reduction) fitTrial() {
-	n := r.trial.design
+	n := r.trial.designCols
 	for j := n; j < r.Cols; j++ {
 		coef := r.trial.coef[(j-n)*n:][:n]
 		for i := n - 1; i >= 0; i-- {
@@ -43,11 +43,11 @@ func (r *Reduction) fitTrial() {
 	}
 }
 
-// restoreResponses adds the trial back. It reports whether the responses' norms about
-// their means are in range and have kept their digits.
+// restoreResponses adds the trial back to R, and records the trial's norms. It reports whether
+// the responses' norms about their means are in range and have kept their digits.
 func (r *Reduction) restoreResponses(g *gram.Matrix, p *Problem) bool {
 	const most = fold.SafeMagnification
-	n := r.trial.design
+	n := r.trial.designCols
 	for j := n; j < r.Cols; j++ {
 		coef, centred := r.trial.coef[(j-n)*n:][:n], r.Row(j)[j]*r.Row(j)[j]
 		for i, tried := 0, fold.Largest(coef) > 0; i < n; i++ {

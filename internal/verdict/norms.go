@@ -19,9 +19,10 @@ type Norms struct {
 	Ones       bool    // it is the model's intercept, which is exact and always kept
 }
 
-// Measure sets the norms of a column. Less its shift, it has the coordinate top
-// along the ones; the shift adds offset to that. Only a model with an intercept
-// can work without the offset. The ones themselves are all offset.
+// Measure sets the norms of a column from a triangle R of the ones and the shifted columns.
+// Top is its element in row 0, offset is R₀₀ times its shift, and centred is its norm below
+// row 0. The ones have a top of 0 and an offset of R₀₀. Without an intercept the shift is
+// put back, and adds to the errors of the arithmetic. For the discount, see [Discount].
 func (n *Norms) Measure(top, offset, centred, discount float64, intercept bool) {
 	mean, squares := top+offset, centred*centred
 	n.Raw, n.Centred, n.Shifted, n.Ones = math.Sqrt(mean*mean+squares), centred, math.Sqrt(top*top+squares), false
