@@ -8,6 +8,7 @@ import (
 
 	"github.com/qrfit/qrfit/internal/option"
 	"github.com/qrfit/qrfit/internal/plain"
+	"github.com/qrfit/qrfit/internal/scratch"
 	"github.com/qrfit/qrfit/internal/settings"
 	"github.com/qrfit/qrfit/internal/solver"
 	"github.com/qrfit/qrfit/mat"
@@ -24,11 +25,20 @@ const naming = option.Names | option.Response | option.Threads
 
 // newCall applies opts for a function that takes the given kinds.
 func newCall(function string, opts []Option, takes option.Kind) (*call, error) {
-	c := &call{Settings: settings.Settings{Response: "y"}}
+	c := idleCalls.Get()
+	c.Response = "y"
 	for _, o := range opts {
 		c.Apply(settings.Option(o))
 	}
 	return c, option.Check(function, c.Kinds, takes)
+}
+
+var idleCalls scratch.Pool[call]
+
+// release offers c's memory for reuse. It is optional.
+func (c *call) release() {
+	*c = call{}
+	idleCalls.Put(c)
 }
 
 func (c *call) intercept() bool { return !c.Has(option.NoIntercept) }
@@ -75,10 +85,11 @@ func (c *call) nameColumns(cols int) error {
 
 // coefficientNames returns them in a new slice.
 func (c *call) coefficientNames() []string {
+	names := make([]string, 0, 1+len(c.Names))
 	if c.intercept() {
-		return slices.Concat([]string{"const"}, c.Names)
+		names = append(names, "const")
 	}
-	return append([]string{}, c.Names...)
+	return append(names, c.Names...)
 }
 
 // checkColumns returns an error if an option names a column that x does not have.

@@ -22,6 +22,7 @@ func OLS(x *mat.Dense, y []float64, opts ...Option) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer c.release()
 	defer m.Release()
 	return c.fit(m, nil)
 }

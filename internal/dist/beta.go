@@ -116,8 +116,9 @@ func deviance(v, m, gap float64) float64 {
 // stirlingError returns log Γ(a) less Stirling's approximation to it.
 func stirlingError(a float64) float64 {
 	if a < 12 {
+		const logRootTwoPi = 0.918938533204672741780329736406
 		logGamma, _ := math.Lgamma(a)
-		return logGamma - (a-0.5)*math.Log(a) + a - math.Log(2*math.Pi)/2
+		return logGamma - (a-0.5)*math.Log(a) + a - logRootTwoPi
 	}
 	r := 1 / (a * a)
 	return (1.0/12 - r*(1.0/360-r*(1.0/1260-r*(1.0/1680-r*(1.0/1188-r*(691.0/360360)))))) / a

@@ -14,8 +14,12 @@ type lanczos struct {
 	t, basis            []float64 // by columns, stride apart
 	stride              int
 	row, zeros, factors []float64
-	diagonal, beside    []float64 // of the tridiagonal matrix; beside is squared
+	kept                []keptColumn
+	tridiagonal
 }
+
+// A keptColumn is that of a coefficient, and is held divided by 2^unit.
+type keptColumn struct{ number, unit int }
 
 var idleLanczos scratch.Pool[lanczos]
 
@@ -26,39 +30,64 @@ func (r *Regression) ConditionNumber() float64 {
 	if rank == 0 {
 		return math.NaN()
 	}
-	most, least := math.MinInt, math.MaxInt
-	for i := range rank {
-		most, least = max(most, s.columnUnit(m.Kept(i))), min(least, s.columnUnit(m.Kept(i)))
-	}
 	l := idleLanczos.Get()
 	defer idleLanczos.Put(l)
-	l.stride = scratch.Padded(rank)
+	kept, most, least := l.kept[:0], math.MinInt, math.MaxInt
+	for i := range rank {
+		unit := s.columnUnit(m.Kept(i))
+		kept, most, least = append(kept, keptColumn{m.Kept(i), unit}), max(most, unit), min(least, unit)
+	}
+	l.kept, l.stride = kept, scratch.Padded(rank)
 	l.t, l.row = scratch.Zeros(l.t, rank*l.stride), scratch.Zeros(l.row, m.Width())
-	for i := rank - 1; i >= 0; i-- { // Rᵀ with both indices reversed has the same norm
+	for i := range kept { // Rᵀ with both indices reversed has the same norm
 		m.RawRow(l.row, i)
 		if s.polynomial {
 			s.powers.expandRow(l.row, s.units)
 		}
-		column := l.t[(rank-1-i)*l.stride:]
-		for k := rank - 1; k >= i; k-- {
-			column[rank-1-k] = fold.Ldexp(l.row[m.Kept(k)], s.columnUnit(m.Kept(k))-most)
+		to := l.t[(rank-1-i)*l.stride:][:rank-i]
+		for k, c := range kept[i:] {
+			to[len(to)-1-k] = fold.Ldexp(l.row[c.number], c.unit-most)
 		}
 	}
 	largest := l.norm(rank)
-	for k := range rank {
-		for i := range k + 1 {
-			l.t[k*l.stride+i] = fold.Ldexp(r.root.At(m.Kept(i), k), least-s.columnUnit(m.Kept(i)))
+	root, _, rootStride := r.root.Raw()
+	for k := range kept {
+		from, to := root[k*rootStride:], l.t[k*l.stride:][:k+1]
+		for i, c := range kept[:k+1] {
+			to[i] = fold.Ldexp(from[c.number], least-c.unit)
 		}
 	}
 	return fold.Ldexp(largest*l.norm(rank), most-least)
 }
 
-// norm iterates until the largest Ritz value settles, and spoils l.t.
+// norm returns that of T, which has order n, and spoils it.
 func (l *lanczos) norm(n int) float64 {
-	const band = 32 // columns of T, which stay in the cache between their two products
+	const fewColumns = 20 // up to which it is quicker to reduce all of Tᵀ·T
 	exp := fold.Exponent(fold.Largest(l.t))
 	fold.Rescale(l.t, -exp)
-	l.basis, l.zeros, l.diagonal, l.beside = scratch.Zeros(l.basis, l.stride), scratch.Zeros(l.zeros, n), l.diagonal[:0], l.beside[:0]
+	l.diagonal, l.beside = l.diagonal[:0], l.beside[:0]
+	if n > fewColumns {
+		return fold.Ldexp(math.Sqrt(l.iterate(n)), exp)
+	}
+	product := l.basis[:0]
+	for i := range n {
+		for j := range i + 1 {
+			sum, column := 0.0, l.t[i*l.stride:][:j+1]
+			for k, x := range l.t[j*l.stride:][:j+1] {
+				sum += x * column[k]
+			}
+			product = append(product, sum)
+		}
+	}
+	l.basis = product
+	l.reduce(product, l.row[:n])
+	return fold.Ldexp(math.Sqrt(l.largestEigenvalue()), exp)
+}
+
+// iterate returns the largest Ritz value, once that has settled.
+func (l *lanczos) iterate(n int) float64 {
+	const band = 32 // columns of T, which stay in the cache between their two products
+	l.basis, l.zeros = scratch.Zeros(l.basis, l.stride), scratch.Zeros(l.zeros, n)
 	for i := range n {
 		l.basis[i] = fold.PseudoRandom(i)
 	}
@@ -88,7 +117,7 @@ func (l *lanczos) norm(n int) float64 {
 			previous := largest
 			largest = l.largestEigenvalue()
 			if exhausted || largest-previous <= 1e-14*largest {
-				return fold.Ldexp(math.Sqrt(largest), exp)
+				return largest
 			}
 		}
 		l.beside = append(l.beside, length*length)
@@ -97,19 +126,6 @@ func (l *lanczos) norm(n int) float64 {
 
 // project adds sign·A·Aᵀ·v to sum. That may be v, if the columns of A are orthonormal.
 func (l *lanczos) project(sum []float64, sign float64, a []float64, rows, cols int, v []float64) {
-	if rows < asm.Lanes { // the kernels would take longer to start
-		sum, v = sum[:rows], v[:rows]
-		for k := range cols {
-			column, dot := a[k*l.stride:][:rows], 0.0
-			for i, x := range column {
-				dot += x * v[i]
-			}
-			for i, x := range column {
-				sum[i] += sign * dot * x
-			}
-		}
-		return
-	}
 	columns := asm.Shifted{Rows: rows, Cols: cols, Data: a, RowStride: 1, ColStride: l.stride, Shift: l.zeros}
 	l.factors = scratch.Zeros(l.factors, cols+asm.Lanes)
 	columns.AddTransposed(v, l.factors)
@@ -118,46 +134,4 @@ func (l *lanczos) project(sum []float64, sign float64, a []float64, rows, cols i
 	}
 	columns.Rows = scratch.Padded(rows) // they end in zeros
 	columns.AddProduct(0, l.factors, sum[:l.stride], nil)
-}
-
-// largestEigenvalue is Laguerre's iteration on the characteristic polynomial of the
-// positive tridiagonal matrix. From above, it falls to the largest root.
-func (l *lanczos) largestEigenvalue() float64 {
-	n, unit := float64(len(l.diagonal)), fold.Largest(l.diagonal)
-	for x, scale := 3.0, 1/unit; ; {
-		p, slope, bend := l.characteristic(x, scale)
-		if !(p > 0) {
-			return x * unit
-		}
-		spread := (n-1)*slope*slope - (1-1e-13)*n*p*bend // errs high, so that close roots are not overshot
-		step := n * p / (slope + math.Sqrt(max((n-1)*spread, 0)))
-		crowding := p * bend / (slope * slope) // falls to 0 near a simple root
-		x -= step
-		if !(step*crowding*crowding > 1e-15*x) {
-			return x * unit
-		}
-	}
-}
-
-// characteristic returns a positive multiple of det(x·I − scale·T) and of its first two
-// derivatives, by the three-term recurrence. P is not positive if x is below any root.
-func (l *lanczos) characteristic(x, scale float64) (p, slope, bend float64) {
-	var oldP, oldSlope, oldBend, beside float64
-	p = 1
-	for i, diagonal := range l.diagonal {
-		if i > 0 {
-			beside = l.beside[i-1] * scale * scale
-		}
-		gap := x - diagonal*scale
-		bend, oldBend = gap*bend+2*slope-beside*oldBend, bend
-		slope, oldSlope = gap*slope+p-beside*oldSlope, slope
-		p, oldP = gap*p-beside*oldP, p
-		if !(p > 0) {
-			break
-		}
-		if !fold.Moderate(p) {
-			p, slope, bend, oldP, oldSlope, oldBend = 1, slope/p, bend/p, oldP/p, oldSlope/p, oldBend/p
-		}
-	}
-	return p, slope, bend
 }
