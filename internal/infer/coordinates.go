@@ -18,6 +18,7 @@ type coordinateMap struct {
 
 	origin []float64 // its coordinates
 	reach  []float64 // the length of those of a unit step in each kept term
+	safe   float64   // coordinates that are longer cannot have cancelled
 }
 
 func (b *batch) newCoordinateMap() *coordinateMap {
@@ -32,9 +33,27 @@ func (b *batch) newCoordinateMap() *coordinateMap {
 		}
 	}
 	asm.Sqrt(m.reach)
+	m.safe = m.safeLength(inverse, b.Coefficient(0))
 	m.inverse, m.correction = newFactors(inverse, rank), newFactors(b.correction, rank)
 	m.meat, m.lone = newFactors(c.meat, rank), newFactors(c.lone, rank)
 	return m
+}
+
+// safeLength bounds the steps that move the coordinates by 1, through the comparison matrix of
+// R⁻¹. The terms before first take no steps.
+func (m *coordinateMap) safeLength(inverse []float64, first int) float64 {
+	rank, squares := len(m.origin), 0.0
+	steps := make([]float64, rank)
+	for k := first; k < rank && squares < lengthCancellation*lengthCancellation; k++ {
+		column, sum := inverse[k*rank:][:k+1], 1.0
+		for i, v := range column {
+			sum += steps[i] * math.Abs(v)
+		}
+		steps[k] = sum / math.Abs(column[k])
+		squares += steps[k] * m.reach[k] * steps[k] * m.reach[k]
+	}
+	// The terms of coordinates z come to at most √squares·(‖z‖ + ‖origin‖).
+	return norm(m.origin) / max(lengthCancellation/math.Sqrt(squares)-1, 0)
 }
 
 // locate sets b.lengths to those of the coordinates of the rows that have a value. The
@@ -42,19 +61,22 @@ func (b *batch) newCoordinateMap() *coordinateMap {
 func (b *block) locate(values []float64) {
 	m, z, steps := b.coordinates(), &b.z, &b.steps
 	z.Resize(b.rows, b.rank())
-	b.room, b.squares = scratch.Zeros(b.room, b.rows), scratch.Zeros(b.squares, b.rows)
+	b.room = scratch.Zeros(b.room, b.rows)
 	if b.correction == nil && b.covariance.meat == nil {
-		b.lengths = m.inverse.lengths(b.lengths, steps, m.origin)
+		b.lengths = m.inverse.lengths(b.lengths, steps, b.Coefficient(0), m.origin)
 	} else {
 		asm.Pack(b.rows, z.Cols, z.Data, z.Stride, b.room, 1, 0, m.origin) // 0 − origin in every row
 		m.inverse.multiply(z.Data, -1, steps)
 		z.Ahead = steps.Ahead // for the product with the meat to ask for
 		b.measure()
 	}
-	kept := b.stepColumns(0, z.Cols)
-	kept.AddProduct(0, m.reach, b.room, b.squares)
-	b.doubt(b.lengths, lengthCancellation*lengthCancellation, tiny, func(i int) bool { return math.IsNaN(values[i]) })
-	b.relocate(m)
+	if shortest, _ := asm.Extremes(b.lengths); !(shortest > m.safe && fold.Finite(b.lengths)) {
+		kept := b.stepColumns(0, z.Cols)
+		b.squares = scratch.Zeros(b.squares, b.rows)
+		kept.AddProduct(0, m.reach, b.room, b.squares)
+		b.doubt(b.lengths, lengthCancellation*lengthCancellation, tiny, func(i int) bool { return math.IsNaN(values[i]) })
+		b.relocate(m)
+	}
 	if b.correction != nil {
 		b.spare.Resize(b.rows, z.Cols)
 		clear(b.spare.Data)
@@ -111,7 +133,7 @@ func (b *block) findStdErrs() {
 		asm.Axpy(c.sigma, b.lengths, b.stdErrs)
 		return
 	}
-	b.stdErrs, b.room = m.meat.lengths(b.stdErrs, &b.z, nil), m.lone.lengths(b.room, &b.z, nil)
+	b.stdErrs, b.room = m.meat.lengths(b.stdErrs, &b.z, 0, nil), m.lone.lengths(b.room, &b.z, 0, nil)
 	for i, length := range b.lengths {
 		b.stdErrs[i] = c.known(b.stdErrs[i], length, b.room[i])
 	}

@@ -46,12 +46,13 @@ func (f *factors) multiply(dst []float64, alpha float64, src *fold.Tile) {
 }
 
 // lengths returns, in the memory of old, the norm of the products of each row of src with
-// the vectors. Each product is added to an element of start, unless that is nil.
-func (f *factors) lengths(old []float64, src *fold.Tile, start []float64) []float64 {
+// the vectors. Each product is added to an element of start, unless that is nil. The columns
+// of src before first are zeros.
+func (f *factors) lengths(old []float64, src *fold.Tile, first int, start []float64) []float64 {
 	var zeros [groupSize]float64
 	squares := scratch.Zeros(old, src.Padded())
 	for group, span := range f.spans {
-		k, lo, hi := group*groupSize, span[0], span[1]
+		k, lo, hi := group*groupSize, min(max(span[0], first), span[1]), span[1]
 		starts := zeros[:min(groupSize, f.count-k)]
 		if start != nil {
 			starts = start[k:][:len(starts)]
