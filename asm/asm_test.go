@@ -146,11 +146,26 @@ func TestGram(t *testing.T) {
 	gram := func(b *bench, rows, lo, hi int) []float64 {
 		a := b.matrix(rows, hi, rows+1)
 		ahead := Ahead{nil, 0, 1 << 23, 5}
-		Gram(rows, lo, hi, a, rows+1, b.matrix(hi, hi, hi+3), hi+3, &ahead)
+		Gram(Double, rows, lo, hi, a, rows+1, b.matrix(hi, hi, hi+3), hi+3, &ahead)
+		pairs := b.matrix(rows, hi, rows+2)
+		Pair(2*rows, hi, pairs, rows+2, b.matrix(2*rows, hi, 2*rows+1), 2*rows+1)
+		Gram(Single, rows, lo, hi, pairs, rows+2, b.matrix(hi, hi, hi+3), hi+3, &ahead)
 		return nil
 	}
 	agree(t, 50, func(b *bench, cols int) []float64 { return gram(b, (1+cols%3)*Lanes, 0, cols) })
 	agree(t, 20, func(b *bench, lo int) []float64 { return gram(b, Lanes, lo, lo+lo%3*Lanes) })
+}
+
+func TestPairRoundsInPlace(t *testing.T) {
+	for _, s := range available() {
+		tile := append([]float64{1.0 / 3, -1e-30, 1e300, 0x1p-60}, make([]float64, 12)...)
+		withSet(s, func() { Pair(16, 1, tile, 8, tile, 16) })
+		for i, want := range []float32{1.0 / 3, 0, float32(math.Inf(1)), 0x1p-60} {
+			if got := math.Float32frombits(uint32(math.Float64bits(tile[i/2]) >> (i % 2 * 32))); got != want {
+				t.Errorf("%v: row %d became %v, want %v", s, i, got, want)
+			}
+		}
+	}
 }
 
 // The factor has small integers, and 2 or a row of zeros on its diagonal.
@@ -235,7 +250,7 @@ func TestShortSlicesPanic(t *testing.T) {
 		"Product":  func() { Product(8, 1, 2, 1, x, math.MaxInt, x, 2, x, 8) },
 		"Sweep":    func() { Sweep(0, 16, x, 17, new([4]float64), new([4]float64), new(Ahead)) },
 		"Reflect":  func() { Reflect(8, 1, new(Block), x, x, 8, x, 1, new(Ahead)) },
-		"Gram":     func() { Gram(8, 0, 8, x, 8, x, 9, new(Ahead)) },
+		"Gram":     func() { Gram(Double, 8, 0, 8, x, 8, x, 9, new(Ahead)) },
 		"negative": func() { Pack(8, 2, x, -8, x, 1, 8, nil) },
 	} {
 		func() {

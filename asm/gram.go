@@ -17,8 +17,8 @@ func GramRows() int { return [...]int{setGo: 48, setAVX2: 128, setAVX512: 256, s
 
 // Gram adds columns lo to hi−1 of the upper triangle of AᵀA to G, which is
 // row-major. [Lanes] divides rows and, unless lo is 0, hi − lo. How the columns
-// are shared among calls changes no bit.
-func Gram(rows, lo, hi int, a []float64, lda int, g []float64, ldg int, ahead *Ahead) {
+// are shared among calls changes no bit. In single precision, A is what [Pair] gives.
+func Gram(p Precision, rows, lo, hi int, a []float64, lda int, g []float64, ldg int, ahead *Ahead) {
 	_ = *ahead
 	if rows <= 0 || rows%Lanes != 0 || lo < 0 || lo > hi || lo > 0 && (hi-lo)%Lanes != 0 {
 		panic("asm: Gram needs whole vectors of rows and of columns")
@@ -31,7 +31,7 @@ func Gram(rows, lo, hi int, a []float64, lda int, g []float64, ldg int, ahead *A
 		fetch = ahead
 	}
 	if odd := (hi - lo) % stripCols; odd > 0 { // in front, where they need no strip
-		active.gramCorner(rows, odd, a, lda, g, ldg, fetch)
+		p.corner(rows, odd, a, lda, g, ldg, fetch)
 		lo = odd
 	}
 	for top := 0; top < hi; top += bandCols {
@@ -44,15 +44,26 @@ func Gram(rows, lo, hi int, a []float64, lda int, g []float64, ldg int, ahead *A
 			if early <= 0 {
 				fetch = ahead
 			}
-			if hi < narrowCols {
+			switch {
+			case p == Single:
+				active.gramStripSingle(rows, above, a[top*lda:], strip, lda, g[top*ldg+j:], ldg, fetch)
+			case hi < narrowCols:
 				active.gramStripNarrow(rows, above, a[top*lda:], strip, lda, g[top*ldg+j:], ldg, fetch)
-			} else {
+			default:
 				active.gramStrip(rows, above, a[top*lda:], strip, lda, g[top*ldg+j:], ldg, fetch)
 			}
 			if above < bandCols {
-				active.gramCorner(rows, stripCols, strip, lda, g[j*ldg+j:], ldg, fetch)
+				p.corner(rows, stripCols, strip, lda, g[j*ldg+j:], ldg, fetch)
 			}
 		}
+	}
+}
+
+func (p Precision) corner(rows, cols int, v []float64, ldv int, g []float64, ldg int, ahead *Ahead) {
+	if p == Single {
+		active.gramCornerSingle(rows, cols, v, ldv, g, ldg, ahead)
+	} else {
+		active.gramCorner(rows, cols, v, ldv, g, ldg, ahead)
 	}
 }
 

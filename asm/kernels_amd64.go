@@ -209,6 +209,57 @@ func (s set) gramStripNarrow(rows, cols int, v, strip []float64, ldv int, g []fl
 }
 
 //go:noescape
+func gramCornerSingleAVX512(rows, cols int, v []float64, ldv int, g []float64, ldg int, ahead *Ahead)
+
+//go:noescape
+func gramCornerSingleAVX2(rows, cols int, v []float64, ldv int, g []float64, ldg int, ahead *Ahead)
+
+func (s set) gramCornerSingle(rows, cols int, v []float64, ldv int, g []float64, ldg int, ahead *Ahead) {
+	switch s {
+	case setAVX512:
+		gramCornerSingleAVX512(rows, cols, v, ldv, g, ldg, ahead)
+	case setAVX2:
+		gramCornerSingleAVX2(rows, cols, v, ldv, g, ldg, ahead)
+	default:
+		gramCornerSingleGo(rows, cols, v, ldv, g, ldg, ahead)
+	}
+}
+
+//go:noescape
+func gramStripSingleAVX512(rows, cols int, v, strip []float64, ldv int, g []float64, ldg int, ahead *Ahead)
+
+//go:noescape
+func gramStripSingleAVX2(rows, cols int, v, strip []float64, ldv int, g []float64, ldg int, ahead *Ahead)
+
+func (s set) gramStripSingle(rows, cols int, v, strip []float64, ldv int, g []float64, ldg int, ahead *Ahead) {
+	switch s {
+	case setAVX512:
+		gramStripSingleAVX512(rows, cols, v, strip, ldv, g, ldg, ahead)
+	case setAVX2:
+		gramStripSingleAVX2(rows, cols, v, strip, ldv, g, ldg, ahead)
+	default:
+		gramStripSingleGo(rows, cols, v, strip, ldv, g, ldg, ahead)
+	}
+}
+
+//go:noescape
+func pairAVX512(rows, cols int, dst []float64, ldd int, src []float64, lds int)
+
+//go:noescape
+func pairAVX2(rows, cols int, dst []float64, ldd int, src []float64, lds int)
+
+func (s set) pair(rows, cols int, dst []float64, ldd int, src []float64, lds int) {
+	switch s {
+	case setAVX512:
+		pairAVX512(rows, cols, dst, ldd, src, lds)
+	case setAVX2:
+		pairAVX2(rows, cols, dst, ldd, src, lds)
+	default:
+		pairGo(rows, cols, dst, ldd, src, lds)
+	}
+}
+
+//go:noescape
 func choleskyAVX512(above, rows, cols int, r []float64, ldr int, steps *[16]float64)
 
 //go:noescape

@@ -149,6 +149,42 @@ func (s set) gramStripNarrow(rows, cols int, v, strip []float64, ldv int, g []fl
 }
 
 //go:noescape
+func gramCornerSingleNEON(rows, cols int, v []float64, ldv int, g []float64, ldg int, ahead *Ahead)
+
+func (s set) gramCornerSingle(rows, cols int, v []float64, ldv int, g []float64, ldg int, ahead *Ahead) {
+	switch s {
+	case setNEON:
+		gramCornerSingleNEON(rows, cols, v, ldv, g, ldg, ahead)
+	default:
+		gramCornerSingleGo(rows, cols, v, ldv, g, ldg, ahead)
+	}
+}
+
+//go:noescape
+func gramStripSingleNEON(rows, cols int, v, strip []float64, ldv int, g []float64, ldg int, ahead *Ahead)
+
+func (s set) gramStripSingle(rows, cols int, v, strip []float64, ldv int, g []float64, ldg int, ahead *Ahead) {
+	switch s {
+	case setNEON:
+		gramStripSingleNEON(rows, cols, v, strip, ldv, g, ldg, ahead)
+	default:
+		gramStripSingleGo(rows, cols, v, strip, ldv, g, ldg, ahead)
+	}
+}
+
+//go:noescape
+func pairNEON(rows, cols int, dst []float64, ldd int, src []float64, lds int)
+
+func (s set) pair(rows, cols int, dst []float64, ldd int, src []float64, lds int) {
+	switch s {
+	case setNEON:
+		pairNEON(rows, cols, dst, ldd, src, lds)
+	default:
+		pairGo(rows, cols, dst, ldd, src, lds)
+	}
+}
+
+//go:noescape
 func choleskyNEON(above, rows, cols int, r []float64, ldr int, steps *[16]float64)
 
 func (s set) cholesky(above, rows, cols int, r []float64, ldr int, steps *[16]float64) {

@@ -52,6 +52,18 @@ func (s set) gramStripNarrow(rows, cols int, v, strip []float64, ldv int, g []fl
 	gramStripNarrowGo(rows, cols, v, strip, ldv, g, ldg, ahead)
 }
 
+func (s set) gramCornerSingle(rows, cols int, v []float64, ldv int, g []float64, ldg int, ahead *Ahead) {
+	gramCornerSingleGo(rows, cols, v, ldv, g, ldg, ahead)
+}
+
+func (s set) gramStripSingle(rows, cols int, v, strip []float64, ldv int, g []float64, ldg int, ahead *Ahead) {
+	gramStripSingleGo(rows, cols, v, strip, ldv, g, ldg, ahead)
+}
+
+func (s set) pair(rows, cols int, dst []float64, ldd int, src []float64, lds int) {
+	pairGo(rows, cols, dst, ldd, src, lds)
+}
+
 func (s set) cholesky(above, rows, cols int, r []float64, ldr int, steps *[16]float64) {
 	choleskyGo(above, rows, cols, r, ldr, steps)
 }

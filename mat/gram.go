@@ -35,6 +35,6 @@ func (s gramSource) AddTiles(g *gram.Matrix, first int, tiles parallel.Split) {
 		}
 		var ahead asm.Ahead
 		ahead.Follow(part.rows, part.cols, part.data, part.rowStride, part.colStride)
-		g.Add(padded, tile.data, tile.colStride, ahead)
+		g.Add(asm.Double, padded, tile.data, tile.colStride, ahead)
 	}
 }

@@ -57,7 +57,7 @@ func (t *Triangle) Cholesky(g *gram.Matrix, pivots int, threads parallel.Limit) 
 // CholeskyQR makes t the triangle of src, from its Gram matrix. It reports false, and leaves
 // t spoiled, if a column has no squares or the magnification is above the limit.
 func (t *Triangle) CholeskyQR(src Source, limit float64, threads parallel.Limit) bool {
-	g := Gram(src, threads)
+	g := Gram(src, asm.Double, threads)
 	defer g.Release()
 	return t.Cholesky(g, g.Cols, threads) && !slices.Contains(t.sizes, 0) && t.Magnification(0, g.Cols, 5) <= limit
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"testing"
 
+	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/testkit"
 	"github.com/qrfit/qrfit/mat"
@@ -22,7 +23,7 @@ func TestCholeskyRecoversTheTriangle(t *testing.T) {
 			}
 			return float64(random.IntN(9) - 4)
 		})
-		g, got := fold.Gram(fold.Matrix{Dense: r}, 1), new(fold.Triangle)
+		g, got := fold.Gram(fold.Matrix{Dense: r}, asm.Double, 1), new(fold.Triangle)
 		if !got.Cholesky(g, n, 1) || got.N != int64(n) {
 			t.Fatalf("%d columns: no factor, or one of %d rows", n, got.N)
 		}
@@ -33,7 +34,7 @@ func TestCholeskyRecoversTheTriangle(t *testing.T) {
 func TestCholeskyRefusesWhatIsNotPositive(t *testing.T) {
 	for _, last := range []float64{4, math.NaN(), math.Inf(1)} {
 		a := mat.NewDense(2, 2, []float64{0, 0, 2, last})
-		if new(fold.Triangle).Cholesky(fold.Gram(fold.Matrix{Dense: a}, 1), 2, 1) {
+		if new(fold.Triangle).Cholesky(fold.Gram(fold.Matrix{Dense: a}, asm.Double, 1), 2, 1) {
 			t.Errorf("factored a matrix that ends in %v", last)
 		}
 	}
@@ -47,7 +48,7 @@ func TestMagnification(t *testing.T) {
 				return math.Ldexp(math.Sqrt(map[int]float64{j: 1 - rho, n: rho}[i]), 10*(j%3))
 			})
 			r := new(fold.Triangle)
-			if !r.Cholesky(fold.Gram(fold.Matrix{Dense: a}, 1), n, 1) {
+			if !r.Cholesky(fold.Gram(fold.Matrix{Dense: a}, asm.Double, 1), n, 1) {
 				t.Fatal("no factor")
 			}
 			testkit.Close(t, "magnification", r.Magnification(0, n, 5), 1/math.Sqrt(1-rho), 0.01)

@@ -112,14 +112,14 @@ func (g *Matrix) Include(other *Matrix) {
 
 // Add adds a column-major tile, padded with zeros to a multiple of asm.Lanes rows,
 // and meanwhile prefetches what is ahead.
-func (g *Matrix) Add(rows int, tile []float64, stride int, ahead asm.Ahead) {
+func (g *Matrix) Add(p asm.Precision, rows int, tile []float64, stride int, ahead asm.Ahead) {
 	const share = 8 * asm.Lanes // columns that are worth handing to a thread
 	if g.workers == 1 || g.Cols < 4*share {
-		asm.Gram(rows, 0, g.Cols, tile, stride, g.Data, g.Stride, &ahead)
+		asm.Gram(p, rows, 0, g.Cols, tile, stride, g.Data, g.Stride, &ahead)
 		return
 	}
 	parallel.For((g.Cols+share-1)/share, g.workers, func(i int) {
 		hi := g.Cols - i*share // the longest columns first
-		asm.Gram(rows, max(hi-share, 0), hi, tile, stride, g.Data, g.Stride, new(asm.Ahead))
+		asm.Gram(p, rows, max(hi-share, 0), hi, tile, stride, g.Data, g.Stride, new(asm.Ahead))
 	})
 }

@@ -55,7 +55,7 @@ func (s *job) AddTiles(g *gram.Matrix, first int, rows parallel.Split) {
 			s.columns[j].present[t] = asm.WeighPresent(tile.Column(j), ones[:tile.Rows])
 		}
 		copy(tile.Column(s.cols), ones)
-		g.Add(tile.Padded(), tile.Data, tile.Stride, tile.Ahead)
+		g.Add(asm.Double, tile.Padded(), tile.Data, tile.Stride, tile.Ahead)
 	}
 }
 

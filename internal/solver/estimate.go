@@ -54,11 +54,8 @@ func (m *Model) Estimate(k int, goal Goal) *Estimate {
 			e.solveShifted()
 		}
 	case m.data.Low == nil && !e.losesDigits(goal):
-		// A fold would have been good enough. One plain pass makes a Cholesky factor as good.
-		if e.magnified() {
-			e.correct(e.plainGradient())
-			e.advance()
-		}
+		// A fold would have been good enough.
+		e.polish()
 	case goal == Coefficients && e.lostToShifts():
 		// The shifted triangle has the digits, and is read sooner than the rows.
 		e.refine(goal, m.triangleGradient)
@@ -122,16 +119,23 @@ func (e *Estimate) shiftedTerms() (whole, summed float64) {
 	return math.Sqrt(whole), math.Sqrt(summed)
 }
 
-// magnified reports whether a Cholesky factor loses digits that a fold would keep. It
-// moves the fitted values by ε·magnification·terms and RSS by ε·terms², where a fold moves
-// RSS by ε·terms·residual.
-func (e *Estimate) magnified() bool {
-	magnification := e.model.r.magnification
-	if magnification == 0 {
-		return false
+// stepTerms returns the same for the latest step.
+func (e *Estimate) stepTerms() float64 {
+	squares := 0.0
+	for _, j := range e.model.echelon.Kept {
+		term := e.step[j] * e.model.norms[j].Shifted
+		squares += term * term
 	}
-	whole, summed := e.shiftedTerms()
-	return summed*summed > max(gramTolerance*e.residual, whole)*e.residual || !e.gramHarmless(magnification, mildMagnification, summed)
+	return math.Sqrt(squares)
+}
+
+// magnified reports whether a Cholesky factor has lost digits that a fold would keep, in solving
+// for some of the whole terms. With a roundoff u of coarseness·ε, it moves the fitted values by
+// u·magnification·solved and RSS by u·solved², where a fold moves RSS by ε·whole·residual.
+func (e *Estimate) magnified(whole, solved, coarseness float64) bool {
+	residual := max(e.residual, verdict.Roundoff*whole)
+	return coarseness*solved*solved > max(gramTolerance*residual, whole)*residual ||
+		!e.gramHarmless(e.model.r.magnification, mildMagnification, coarseness*solved)
 }
 
 // gramHarmless is [Estimate.harmless] for the errors of a Gram matrix. They do not average

@@ -46,10 +46,13 @@ var ErrNoObservations = fmt.Errorf("%w: every weight is 0", mat.ErrTooFewRows)
 
 // New reads a problem and decides its rank.
 func New(p *Problem) (*Model, error) {
-	if p.CoefficientsOnly {
-		return newModel(p, forCoefficients)
+	if !p.CoefficientsOnly {
+		return newModel(p, forInference)
 	}
-	return newModel(p, forInference)
+	_, responses := p.Y.Dims()
+	limit := forCoefficients
+	limit.single = responses == 1 && !p.shared // each response would need passes of its own
+	return newModel(p, limit)
 }
 
 func newModel(p *Problem, limit tolerable) (*Model, error) {

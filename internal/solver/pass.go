@@ -123,12 +123,13 @@ func (p *pass) startPlain(e *Estimate) {
 }
 
 // blockRows returns the height of a block that is read twice. Short blocks keep memory busy
-// throughout, but a wide one needs longer runs down each column.
+// throughout, but a column-major one needs runs of some length.
 func (p *pass) blockRows() int {
-	if len(p.plain) > 64 {
-		return 128
+	shortest := 64
+	if _, rowStride, _ := p.X.Raw(); rowStride > 1 && len(p.plain) > 64 {
+		shortest = asm.PanelRows
 	}
-	return min(max(1536/len(p.plain)&^(asm.PanelRows-1), 64), fold.MaxTileRows)
+	return min(max(1536/len(p.plain)&^(asm.PanelRows-1), shortest), fold.MaxTileRows)
 }
 
 // plainResiduals sets r to the residuals from row first on, with NaN for a gap, and

@@ -34,6 +34,7 @@ type Problem struct {
 	Centre float64
 
 	unweighted bool // the weights say only which rows count
+	shared     bool // the triangle will serve other responses
 	replaced   int  // if not 0, a column of ones in [1 X] that counts as zeros, for the intercept stands for it
 }
 

@@ -18,14 +18,16 @@ type Reduction struct {
 	Weighted   bool      // some observation's weight is not 1
 	LogWeights float64   // Σ ln w
 
-	magnification float64 // of the rounding errors, if the triangle is a Cholesky factor; or else 0
-	trial         *trial  // what was taken from the responses before summing; see route.go
+	magnification float64       // of the rounding errors, if the triangle is a Cholesky factor; or else 0
+	precision     asm.Precision // of the sums that it factors
+	trial         *trial        // what was taken from the responses before summing; see route.go
 }
 
 // Reset empties r and keeps its memory.
 func (r *Reduction) Reset(cols int) {
 	r.Triangle.Reset(cols)
-	r.Shift, r.Weighted, r.LogWeights, r.magnification = scratch.Zeros(r.Shift, cols), false, 0, 0
+	r.Shift, r.Weighted, r.LogWeights = scratch.Zeros(r.Shift, cols), false, 0
+	r.magnification, r.precision = 0, asm.Double
 }
 
 // Reduce makes r the reduction of p, which may have no observations.
@@ -102,7 +104,7 @@ func (r *Reduction) Continue(p *Problem) bool {
 
 func (r *Reduction) foldIn(src *reader) (finite bool) {
 	r.Triangle.Reset(r.Cols)
-	r.magnification = 0
+	r.magnification, r.precision = 0, asm.Double
 	finite = r.Fold(src, src.Threads)
 	if finite && src.weightExp != 0 {
 		exp := make([]int, r.Cols)
@@ -118,7 +120,7 @@ func (r *Reduction) foldIn(src *reader) (finite bool) {
 func (r *Reduction) Copy(src *Reduction) {
 	r.Triangle.Copy(&src.Triangle)
 	r.Shift, r.Weighted, r.LogWeights = append(r.Shift[:0], src.Shift...), src.Weighted, src.LogWeights
-	r.magnification = src.magnification
+	r.magnification, r.precision = src.magnification, src.precision
 }
 
 // Merge adds the rows of other, which keeps them but may change its shift.

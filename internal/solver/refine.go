@@ -11,6 +11,28 @@ import (
 	"github.com/qrfit/qrfit/internal/wide"
 )
 
+// polish refines in working precision, until a Cholesky factor has given as good an estimate as
+// a fold would. That takes one pass at most, unless its sums were in single precision.
+func (e *Estimate) polish() {
+	m := e.model
+	if m.r.magnification == 0 {
+		return
+	}
+	whole, solved := e.shiftedTerms()
+	for coarseness := m.r.coarseness(); e.magnified(whole, solved, coarseness); {
+		e.correct(e.plainGradient())
+		e.advance()
+		step := e.stepTerms()
+		if !(step < solved/4) {
+			break
+		}
+		// Rounding errors that are all alike, as those of dummies are, pile up in one direction.
+		// The step shows that, though only by its share along that direction.
+		rate := step / solved * math.Sqrt(float64(m.Rank()))
+		solved, coarseness = step, max(m.r.coarseness(), rate/(verdict.Roundoff*m.r.magnification*m.r.magnification))
+	}
+}
+
 func (e *Estimate) refineFromRows(goal Goal) {
 	e.refine(goal, e.model.gradient)
 	e.refined = true
@@ -29,7 +51,7 @@ func (e *Estimate) refine(goal Goal, gradient func(coef []wide.Float, response i
 		}
 		previous = gain
 		e.advance()
-		left := 16 * m.condition * max(1, m.r.magnification) * math.Sqrt(gain) // in roundoffs
+		left := 16 * m.condition * max(1, m.r.magnification) * m.r.coarseness() * math.Sqrt(gain) // in roundoffs
 		if left < verdict.Roundoff*e.terms || left < e.residual || goal == Coefficients && e.harmless(left) {
 			break
 		}

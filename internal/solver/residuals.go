@@ -39,7 +39,7 @@ func (p *residualPass) fill(leaves parallel.Split, leaf int) {
 	e, height := p.estimate, 2048 // long runs come sooner from memory
 	doubled := (e.refined || !p.model.refinable()) && e.cancels() || p.units != nil
 	if doubled {
-		height = p.blockRows()
+		height = max(p.blockRows(), 128)
 	}
 	y, rowStride, colStride := p.Y.Raw()
 	p.each(leaves, leaf, height, func(b *block) {

@@ -3,6 +3,7 @@ package solver
 import (
 	"math"
 
+	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/gram"
 )
@@ -20,18 +21,20 @@ import (
 // If y is fitted closely, RSS would cancel in the Gram matrix. So a rough fit to the
 // sample, the trial, is taken from y before summing and added back to R afterwards.
 // A sieve keeps tiles with outliers out of the sums, and they join R by reflectors.
+// The coefficients of a wide problem may come from sums in single precision; see single.go.
 
 // A tolerable magnification depends on what the triangle is for.
 type tolerable struct {
 	magnification float64
 	responses     bool // they count as columns, since no residual will be recomputed
+	single        bool // precision may serve, since refinement will follow
 }
 
 var (
 	foldOnly        = tolerable{}
-	forSubmodels    = tolerable{10, true}                      // every remainder stays within verdict.ArithmeticError
-	forInference    = tolerable{fold.SafeMagnification, false} // standard errors keep 13 digits
-	forCoefficients = tolerable{1e4, false}                    // one round of refinement is as good as the fold
+	forSubmodels    = tolerable{magnification: 10, responses: true}    // every remainder stays within verdict.ArithmeticError
+	forInference    = tolerable{magnification: fold.SafeMagnification} // standard errors keep 13 digits
+	forCoefficients = tolerable{magnification: 1e4}                    // one round of refinement is as good as the fold
 )
 
 // choleskyQR makes r the triangle of src, or spoils it and reports false if the fold should.
@@ -45,7 +48,7 @@ func (r *Reduction) choleskyQR(src *reader, limit tolerable, heaviest float64) b
 	source := idleSieves.Get()
 	defer source.release()
 	source.selectSample(src)
-	sample := fold.Gram(&source.runs, src.Threads)
+	sample := fold.Gram(&source.runs, asm.Double, src.Threads)
 	defer sample.Release()
 	if sample.N <= int64(r.Cols) || source.outweighed(sample, heaviest) {
 		return false
@@ -53,36 +56,50 @@ func (r *Reduction) choleskyQR(src *reader, limit tolerable, heaviest float64) b
 	if !r.Cholesky(sample, r.trial.designCols, src.Threads) {
 		return false
 	}
-	source.setOutlierLimit(sample)
-	var g *gram.Matrix
-	switch r.chooseRoute(limit) {
-	case byFold:
+	route := r.chooseRoute(limit)
+	if route == byFold {
 		return false
-	case byGram:
-		source.selectRest()
-		g = fold.Gram(source, src.Threads)
-		g.Include(sample)
-	case byGramLessTrial:
+	}
+	if limit.single && r.suitsSingle(sample) {
+		r.precision = asm.Single
+	}
+	source.setOutlierLimit(sample)
+	if route == byGramLessTrial {
 		r.fitTrial()
 		source.selectAllLess(r.trial)
-		g = fold.Gram(source, src.Threads)
+	} else {
+		source.selectRest()
 	}
-	defer g.Release()
 
-	// Confirm it on all that was summed.
-	if !r.Cholesky(g, r.trial.designCols, src.Threads) {
+	// Sum the rows and confirm the guess. Where single precision falls short, double may do.
+	for ; ; r.precision, source.held = asm.Double, nil {
+		g := fold.Gram(source, r.precision, src.Threads)
+		if route == byGram {
+			g.Include(sample)
+		}
+		confirmed := r.factor(g, &src.Problem, limit)
+		g.Release()
+		if confirmed || r.precision == asm.Double {
+			return confirmed && source.foldHeld(r)
+		}
+	}
+}
+
+// factor makes r the triangle of the Gram matrix of p, and reports whether that is tolerable.
+func (r *Reduction) factor(g *gram.Matrix, p *Problem, limit tolerable) bool {
+	if !r.Cholesky(g, r.trial.designCols, p.Threads) {
 		return false
 	}
 	r.magnification = max(1, r.Magnification(1, r.trial.designCols, 5))
-	if !(r.magnification <= limit.magnification) {
+	if !(r.magnification <= limit.magnification) || r.precision == asm.Single && !r.bearsSingle(g) {
 		return false
 	}
 	for j := 1; j < r.trial.designCols; j++ {
-		if g.At(j, j) == 0 && !r.constant(j, &src.Problem) {
+		if g.At(j, j) == 0 && !r.constant(j, p) {
 			return false
 		}
 	}
-	return r.restoreResponses(g, &src.Problem) && source.foldHeld(r)
+	return r.restoreResponses(g, p)
 }
 
 // suitsGram reports whether the problem is plain and tall enough to try.
@@ -115,8 +132,7 @@ func (r *Reduction) chooseRoute(limit tolerable) route {
 	df := float64(r.N) - design
 	closeFits := 0 // which would each need a pass of refinement
 	for j := r.trial.designCols; j < r.Cols; j++ {
-		closeness := r.Cancellation(j) * math.Sqrt(2*df/float64(r.N)) // the terms over the residual
-		if closeness*max(guess, closeness) > gramTolerance/2 {
+		if closeness := r.closeness(j); closeness*max(guess, closeness) > gramTolerance/2 {
 			closeFits++
 		}
 	}
@@ -134,6 +150,11 @@ func (r *Reduction) chooseRoute(limit tolerable) route {
 		return byFold
 	}
 	return byGram
+}
+
+// closeness guesses the terms of a response's fit over its residual, from the triangle of a sample.
+func (r *Reduction) closeness(j int) float64 {
+	return r.Cancellation(j) * math.Sqrt(2-2*float64(r.trial.designCols)/float64(r.N))
 }
 
 // guessMagnification tells that of all the rows from the triangle of a sample. Few rows
@@ -155,13 +176,13 @@ func (r *Reduction) guessMagnification(limit float64) float64 {
 }
 
 // constant reports whether a column with no squares is constant, rather than too small
-// to have any. Only with a shift of 0 can a difference be so small.
+// to have any. In double precision, only with a shift of 0 can a difference be so small.
 func (r *Reduction) constant(j int, p *Problem) bool {
-	return r.Data[j] == 0 && (r.Shift[j] != 0 || p.isZero(j))
+	return r.Data[j] == 0 && (r.Shift[j] != 0 && r.precision == asm.Double || p.isAll(j, r.Shift[j]))
 }
 
-// isZero reports whether column j of [1 X Y] is 0 in every observation.
-func (p *Problem) isZero(j int) bool {
+// isAll reports whether column j of [1 X Y] has the value in every observation.
+func (p *Problem) isAll(j int, value float64) bool {
 	rows, predictors := p.X.Dims()
 	data, rowStride, colStride := p.X.Raw()
 	j--
@@ -170,7 +191,7 @@ func (p *Problem) isZero(j int) bool {
 		j -= predictors
 	}
 	for i := range rows {
-		if data[i*rowStride+j*colStride] != 0 && p.Usable(i) {
+		if data[i*rowStride+j*colStride] != value && p.Usable(i) {
 			return false
 		}
 	}

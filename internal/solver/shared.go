@@ -43,7 +43,7 @@ type panel struct {
 func (f *Many) share() error {
 	f.findBlank()
 	p, rows := f.Problem, len(f.blank)
-	p.Y = *mat.NewDenseColMajor(rows, 1, f.blank)
+	p.Y, p.shared = *mat.NewDenseColMajor(rows, 1, f.blank), true
 	m, err := f.model(&p)
 	if m == nil {
 		return err

@@ -13,6 +13,9 @@ import (
 // whose rotations then round away what the shifts had saved. So it keeps the shifted
 // triangle too, and mends its estimates from that without reading the rows.
 
+// largeShift is one that makes a column so many times as long.
+const largeShift = 4
+
 // keepShifted copies the triangle if the shifts are large.
 // A fold of unweighted rows has no need: it can always refine.
 func (m *Model) keepShifted() {
@@ -21,7 +24,7 @@ func (m *Model) keepShifted() {
 		return
 	}
 	for _, n := range m.norms[1:] {
-		if n.Raw > 4*n.Shifted {
+		if n.Raw > largeShift*n.Shifted {
 			m.shifted.Copy(&m.r.Triangle)
 			return
 		}
@@ -117,14 +120,14 @@ func rotateWide(x, y []wide.Float) {
 // back. Refinement against the shifted triangle is then the quickest way to mend them.
 func (e *Estimate) lostToShifts() bool {
 	m, condition := e.model, 1.0
-	if m.shifted.Height == 0 || m.r.magnification == 0 || e.magnified() {
+	if m.shifted.Height == 0 || m.r.magnification == 0 {
 		return false
 	}
 	for _, j := range m.echelon.Kept {
 		condition = max(condition, m.spread[j]*m.norms[j].Shifted)
 	}
-	terms, _ := e.shiftedTerms()
-	return e.harmless((terms + condition*e.residual) / m.tolerance())
+	whole, summed := e.shiftedTerms()
+	return !e.magnified(whole, summed, m.r.coarseness()) && e.harmless((whole+condition*e.residual)/m.tolerance())
 }
 
 // triangleGradient takes the rows of the shifted triangle for those of the data. Only

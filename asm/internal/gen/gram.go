@@ -6,13 +6,19 @@ import "slices"
 // sums every lanes-th row, and the lanes meet once, at the foot of the tile.
 // Row counts are multiples of 8.
 
-const stripParams = "rows, cols int, v, strip []float64, ldv int, g []float64, ldg int, ahead *Ahead"
+const (
+	cornerParams = "rows, cols int, v []float64, ldv int, g []float64, ldg int, ahead *Ahead"
+	stripParams  = "rows, cols int, v, strip []float64, ldv int, g []float64, ldg int, ahead *Ahead"
+)
 
 func init() {
 	register([]kernel{
-		{"gramCorner", "rows, cols int, v []float64, ldv int, g []float64, ldg int, ahead *Ahead", "", gramCorner},
+		{"gramCorner", cornerParams, "", gramCorner},
 		{"gramStrip", stripParams, "", func(b *builder) { b.gramStrip(1) }},
 		{"gramStripNarrow", stripParams, "", func(b *builder) { b.gramStrip(3) }},
+		{"gramCornerSingle", cornerParams, "", func(b *builder) { gramCorner(b.inSingles()) }},
+		{"gramStripSingle", stripParams, "", func(b *builder) { b.inSingles().gramStrip(1) }},
+		{"pair", "rows, cols int, dst []float64, ldd int, src []float64, lds int", "", pair},
 		{"cholesky", "above, rows, cols int, r []float64, ldr int, steps *[16]float64", "", cholesky},
 	})
 }
@@ -21,6 +27,32 @@ const (
 	stripCols = 8 // asm.stripCols
 	heldCols  = 3
 )
+
+// inSingles makes the rest of a kernel work on pairs.
+func (b *builder) inSingles() *builder {
+	b.machine = singles{b.machine}
+	return b
+}
+
+// pair rounds the columns to single precision. Rows are a multiple of 16.
+func pair(b *builder) {
+	dst, ldd, src, lds, flush := b.arg("dst"), b.strideArg("ldd"), b.arg("src"), b.strideArg("lds"), b.constant(0x1p-10) // asm.flush
+	b.loop(b.arg("cols"), 1, func() {
+		to, from := b.clone(dst), b.clone(src)
+		b.loop(b.arg("rows"), 2*lineLanes, func() {
+			for i := 0; i < 2*lineLanes; i += b.lanes {
+				v := b.loaded(at(from, i))
+				b.add(v, v, flush)
+				b.sub(v, v, flush)
+				b.storeSingle(at(to, i/2), v)
+			}
+			b.skip(2*lineLanes, from)
+			b.skip(lineLanes, to)
+		})
+		b.addReg(dst, ldd)
+		b.addReg(src, lds)
+	})
+}
 
 // gramCorner forms the upper triangle for up to stripCols columns, as many rows
 // of it at a time as the registers hold.
@@ -117,18 +149,25 @@ func (b *builder) stripSums(sums [][]vec, left, ldv reg, j, runs int) {
 // downTile calls body with the offset of each vector of rows, and prefetches runs
 // of the argument ahead meanwhile.
 func (b *builder) downTile(runs int, pointers []reg, body func(offset int)) {
+	passed := lineLanes // rows in each turn
+	if _, ok := b.machine.(singles); ok {
+		passed *= 2
+	}
 	var ahead []reg
 	for range runs {
 		ahead = append(ahead, b.nextRun())
 	}
 	b.loop(b.arg("rows"), lineLanes, func() {
 		for _, run := range ahead {
-			b.prefetch(at(run, 0))
+			for i := 0; i < passed; i += lineLanes {
+				b.prefetch(at(run, i))
+			}
 		}
 		for i := 0; i < lineLanes; i += b.lanes {
 			body(i)
 		}
-		b.skip(lineLanes, append(ahead, pointers...)...)
+		b.skip(passed, ahead...)
+		b.skip(lineLanes, pointers...)
 	})
 }
 
@@ -153,9 +192,13 @@ func (b *builder) addTotals(p reg, left int, sums []vec) {
 		group := sums[j:min(j+b.lanes, len(sums))]
 		b.reduce(group, b.accumulate)
 		b.scope(func() {
-			old := b.vec()
+			old, doubles := b.vec(), b.machine
+			if s, ok := b.machine.(singles); ok {
+				s.sumPairs(group[0], old)
+				doubles = s.machine
+			}
 			b.loadFirst(len(group), old, at(p, left+j))
-			b.accumulate(group[0], old)
+			doubles.add(group[0], group[0], old)
 		})
 		b.storeFirst(len(group), at(p, left+j), group[0])
 	}

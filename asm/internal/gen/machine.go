@@ -87,7 +87,19 @@ type machine interface {
 	// deal takes the even or the odd units of a and b. At level 0 a unit is a
 	// lane and they alternate; above, it is two lanes and those of a come first.
 	deal(level int, odd bool, dst, a, b vec)
+
+	// In single precision each lane holds a pair of numbers.
+	storeSingle(dst mem, src vec) // rounds src into half a vector, and spoils it
+	addPairs(dst, a, b vec)
+	fmaPairs(sum, a, b vec)
+	sumPairs(v, spare vec) // leaves the sum of each pair, as a float64
 }
+
+// singles is a machine whose sums and products are those of pairs.
+type singles struct{ machine }
+
+func (s singles) add(dst, a, b vec) { s.addPairs(dst, a, b) }
+func (s singles) fma(sum, a, b vec) { s.fmaPairs(sum, a, b) }
 
 // A listing collects the text of one function.
 type listing struct{ strings.Builder }

@@ -122,3 +122,16 @@ func (n neon) compare(mask, a vec, c condition, b vec) {
 func (n neon) deal(_ int, odd bool, dst, a, b vec) {
 	n.op(map[bool]string{false: "VZIP1", true: "VZIP2"}[odd], "D2", dst, a, b)
 }
+
+func (n neon) addPairs(dst, a, b vec) { n.encoded("fadd.4s", 0x4e20d400, dst, a, b) }
+func (n neon) fmaPairs(sum, a, b vec) { n.op("VFMLA", "S4", sum, a, b) }
+
+func (n neon) storeSingle(dst mem, src vec) {
+	n.encoded("fcvtn", 0x0e616800, src, src, 0)
+	n.storeFirst(1, dst, src)
+}
+
+func (n neon) sumPairs(v, _ vec) {
+	n.encoded("faddp.4s", 0x6e20d400, v, v, v)
+	n.encoded("fcvtl", 0x0e617800, v, v, 0)
+}

@@ -185,3 +185,28 @@ func (x x86) deal(level int, odd bool, dst, a, b vec) {
 	}
 	x.op(names[odd], dst, a, b)
 }
+
+func (x x86) addPairs(dst, a, b vec) { x.op("VADDPS", dst, a, b) }
+func (x x86) fmaPairs(sum, a, b vec) { x.op("VFMADD231PS", sum, a, b) }
+
+func (x x86) storeSingle(dst mem, src vec) {
+	if x.wide {
+		x.emit("VCVTPD2PS Z%d, Y%[1]d", src)
+	} else {
+		x.emit("VCVTPD2PSY Y%d, X%[1]d", src)
+	}
+	x.storeFirst(x.describe().lanes/2, dst, src)
+}
+
+func (x x86) sumPairs(v, spare vec) {
+	if x.wide {
+		x.emit("VPSRLQ $32, Z%d, Z%d", v, spare)
+		x.addPairs(v, v, spare)
+		x.emit("VPMOVQD Z%d, Y%[1]d", v)
+		x.emit("VCVTPS2PD Y%d, Z%[1]d", v)
+		return
+	}
+	x.emit("VEXTRACTF128 $1, Y%d, X%d", v, spare)
+	x.emit("VHADDPS X%d, X%d, X%[2]d", spare, v)
+	x.emit("VCVTPS2PD X%d, Y%[1]d", v)
+}
