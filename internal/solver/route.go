@@ -79,7 +79,7 @@ func (r *Reduction) choleskyQR(src *reader, limit tolerable, heaviest float64) b
 		}
 		confirmed := r.factor(g, &src.Problem, limit)
 		g.Release()
-		if confirmed || r.precision == asm.Double {
+		if confirmed || !r.worthDouble() {
 			return confirmed && source.foldHeld(r)
 		}
 	}

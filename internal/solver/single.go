@@ -41,6 +41,12 @@ func (r *Reduction) bearsSingle(g *gram.Matrix) bool {
 	return 0x1p-24*r.magnification*r.magnification*float64(r.Cols) <= 1.0/16 && inSingleRange(g, 0x1p70)
 }
 
+// worthDouble reports whether a factor that was not confirmed may be in double precision. A
+// large magnification is as much as single precision can show, and may stand for any.
+func (r *Reduction) worthDouble() bool {
+	return r.precision == asm.Single && 0 < r.magnification && r.magnification < 256
+}
+
 // inSingleRange reports whether the mean square of each column is 0, or within a factor of 1.
 func inSingleRange(g *gram.Matrix, factor float64) bool {
 	for j := range g.Cols {
