@@ -2,7 +2,7 @@ package asm
 
 import "math"
 
-// noShift stands in for a nil shift, a block of columns at a time.
+// noShift stands in for a nil shift, for up to so many columns.
 var noShift [512]float64
 
 // transposeLead is how far ahead, in elements, Pack prefetches row-major data.
@@ -14,26 +14,24 @@ const transposeLead = 768
 func Pack(rows, cols int, dst []float64, ldd int, src []float64, rowStride, colStride int, shift []float64) (squares float64) {
 	mustHold(dst, rows, cols, ldd)
 	mustHoldEither(src, rows, cols, rowStride, colStride)
-	for j := 0; j < cols && rows > 0; j += len(noShift) {
-		width := min(len(noShift), cols-j)
-		origin := noShift[:width]
-		if shift != nil {
-			origin = shift[j:][:width]
-		}
-		squares += active.pack(rows, dst[j*ldd:], ldd, src[j*colStride:], rowStride, colStride, origin)
+	if rows == 0 || cols == 0 {
+		return 0
 	}
-	return squares
-}
-
-func (s set) pack(rows int, dst []float64, ldd int, src []float64, rowStride, colStride int, shift []float64) (squares float64) {
-	done, cols := whole(rows), len(shift)
+	if shift == nil {
+		if half := cols / 2; cols > len(noShift) {
+			return Pack(rows, half, dst, ldd, src, rowStride, colStride, nil) +
+				Pack(rows, cols-half, dst[half*ldd:], ldd, src[half*colStride:], rowStride, colStride, nil)
+		}
+		shift = noShift[:]
+	}
+	done, shift := whole(rows), shift[:cols]
 	switch {
 	case rowStride == 1:
 		lead := 0
 		if cols <= 16 { // more would push each other out of the first-level cache
 			lead = 128
 		}
-		squares = s.copyColumns(done, cols, dst, ldd, src, colStride, shift, lead)
+		squares = active.copyColumns(done, cols, dst, ldd, src, colStride, shift, lead)
 	case cols == 1:
 		done = 0
 	default:
@@ -41,7 +39,7 @@ func (s set) pack(rows int, dst []float64, ldd int, src []float64, rowStride, co
 		if rowStride < 2*cols { // the rows are close to one run of memory
 			lead = max(Lanes*rowStride, transposeLead)
 		}
-		squares = s.transpose(done, cols, dst, ldd, src, rowStride, shift, lead)
+		squares = active.transpose(done, cols, dst, ldd, src, rowStride, shift, lead)
 	}
 	if done < rows {
 		squares += packGo(rows-done, dst[done:], ldd, src[done*rowStride:], rowStride, colStride, shift)

@@ -22,24 +22,25 @@ const choleskyRows = 24
 // a pivot that is not positive.
 func (t *Triangle) Cholesky(g *gram.Matrix, pivots int, threads parallel.Limit) bool {
 	t.Reset(g.Cols)
+	t.Data, t.Height = append(t.Data, g.Data[:pivots*g.Stride]...), pivots
 	t.Grow(g.Cols)
-	t.N, t.sizes = g.N, t.sizes[:0]
-	for i := range t.Cols {
-		t.sizes = append(t.sizes, math.Sqrt(g.Row(i)[i]))
-		if !Moderate(t.sizes[i]) {
+	t.N, t.squares = g.N, slices.Grow(t.squares[:0], t.Cols)[:t.Cols]
+	r, stride, squares := t.Data, t.Stride, t.squares
+	for i := range squares {
+		squares[i] = g.Data[i*stride+i]
+		if !moderateSquare(squares[i]) {
 			return false
 		}
 	}
 	for top := 0; top < pivots; top += choleskyRows {
 		end := min(top+choleskyRows, pivots)
-		asm.Pack(scratch.Padded(t.Cols)-top, end-top, t.Data[top*t.Stride+top:], t.Stride, g.Row(top)[top:cap(g.Row(top))], 1, g.Stride, nil)
 		if top > 0 {
-			r := mat.NewDense(t.Cols, t.Stride, t.Data[:t.Cols*t.Stride])
-			r.Slice(top, end, top, t.Stride).AddMul(-1, r.Slice(0, top, top, end).T(), r.Slice(0, top, top, t.Stride), mat.Threads(int(threads)))
+			r := mat.NewDense(t.Cols, stride, r[:t.Cols*stride])
+			r.Slice(top, end, top, stride).AddMul(-1, r.Slice(0, top, top, end).T(), r.Slice(0, top, top, stride), mat.Threads(int(threads)))
 		}
-		asm.Cholesky(end-top, t.Stride-top, t.Data[top*t.Stride+top:], t.Stride)
+		asm.Cholesky(end-top, stride-top, r[top*stride+top:], stride)
 		for i := top; i < end; i++ {
-			if t.sizes[i] != 0 && !(t.Data[i*t.Stride+i] > 0) {
+			if squares[i] != 0 && !(r[i*stride+i] > 0) {
 				return false
 			}
 		}
@@ -47,9 +48,9 @@ func (t *Triangle) Cholesky(g *gram.Matrix, pivots int, threads parallel.Limit) 
 	for j := pivots; j < t.Cols; j++ {
 		explained := 0.0
 		for i := range pivots {
-			explained += t.Data[i*t.Stride+j] * t.Data[i*t.Stride+j]
+			explained += r[i*stride+j] * r[i*stride+j]
 		}
-		t.Row(j)[j] = math.Sqrt(max(g.Row(j)[j]-explained, 0))
+		r[j*stride+j] = math.Sqrt(max(squares[j]-explained, 0))
 	}
 	return true
 }
@@ -59,36 +60,60 @@ func (t *Triangle) Cholesky(g *gram.Matrix, pivots int, threads parallel.Limit) 
 func (t *Triangle) CholeskyQR(src Source, limit float64, threads parallel.Limit) bool {
 	g := Gram(src, asm.Double, threads)
 	defer g.Release()
-	return t.Cholesky(g, g.Cols, threads) && !slices.Contains(t.sizes, 0) && t.Magnification(0, g.Cols, 5) <= limit
+	return t.Cholesky(g, g.Cols, threads) && !slices.Contains(t.squares, 0) && t.Magnification(0, g.Cols, 5) <= limit
 }
 
-// Cancellation follows [Triangle.Cholesky], and returns the norm of column j over its
-// diagonal element, or 0 for a column of zeros.
-func (t *Triangle) Cancellation(j int) float64 {
-	if t.sizes[j] == 0 {
-		return 0
+// Inflation follows [Triangle.Cholesky]. It returns the squares of column j over what all the
+// columns before it leave of them, and over what the first alone does; or 0 for a column of zeros.
+func (t *Triangle) Inflation(j int) (byAll, byFirst float64) {
+	squares, top, diagonal := t.squares[j], t.Data[j], t.Data[j*t.Stride+j]
+	if squares == 0 {
+		return 0, 0
 	}
-	return t.sizes[j] / t.Data[j*t.Stride+j]
+	return squares / (diagonal * diagonal), squares / (squares - top*top)
 }
 
 // SafeMagnification leaves 13 digits in a standard error. The rounding of a Gram
 // matrix has been seen to move one by up to 4·ε times the square of the magnification.
 const SafeMagnification = 14
 
+// MildMagnification leaves even a coefficient as small as its standard error about 13 digits.
+const MildMagnification = 4
+
+// determinantBound bounds the magnification. The eigenvalues of S⁻¹·RᵀR·S⁻¹ have λ ≤ exp(λ − 1),
+// so the least of n is at least their product over exp(trace − n + 1).
+func (t *Triangle) determinantBound(first, end int) float64 {
+	squared := math.E
+	for j := first; j < end; j++ {
+		if squares, diagonal := t.squares[j], t.Data[j*t.Stride+j]; squares != 0 {
+			above := 0.0 // over squares, what the trace lacks
+			for i := range first {
+				above += t.Data[i*t.Stride+j] * t.Data[i*t.Stride+j]
+			}
+			squared *= squares * squares / (diagonal * diagonal * (squares + above))
+		}
+	}
+	return math.Sqrt(squared)
+}
+
 // Magnification follows [Triangle.Cholesky], and estimates ‖S·R⁻¹‖ for columns first
 // to end−1 of the triangle, whose norms are S. Columns of zeros are left out.
 //
-// It is the power method, from the start that LINPACK's dtrco chooses to make R⁻ᵀ·S
-// grow. So it errs on the low side. It stops early if it is small or has settled.
+// A mild one is bounded from above by the determinant. Any other comes from the power method,
+// from the start that LINPACK's dtrco chooses to make R⁻ᵀ·S grow, and so errs on the low side.
+// That stops early if it is small or has settled.
 func (t *Triangle) Magnification(first, end, rounds int) (estimate float64) {
-	t.sizes = append(t.sizes[:t.Cols], make([]float64, 2*end)...)
-	v, w := t.sizes[t.Cols:][:end], t.sizes[t.Cols+end:]
+	if bound := t.determinantBound(first, end); bound <= MildMagnification {
+		return bound
+	}
+	t.sizes = scratch.Zeros(t.sizes, 2*end)
+	v, w := t.sizes[:end], t.sizes[end:]
 	for round := range rounds {
 		for j := first; j < end; j++ { // w = R⁻ᵀ·S²·v, where w holds what is still to be taken
-			if size, row := t.sizes[j], t.Data[j*t.Stride:][:end]; size != 0 {
-				side := size * size * v[j]
+			if squares, row := t.squares[j], t.Data[j*t.Stride:][:end]; squares != 0 {
+				side := squares * v[j]
 				if round == 0 {
-					side = math.Copysign(size, w[j])
+					side = math.Copysign(math.Sqrt(squares), w[j])
 				}
 				w[j] = (side + w[j]) * (1 / row[j])
 				asm.Axpy(-w[j], row[j+1:], w[j+1:])
@@ -96,9 +121,9 @@ func (t *Triangle) Magnification(first, end, rounds int) (estimate float64) {
 		}
 		var before, after float64
 		for j := end - 1; j >= first; j-- { // v = R⁻¹·w
-			if size, row := t.sizes[j], t.Data[j*t.Stride:][:end]; size != 0 {
+			if squares, row := t.squares[j], t.Data[j*t.Stride:][:end]; squares != 0 {
 				v[j] = (w[j] - asm.Dot(row[j+1:], v[j+1:])) * (1 / row[j])
-				before, after = before+w[j]*w[j], after+size*v[j]*size*v[j]
+				before, after = before+w[j]*w[j], after+squares*v[j]*v[j]
 			}
 		}
 		previous := estimate

@@ -11,6 +11,10 @@ import (
 // four such sizes, or of their reciprocals, are far from overflow.
 func Moderate(size float64) bool { return size == 0 || 0x1p-150 <= size && size <= 0x1p150 }
 
+func moderateSquare(square float64) bool {
+	return 0x1p-300 <= square && square <= 0x1p300 || square == 0
+}
+
 // Exponent returns the e for which x/2^e is about 1, or 0 if x is moderate.
 func Exponent(x float64) int {
 	if Moderate(math.Abs(x)) {

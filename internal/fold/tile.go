@@ -45,8 +45,8 @@ func (t *Tile) Resize(rows, cols int) {
 	t.Rows, t.Cols, t.Ahead, t.Squares, t.Abandoned = rows, cols, asm.Ahead{}, 0, false
 	t.Stride = t.Padded() + asm.Lanes // an odd number of cache lines
 	t.Data = scratch.Aligned(t.Data, t.Stride*roundUp(cols, asm.Panel))
-	for j := 0; j < cols && rows < t.Padded(); j++ {
-		clear(t.Data[j*t.Stride:][rows:t.Padded()])
+	for j, last := 0, t.Padded()-asm.PanelRows; j < cols && rows%asm.PanelRows != 0; j++ {
+		*(*[asm.PanelRows]float64)(t.Data[j*t.Stride+last:]) = [asm.PanelRows]float64{}
 	}
 }
 

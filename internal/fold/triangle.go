@@ -17,7 +17,8 @@ type Triangle struct {
 	Exp                  []int // column j of R is that of Data times 2^Exp[j]; nil is all 0
 	N                    int64 // observations
 
-	sizes []float64
+	squares []float64 // of each column, after [Triangle.Cholesky]
+	sizes   []float64 // room
 }
 
 var idleTriangles scratch.Pool[Triangle]
@@ -34,12 +35,8 @@ func (t *Triangle) Release() { idleTriangles.Put(t) }
 
 // Reset empties t and keeps its memory.
 func (t *Triangle) Reset(cols int) {
-	stride := roundUp(cols, asm.Lanes)
-	if stride%64 == 0 { // keep the rows of a panel in different cache sets
-		stride += asm.Lanes
-	}
 	t.Data = t.Data[:0]
-	t.Height, t.Cols, t.Stride, t.Exp, t.N = 0, cols, stride, nil, 0
+	t.Height, t.Cols, t.Stride, t.Exp, t.N = 0, cols, scratch.Stride(cols), nil, 0
 }
 
 // Grow adds rows of zeros, up to the given height or a square.
@@ -57,9 +54,8 @@ func (t *Triangle) rows() rows { return rows{t.Data, t.Stride} }
 
 // Copy makes t equal to src.
 func (t *Triangle) Copy(src *Triangle) {
-	data, sizes := append(t.Data[:0], src.Data...), t.sizes
-	*t = *src
-	t.Data, t.Exp, t.sizes = data, slices.Clone(src.Exp), sizes
+	t.Data, t.Exp, t.N = append(t.Data[:0], src.Data...), slices.Clone(src.Exp), src.N
+	t.Height, t.Cols, t.Stride = src.Height, src.Cols, src.Stride
 }
 
 // R returns a copy of the triangle in the units of the data.

@@ -33,6 +33,9 @@ func (g *Matrix) Row(i int) []float64 { return g.Data[i*g.Stride:][:g.Cols] }
 // At returns an element from either side of the diagonal.
 func (g *Matrix) At(i, j int) float64 { return g.Row(min(i, j))[max(i, j)] }
 
+// Squares returns the sum of those of column j.
+func (g *Matrix) Squares(j int) float64 { return g.Data[j*g.Stride+j] }
+
 // A Source supplies the rows of A. Its methods may be called concurrently.
 type Source interface {
 	Dims() (rows, cols int)
@@ -83,7 +86,7 @@ type job[S Source] struct {
 
 func (j job[S]) Leaf(i int) *Matrix {
 	rows, cols := j.src.Dims()
-	g, stride := idle.Get(), scratch.Padded(cols)|asm.Lanes // an odd number of cache lines
+	g, stride := idle.Get(), scratch.Stride(cols)
 	*g = Matrix{Data: scratch.Aligned(g.Data, cols*stride), Cols: cols, Stride: stride, workers: j.workers}
 	clear(g.Data)
 	lo, hi := j.leaves.Part(i)

@@ -44,3 +44,12 @@ func Aligned(old []float64, n int) []float64 {
 
 // Padded rounds a count of numbers up to whole cache lines, which are the kernels' vectors.
 func Padded(n int) int { return (n + 7) &^ 7 }
+
+// Stride pads the rows of a matrix, and keeps neighbouring ones in different cache sets.
+func Stride(cols int) int {
+	stride := Padded(cols)
+	if stride%64 == 0 {
+		stride += 8
+	}
+	return stride
+}

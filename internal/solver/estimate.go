@@ -135,7 +135,7 @@ func (e *Estimate) stepTerms() float64 {
 func (e *Estimate) magnified(whole, solved, coarseness float64) bool {
 	residual := max(e.residual, verdict.Roundoff*whole)
 	return coarseness*solved*solved > max(gramTolerance*residual, whole)*residual ||
-		!e.gramHarmless(e.model.r.magnification, mildMagnification, coarseness*solved)
+		!e.gramHarmless(e.model.r.magnification, fold.MildMagnification, coarseness*solved)
 }
 
 // gramHarmless is [Estimate.harmless] for the errors of a Gram matrix. They do not average

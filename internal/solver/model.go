@@ -138,7 +138,7 @@ func (m *Model) decide(responses int, discount float64) {
 	} else {
 		clear(m.origin)
 	}
-	m.probe()
+	m.measureSensitivity()
 }
 
 // chooseColumns applies the rank rule to a triangle of so many rows.

@@ -20,6 +20,7 @@ type Reduction struct {
 
 	magnification float64       // of the rounding errors, if the triangle is a Cholesky factor; or else 0
 	precision     asm.Precision // of the sums that it factors
+	outliers      bool          // have joined it since, and the magnification knows nothing of them
 	trial         *trial        // what was taken from the responses before summing; see route.go
 }
 
@@ -120,7 +121,7 @@ func (r *Reduction) foldIn(src *reader) (finite bool) {
 func (r *Reduction) Copy(src *Reduction) {
 	r.Triangle.Copy(&src.Triangle)
 	r.Shift, r.Weighted, r.LogWeights = append(r.Shift[:0], src.Shift...), src.Weighted, src.LogWeights
-	r.magnification, r.precision = src.magnification, src.precision
+	r.magnification, r.precision, r.outliers = src.magnification, src.precision, src.outliers
 }
 
 // Merge adds the rows of other, which keeps them but may change its shift.

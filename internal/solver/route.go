@@ -95,7 +95,7 @@ func (r *Reduction) factor(g *gram.Matrix, p *Problem, limit tolerable) bool {
 		return false
 	}
 	for j := 1; j < r.trial.designCols; j++ {
-		if g.At(j, j) == 0 && !r.constant(j, p) {
+		if g.Squares(j) == 0 && !r.constant(j, p) {
 			return false
 		}
 	}
@@ -137,12 +137,12 @@ func (r *Reduction) chooseRoute(limit tolerable) route {
 		}
 	}
 	lessTrial := guess * math.Sqrt(design/df) // the closeness that a trial would leave
-	responses, collinear := r.Cols-r.trial.designCols, guess > mildMagnification
+	responses, collinear := r.Cols-r.trial.designCols, guess > fold.MildMagnification
 	affordable := min(r.Cols/16, 1+r.Cols/40) // passes, in the time that the route saves
 	switch {
 	case guess > limit.magnification:
 		return byFold
-	case collinear && responses > max(1, affordable): // each may need a pass, however it fits
+	case collinear && responses > affordable: // each may need a pass, however it fits
 		return byFold
 	case closeFits > 0 && guess*lessTrial < gramTolerance/2:
 		return byGramLessTrial
@@ -154,7 +154,8 @@ func (r *Reduction) chooseRoute(limit tolerable) route {
 
 // closeness guesses the terms of a response's fit over its residual, from the triangle of a sample.
 func (r *Reduction) closeness(j int) float64 {
-	return r.Cancellation(j) * math.Sqrt(2-2*float64(r.trial.designCols)/float64(r.N))
+	inflation, _ := r.Inflation(j)
+	return math.Sqrt(2 * inflation * (1 - float64(r.trial.designCols)/float64(r.N)))
 }
 
 // guessMagnification tells that of all the rows from the triangle of a sample. Few rows
@@ -162,14 +163,13 @@ func (r *Reduction) closeness(j int) float64 {
 func (r *Reduction) guessMagnification(limit float64) float64 {
 	share, squared := 1/float64(r.N), 1.0
 	for j := 1; j < r.trial.designCols; j++ {
-		cancelled := r.Cancellation(j)
-		squared = max(squared, cancelled*cancelled*(1-float64(j)*share))
+		byAll, byOnes := r.Inflation(j)
+		if pair := 2*byAll*(1-float64(j)*share) - byOnes; pair > squared {
+			squared = pair
+		}
 	}
-	if squared < 9 {
-		return math.Sqrt(squared)
-	}
-	guess := math.Sqrt(2 * squared) // right for a pair of like columns, and seldom far below
-	if guess > limit || guess < limit/50 {
+	guess := math.Sqrt(squared) // right for a pair of like columns, and seldom far below
+	if guess > limit || guess < max(fold.MildMagnification, limit/50) {
 		return guess
 	}
 	return max(guess, r.Magnification(1, r.trial.designCols, 1)*(1-math.Sqrt(float64(r.trial.designCols)*share)))

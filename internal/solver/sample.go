@@ -29,7 +29,7 @@ func (s *runs) selectSample(src *reader) {
 // the others together. It would make the columns look alike.
 func (s *runs) outweighed(sample *gram.Matrix, heaviest float64) bool {
 	rows, _ := s.src.Dims()
-	others := (sample.At(0, 0) - heaviest) * float64(rows) / float64(s.rows)
+	others := (sample.Squares(0) - heaviest) * float64(rows) / float64(s.rows)
 	return heaviest > 16*others
 }
 

@@ -19,19 +19,50 @@ type sensitivity struct {
 
 var signs = [4][4]float64{{1, 1, 1, 1}, {1, -1, 1, -1}, {1, 1, -1, -1}, {1, -1, -1, 1}}
 
+// measureSensitivity follows the verdicts.
+func (m *Model) measureSensitivity() {
+	m.sizes, m.spread, m.condition = m.sizes[:0], scratch.Zeros(m.spread, m.r.Cols), 1
+	for j := range m.norms {
+		size := m.norms[j].Shifted
+		if raw := m.norms[j].Raw; raw > size && (m.anchor < 0 || j == m.anchor) {
+			size = raw
+		}
+		m.sizes = append(m.sizes, size)
+	}
+	if !m.boundSpreads() {
+		m.probe()
+	}
+}
+
+// boundSpreads takes them from the magnification K, if that is mild and covers every kept column
+// but the anchor. With or without the ones, none is then above K over the column's shifted norm.
+func (m *Model) boundSpreads() bool {
+	k, ofAnchor, condition := m.r.magnification, 0.0, 1.0
+	if k == 0 || k > fold.MildMagnification || m.r.outliers || m.data.Penalties != nil {
+		return false
+	}
+	for _, j := range m.echelon.Kept {
+		if j != m.anchor {
+			spread := k / m.norms[j].Shifted
+			mean := spread * (m.top[j] + m.top[0]*m.origin[j])
+			m.spread[j], ofAnchor, condition = spread, ofAnchor+mean*mean, max(condition, spread*m.sizes[j])
+		}
+	}
+	if !(condition <= fold.SafeMagnification) {
+		return false
+	}
+	if m.condition = condition; m.anchor >= 0 {
+		m.spread[m.anchor] = math.Sqrt(1+ofAnchor) / math.Abs(m.top[0])
+	}
+	return true
+}
+
 // probe estimates the norms of the rows of R⁻¹ in O(p²), by the statistical method
 // of Kenney and Laub. Its four right sides of ±1 are orthogonal over any four
 // successive rows.
 func (m *Model) probe() {
 	n := m.r.Cols
-	m.sizes, m.spread, m.probes, m.condition = m.sizes[:0], scratch.Zeros(m.spread, n), scratch.Zeros(m.probes, 4*n), 1
-	for j := range m.norms {
-		size := m.norms[j].Shifted
-		if m.anchor < 0 || j == m.anchor {
-			size = max(size, m.norms[j].Raw)
-		}
-		m.sizes = append(m.sizes, size)
-	}
+	m.probes = scratch.Zeros(m.probes, 4*n)
 	v := m.probes
 	for i := m.Rank() - 1; i >= 0; i-- {
 		j, row := m.echelon.Kept[i], m.r.Row(i)
@@ -73,6 +104,3 @@ func (m *Model) tolerance() float64 { return 16 * math.Sqrt(float64(min(m.r.N, 1
 
 // gramTolerance is the same for the errors of a Gram matrix, which do not average out.
 const gramTolerance = 128
-
-// mildMagnification leaves even a coefficient as small as its standard error about 13 digits.
-const mildMagnification = 4

@@ -14,19 +14,21 @@ const LargestShift = 0x1p960
 // shiftCandidates is the number of a column's values from which its shift is chosen.
 const shiftCandidates = 3
 
-// ChooseShifts sets the shift of each column of x to the smallest in size of the
-// first few values that it has in the sample rows. Being a value of the column, the
-// shift turns a constant into exact zeros. A large outlier is no shift, and in a column
-// that is scattered about zero the shift is close to none.
+// ChooseShifts sets the shift of each column of x to one of the first three values that it
+// has in the sample rows: the smallest in size or, if that is within a quarter of it, the median.
+// Being a value of the column, the shift turns a constant into exact zeros. A large outlier is
+// no shift, and in a column that is scattered about zero the shift is close to none.
 func ChooseShifts(shift []float64, x *mat.Dense, sample []int) {
 	_, cols := x.Dims()
 	data, rowStride, colStride := x.Raw()
 	for j := range shift[:cols] {
-		smallest, size, found := 0.0, LargestShift, 0
+		smallest, second, found := LargestShift, LargestShift, 0
 		for _, i := range sample {
 			v := data[i*rowStride+j*colStride]
-			if math.Abs(v) < size {
-				smallest, size = v, math.Abs(v)
+			if magnitude(v) < magnitude(smallest) {
+				smallest, second = v, smallest
+			} else if magnitude(v) < magnitude(second) {
+				second = v
 			}
 			if !math.IsNaN(v) {
 				found++
@@ -35,9 +37,17 @@ func ChooseShifts(shift []float64, x *mat.Dense, sample []int) {
 				break
 			}
 		}
-		shift[j] = smallest
+		if magnitude(second-smallest) < magnitude(smallest/4) {
+			smallest = second
+		}
+		if shift[j] = smallest; smallest == LargestShift {
+			shift[j] = 0
+		}
 	}
 }
+
+// magnitude orders numbers by their absolute value, with NaN last.
+func magnitude(v float64) uint64 { return math.Float64bits(v) << 1 }
 
 // chooseShift sets the shifts of [1 X Y], and returns the largest weight.
 func (p *Problem) chooseShift(shift []float64) (heaviest float64) {

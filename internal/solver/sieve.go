@@ -37,7 +37,7 @@ func (s *sieve) setOutlierLimit(sample *gram.Matrix) {
 		return
 	}
 	for j := range cols {
-		s.limit += sample.At(j, j)
+		s.limit += sample.Squares(j)
 	}
 	s.limit *= margin * float64(rows) / float64(sample.N)
 }
@@ -56,6 +56,7 @@ func (s *sieve) Load(tile *fold.Tile, first int) (observations int) {
 
 // foldHeld adds the tiles that were held back to r. It reports false if one is out of range.
 func (s *sieve) foldHeld(r *Reduction) bool {
+	r.outliers = len(s.held) > 0
 	slices.SortFunc(s.held, func(a, b [2]int) int { return a[0] - b[0] })
 	s.trial = nil
 	for _, tile := range s.held {

@@ -25,11 +25,11 @@ func (r *Reduction) suitsSingle(sample *gram.Matrix) bool {
 // needsShiftsBack reports whether large shifts will have to go back, for want of an anchor. That
 // costs digits which only a triangle in double precision restores cheaply.
 func (r *Reduction) needsShiftsBack(sample *gram.Matrix) bool {
-	if r.Shift[1] == 1 && sample.At(1, 1) == 0 {
+	if r.Shift[1] == 1 && sample.Squares(1) == 0 {
 		return false
 	}
 	for j, shift := range r.Shift {
-		if squares := sample.At(j, j); squares > 0 && shift*shift*sample.At(0, 0) > largeShift*largeShift*squares {
+		if squares := sample.Squares(j); squares > 0 && shift*shift*sample.Squares(0) > largeShift*largeShift*squares {
 			return true
 		}
 	}
@@ -50,7 +50,7 @@ func (r *Reduction) worthDouble() bool {
 // inSingleRange reports whether the mean square of each column is 0, or within a factor of 1.
 func inSingleRange(g *gram.Matrix, factor float64) bool {
 	for j := range g.Cols {
-		if mean := g.At(j, j) / float64(g.N); mean != 0 && !(max(mean, 1/mean) <= factor) {
+		if mean := g.Squares(j) / float64(g.N); mean != 0 && !(max(mean, 1/mean) <= factor) {
 			return false
 		}
 	}

@@ -12,8 +12,9 @@ import (
 // A trial is a rough fit of each response. The Gram matrix is that of its residuals, so
 // that a close fit cancels row by row, as in a round of refinement, and not in the sums.
 type trial struct {
+	fitted     bool      // or else there was no need, and coef is all 0
 	designCols int       // the number of columns before the responses
-	coef       []float64 // so many for each response; all 0 if there is no need
+	coef       []float64 // so many for each response
 	norms      []float64 // of the residuals
 }
 
@@ -27,12 +28,13 @@ func (r *Reduction) startTrial(src *reader, limit tolerable) {
 		r.trial = new(trial)
 	}
 	design := r.Cols - responses
-	*r.trial = trial{design, scratch.Zeros(r.trial.coef, design*responses), r.trial.norms[:0]}
+	*r.trial = trial{false, design, scratch.Zeros(r.trial.coef, design*responses), r.trial.norms[:0]}
 }
 
 // fitTrial solves the triangle of a sample.
 func (r *Reduction) fitTrial() {
 	n := r.trial.designCols
+	r.trial.fitted = true
 	for j := n; j < r.Cols; j++ {
 		coef := r.trial.coef[(j-n)*n:][:n]
 		for i := n - 1; i >= 0; i-- {
@@ -50,17 +52,17 @@ func (r *Reduction) restoreResponses(g *gram.Matrix, p *Problem) bool {
 	n := r.trial.designCols
 	for j := n; j < r.Cols; j++ {
 		coef, centred := r.trial.coef[(j-n)*n:][:n], r.Row(j)[j]*r.Row(j)[j]
-		for i, tried := 0, fold.Largest(coef) > 0; i < n; i++ {
+		for i := range n {
 			row := r.Row(i)
-			if tried {
+			if r.trial.fitted {
 				row[j] += asm.Dot(row[i:n], coef[i:])
 			}
 			if i > 0 {
 				centred += row[j] * row[j]
 			}
 		}
-		r.trial.norms = append(r.trial.norms, math.Sqrt(g.At(j, j)))
-		if !(g.At(j, j) <= most*most*centred && fold.Moderate(math.Sqrt(centred))) || centred == 0 && !r.constant(j, p) {
+		r.trial.norms = append(r.trial.norms, math.Sqrt(g.Squares(j)))
+		if !(g.Squares(j) <= most*most*centred && fold.Moderate(math.Sqrt(centred))) || centred == 0 && !r.constant(j, p) {
 			return false
 		}
 	}
