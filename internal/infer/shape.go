@@ -75,6 +75,9 @@ func (r *Regression) sumResiduals(centre float64) (powers [4]float64, changes fl
 		}
 		last = e[len(e)-1]
 		changes += asm.SquaredDistance(e[1:], e[:len(e)-1])
+		if next := first + run; next+run <= len(r.residuals) { // it comes while the moments are summed
+			asm.Prefetch(r.residuals[next:][:run])
+		}
 		for i := 0; centre != 0 && i < len(e); i++ {
 			e[i] -= centre
 		}
