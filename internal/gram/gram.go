@@ -70,9 +70,9 @@ const tileUnit = asm.PanelRows
 
 // tileRows returns the height of a tile. Narrow data comes from memory no faster
 // than it is multiplied, and short tiles keep the two in step and in the first-level
-// cache. Otherwise tall ones spread the cost of adding up lanes.
+// cache. Otherwise, and for little data, tall ones spread the cost of adding up lanes.
 func tileRows(rows, cols int) int {
-	if cols > 56 || rows <= 2048 {
+	if cols > 56 || rows <= 2048 || cols <= 8 && rows <= 100_000 {
 		return asm.GramRows()
 	}
 	return min(max(3400/max(cols, 1)/tileUnit*tileUnit, 64), 128, asm.GramRows())
