@@ -20,7 +20,7 @@ type Reduction struct {
 
 	magnification float64       // of the rounding errors, if the triangle is a Cholesky factor; or else 0
 	precision     asm.Precision // of the sums that it factors
-	outliers      bool          // have joined it since, and the magnification knows nothing of them
+	outliers      bool          // were folded in afterwards, and the magnification does not cover them
 	trial         *trial        // what was taken from the responses before summing; see route.go
 }
 

@@ -27,7 +27,7 @@ import (
 type tolerable struct {
 	magnification float64
 	responses     bool // they count as columns, since no residual will be recomputed
-	single        bool // precision may serve, since refinement will follow
+	single        bool // the sums may be in single precision, since refinement will follow
 }
 
 var (

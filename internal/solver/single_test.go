@@ -102,6 +102,7 @@ func TestSinglePrecisionKeepsTheDigits(t *testing.T) {
 		{"collinear", func(i, _ int, z float64) float64 { return common[i] + z/4 }, 10, true},
 		{"very collinear", func(i, _ int, z float64) float64 { return common[i] + z/100 }, 10, false},
 		{"large means", func(_, j int, z float64) float64 { return ones(j, 1e6*float64(j%2)+z) }, 10, true},
+		{"ones last", func(_, j int, z float64) float64 { return ones(p-1-j, 1+z) }, 10, true},
 		{"large means without ones", func(_, _ int, z float64) float64 { return 1e3 + z }, 10, false},
 		{"tenths", func(_, j int, z float64) float64 { return ones(j, 0.1*math.Ceil(min(max(z, 0), 1))) }, 1, true},
 		{"many scales", func(_, j int, z float64) float64 { return z * math.Pow(10, float64(j%17-8)) }, 1e8, true},
