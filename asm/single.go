@@ -12,7 +12,7 @@ const (
 	Single
 )
 
-// SingleIsFaster reports whether it is so for the kernels in use.
+// SingleIsFaster reports whether the kernels in use gain by single precision.
 func SingleIsFaster() bool { return active != setGo }
 
 // Adding flush and taking it off again leaves a multiple of 2⁻⁶³. No product of two such

@@ -1,9 +1,9 @@
 // Package lsq solves linear least-squares problems: it finds the b that
 // minimizes ‖y − X·b‖.
 //
-// [Solve] reads X once, on all cores, in memory that does not grow with the
-// rows. Only where rounding would cost digits does it read X again, to refine
-// the answer in doubled precision. An [Accumulator] takes the rows in pieces.
+// [Solve] reads X on all cores, in memory that does not grow with the rows.
+// Only where rounding would cost digits does it read X again, to refine the
+// answer. An [Accumulator] takes the rows in pieces.
 //
 // The model has exactly the columns given; for an intercept, include a column
 // of ones, best as the first. NaN and Inf are errors. For standard errors,

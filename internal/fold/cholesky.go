@@ -64,8 +64,8 @@ func (t *Triangle) CholeskyQR(src Source, limit float64, threads parallel.Limit)
 }
 
 // Inflation follows [Triangle.Cholesky]. It returns the squares of column j over what all the
-// columns before it leave of them, and over what the first alone does; or 0 for a column of zeros.
-func (t *Triangle) Inflation(j int) (byAll, byFirst float64) {
+// columns before it leave of them, and over what the ones alone do; or 0 for a column of zeros.
+func (t *Triangle) Inflation(j int) (byAll, byOnes float64) {
 	squares, top, diagonal := t.squares[j], t.Data[j], t.Data[j*t.Stride+j]
 	if squares == 0 {
 		return 0, 0
@@ -80,13 +80,14 @@ const SafeMagnification = 14
 // MildMagnification leaves even a coefficient as small as its standard error about 13 digits.
 const MildMagnification = 4
 
-// determinantBound bounds the magnification. The eigenvalues of S⁻¹·RᵀR·S⁻¹ have λ ≤ exp(λ − 1),
-// so the least of n is at least their product over exp(trace − n + 1).
+// determinantBound bounds the magnification, whose square is 1 over the least of the n eigenvalues
+// of S⁻¹·RᵀR·S⁻¹. Since λ ≤ exp(λ − 1), the others multiply to exp(trace − n + 1) at most. Each column
+// falls short of adding 1 to the trace by its share a in the rows above, and exp(−a) ≤ 1/(1 + a).
 func (t *Triangle) determinantBound(first, end int) float64 {
 	squared := math.E
 	for j := first; j < end; j++ {
 		if squares, diagonal := t.squares[j], t.Data[j*t.Stride+j]; squares != 0 {
-			above := 0.0 // over squares, what the trace lacks
+			above := 0.0
 			for i := range first {
 				above += t.Data[i*t.Stride+j] * t.Data[i*t.Stride+j]
 			}

@@ -46,6 +46,7 @@ func (t *Tile) Resize(rows, cols int) {
 	t.Stride = t.Padded() + asm.Lanes // an odd number of cache lines
 	t.Data = scratch.Aligned(t.Data, t.Stride*roundUp(cols, asm.Panel))
 	for j, last := 0, t.Padded()-asm.PanelRows; j < cols && rows%asm.PanelRows != 0; j++ {
+		// Clearing the last few rows with the padding makes the length fixed, which spares a call.
 		*(*[asm.PanelRows]float64)(t.Data[j*t.Stride+last:]) = [asm.PanelRows]float64{}
 	}
 }

@@ -18,7 +18,7 @@ type Triangle struct {
 	N                    int64 // observations
 
 	squares []float64 // of each column, after [Triangle.Cholesky]
-	sizes   []float64 // room
+	sizes   []float64 // working memory
 }
 
 var idleTriangles scratch.Pool[Triangle]

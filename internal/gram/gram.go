@@ -33,7 +33,7 @@ func (g *Matrix) Row(i int) []float64 { return g.Data[i*g.Stride:][:g.Cols] }
 // At returns an element from either side of the diagonal.
 func (g *Matrix) At(i, j int) float64 { return g.Row(min(i, j))[max(i, j)] }
 
-// Squares returns the sum of those of column j.
+// Squares returns the sum of squares of column j.
 func (g *Matrix) Squares(j int) float64 { return g.Data[j*g.Stride+j] }
 
 // A Source supplies the rows of A. Its methods may be called concurrently.

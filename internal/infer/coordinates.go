@@ -39,8 +39,9 @@ func (b *batch) newCoordinateMap() *coordinateMap {
 	return m
 }
 
-// safeLength bounds the steps that move the coordinates by 1, through the comparison matrix of
-// R⁻¹. The terms before first take no steps.
+// safeLength returns the length above which no coordinates can have cancelled, or Inf or NaN if
+// there is none. The comparison matrix of R⁻¹ bounds the steps that move the coordinates by 1.
+// The terms before first take no steps.
 func (m *coordinateMap) safeLength(inverse []float64, first int) float64 {
 	rank, squares := len(m.origin), 0.0
 	steps := make([]float64, rank)
@@ -61,7 +62,7 @@ func (m *coordinateMap) safeLength(inverse []float64, first int) float64 {
 func (b *block) locate(values []float64) {
 	m, z, steps := b.coordinates(), &b.z, &b.steps
 	z.Resize(b.rows, b.rank())
-	b.room = scratch.Zeros(b.room, b.rows)
+	b.room, b.squares = scratch.Zeros(b.room, b.rows), scratch.Zeros(b.squares, b.rows)
 	if b.correction == nil && b.covariance.meat == nil {
 		b.lengths = m.inverse.lengths(b.lengths, steps, b.Coefficient(0), m.origin)
 	} else {
@@ -72,7 +73,6 @@ func (b *block) locate(values []float64) {
 	}
 	if shortest, _ := asm.Extremes(b.lengths); !(shortest > m.safe && fold.Finite(b.lengths)) {
 		kept := b.stepColumns(0, z.Cols)
-		b.squares = scratch.Zeros(b.squares, b.rows)
 		kept.AddProduct(0, m.reach, b.room, b.squares)
 		b.doubt(b.lengths, lengthCancellation*lengthCancellation, tiny, func(i int) bool { return math.IsNaN(values[i]) })
 		b.relocate(m)

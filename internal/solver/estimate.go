@@ -108,7 +108,8 @@ func (e *Estimate) losesDigits(goal Goal) bool {
 }
 
 // shiftedTerms returns e.terms for the shifted columns: that of the whole fit, and that of
-// the fit less the trial, which is what the Gram matrix summed.
+// the fit less the trial, which is what the Gram matrix summed. The ones have a term too,
+// which outweighs the others only if it is most of the residual.
 func (e *Estimate) shiftedTerms() (whole, summed float64) {
 	m, k, t := e.model, e.column-e.model.response, e.model.r.trial
 	whole, summed = m.norms[e.column].Shifted*m.norms[e.column].Shifted, t.norms[k]*t.norms[k]
@@ -116,10 +117,10 @@ func (e *Estimate) shiftedTerms() (whole, summed float64) {
 		c, size := e.coef[1+j].Hi, m.norms[1+j].Shifted
 		whole, summed = whole+c*size*c*size, summed+(c-tried)*size*(c-tried)*size
 	}
-	return math.Sqrt(whole), math.Sqrt(summed)
+	return math.Sqrt(whole), max(math.Sqrt(summed), e.residual)
 }
 
-// stepTerms returns the same for the latest step.
+// stepTerms returns the root sum of squares of the terms of the latest step, for the shifted columns.
 func (e *Estimate) stepTerms() float64 {
 	squares := 0.0
 	for _, j := range e.model.echelon.Kept {
@@ -129,13 +130,14 @@ func (e *Estimate) stepTerms() float64 {
 	return math.Sqrt(squares)
 }
 
-// magnified reports whether a Cholesky factor has lost digits that a fold would keep, in solving
-// for some of the whole terms. With a roundoff u of coarseness·ε, it moves the fitted values by
-// u·magnification·solved and RSS by u·solved², where a fold moves RSS by ε·whole·residual.
-func (e *Estimate) magnified(whole, solved, coarseness float64) bool {
+// magnified reports whether a solve with a Cholesky factor has lost digits that a fold would keep.
+// Terms is the size of what it solved for, and whole that of the fit. If the sums have a roundoff u
+// of coarseness·ε, it moves the fitted values by u·K·terms and RSS by u·terms², where a fold moves
+// RSS by ε·whole·residual.
+func (e *Estimate) magnified(terms, whole, coarseness float64) bool {
 	residual := max(e.residual, verdict.Roundoff*whole)
-	return coarseness*solved*solved > max(gramTolerance*residual, whole)*residual ||
-		!e.gramHarmless(e.model.r.magnification, fold.MildMagnification, coarseness*solved)
+	return coarseness*terms*terms > max(gramTolerance*residual, whole)*residual ||
+		!e.gramHarmless(e.model.r.magnification, fold.MildMagnification, coarseness*terms)
 }
 
 // gramHarmless is [Estimate.harmless] for the errors of a Gram matrix. They do not average

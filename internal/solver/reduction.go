@@ -28,7 +28,7 @@ type Reduction struct {
 func (r *Reduction) Reset(cols int) {
 	r.Triangle.Reset(cols)
 	r.Shift, r.Weighted, r.LogWeights = scratch.Zeros(r.Shift, cols), false, 0
-	r.magnification, r.precision = 0, asm.Double
+	r.magnification, r.precision, r.outliers = 0, asm.Double, false
 }
 
 // Reduce makes r the reduction of p, which may have no observations.

@@ -13,23 +13,25 @@ import (
 
 // polish refines in working precision, until a Cholesky factor has given as good an estimate as
 // a fold would. That takes one pass at most, unless its sums were in single precision.
+//
+// With a roundoff u in the sums, each step should be u·K² times the one before. But rounding
+// errors that are all alike, as those of dummies are, pile up in one direction, which takes about
+// 1/√rank of a step. So u is measured from each step too, and the larger value counts.
 func (e *Estimate) polish() {
-	m := e.model
-	if m.r.magnification == 0 {
+	m, k := e.model, e.model.r.magnification
+	if k == 0 {
 		return
 	}
-	whole, solved := e.shiftedTerms()
-	for coarseness := m.r.coarseness(); e.magnified(whole, solved, coarseness); {
-		e.correct(e.plainGradient())
+	whole, latest := e.shiftedTerms()
+	for coarseness := m.r.coarseness(); e.magnified(latest, whole, coarseness); {
+		gain := e.correct(e.plainGradient())
 		e.advance()
-		step := e.stepTerms()
-		if !(step < solved/4) {
+		step := max(e.stepTerms(), math.Sqrt(gain))
+		if !(step < latest/4) { // the rounding of the pass itself is all that is left
 			break
 		}
-		// Rounding errors that are all alike, as those of dummies are, pile up in one direction.
-		// The step shows that, though only by its share along that direction.
-		rate := step / solved * math.Sqrt(float64(m.Rank()))
-		solved, coarseness = step, max(m.r.coarseness(), rate/(verdict.Roundoff*m.r.magnification*m.r.magnification))
+		measured := step / latest * math.Sqrt(float64(m.Rank())) / (k * k)
+		latest, coarseness = step, max(m.r.coarseness(), measured/verdict.Roundoff)
 	}
 }
 

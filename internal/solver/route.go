@@ -21,7 +21,7 @@ import (
 // If y is fitted closely, RSS would cancel in the Gram matrix. So a rough fit to the
 // sample, the trial, is taken from y before summing and added back to R afterwards.
 // A sieve keeps tiles with outliers out of the sums, and they join R by reflectors.
-// The coefficients of a wide problem may come from sums in single precision; see single.go.
+// The coefficients of many columns may come from sums in single precision; see single.go.
 
 // A tolerable magnification depends on what the triangle is for.
 type tolerable struct {
@@ -64,29 +64,33 @@ func (r *Reduction) choleskyQR(src *reader, limit tolerable, heaviest float64) b
 		r.precision = asm.Single
 	}
 	source.setOutlierLimit(sample)
+	summed := sample
 	if route == byGramLessTrial {
 		r.fitTrial()
 		source.selectAllLess(r.trial)
+		summed = nil
 	} else {
 		source.selectRest()
 	}
 
-	// Sum the rows and confirm the guess. Where single precision falls short, double may do.
-	for ; ; r.precision, source.held = asm.Double, nil {
-		g := fold.Gram(source, r.precision, src.Threads)
-		if route == byGram {
-			g.Include(sample)
-		}
-		confirmed := r.factor(g, &src.Problem, limit)
-		g.Release()
-		if confirmed || !r.worthDouble() {
-			return confirmed && source.foldHeld(r)
-		}
+	// Sum the rows, and confirm the guess on all of them.
+	confirmed := r.factor(source, summed, limit)
+	if !confirmed && r.worthDouble() {
+		r.precision, source.held = asm.Double, nil
+		confirmed = r.factor(source, summed, limit)
 	}
+	return confirmed && source.foldHeld(r)
 }
 
-// factor makes r the triangle of the Gram matrix of p, and reports whether that is tolerable.
-func (r *Reduction) factor(g *gram.Matrix, p *Problem, limit tolerable) bool {
+// factor makes r the Cholesky factor of the rows of source and any that are summed already,
+// and reports whether that is tolerable.
+func (r *Reduction) factor(source *sieve, summed *gram.Matrix, limit tolerable) bool {
+	p := &source.src.Problem
+	g := fold.Gram(source, r.precision, p.Threads)
+	defer g.Release()
+	if summed != nil {
+		g.Include(summed)
+	}
 	if !r.Cholesky(g, r.trial.designCols, p.Threads) {
 		return false
 	}
@@ -160,6 +164,9 @@ func (r *Reduction) closeness(j int) float64 {
 
 // guessMagnification tells that of all the rows from the triangle of a sample. Few rows
 // make any columns look collinear, by the factors of a Wishart matrix.
+//
+// A pair of like columns with a variance inflation factor v has K² ≈ 2v − 1, and a shift away
+// from the mean multiplies both by the inflation that is due to the ones.
 func (r *Reduction) guessMagnification(limit float64) float64 {
 	share, squared := 1/float64(r.N), 1.0
 	for j := 1; j < r.trial.designCols; j++ {
@@ -168,7 +175,7 @@ func (r *Reduction) guessMagnification(limit float64) float64 {
 			squared = pair
 		}
 	}
-	guess := math.Sqrt(squared) // right for a pair of like columns, and seldom far below
+	guess := math.Sqrt(squared) // seldom far below
 	if guess > limit || guess < max(fold.MildMagnification, limit/50) {
 		return guess
 	}

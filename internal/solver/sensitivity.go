@@ -29,14 +29,14 @@ func (m *Model) measureSensitivity() {
 		}
 		m.sizes = append(m.sizes, size)
 	}
-	if !m.boundSpreads() {
+	if !m.spreadsFromMagnification() {
 		m.probe()
 	}
 }
 
-// boundSpreads takes them from the magnification K, if that is mild and covers every kept column
-// but the anchor. With or without the ones, none is then above K over the column's shifted norm.
-func (m *Model) boundSpreads() bool {
+// spreadsFromMagnification sets them in O(p), if the magnification K is mild and covers every kept
+// column but the anchor. With or without the ones, each is about K over its shifted norm at most.
+func (m *Model) spreadsFromMagnification() bool {
 	k, ofAnchor, condition := m.r.magnification, 0.0, 1.0
 	if k == 0 || k > fold.MildMagnification || m.r.outliers || m.data.Penalties != nil {
 		return false

@@ -14,10 +14,11 @@ const LargestShift = 0x1p960
 // shiftCandidates is the number of a column's values from which its shift is chosen.
 const shiftCandidates = 3
 
-// ChooseShifts sets the shift of each column of x to one of the first three values that it
-// has in the sample rows: the smallest in size or, if that is within a quarter of it, the median.
-// Being a value of the column, the shift turns a constant into exact zeros. A large outlier is
-// no shift, and in a column that is scattered about zero the shift is close to none.
+// ChooseShifts sets the shift of each column of x to the smallest in size of the first three
+// values that it has in the sample rows. So a large outlier is no shift, and in a column that is
+// scattered about zero the shift is close to none. In one far from zero the second smallest is
+// within a quarter of that, and is taken instead, as likely to be nearer the mean. Being a value
+// of the column, the shift turns a constant into exact zeros.
 func ChooseShifts(shift []float64, x *mat.Dense, sample []int) {
 	_, cols := x.Dims()
 	data, rowStride, colStride := x.Raw()

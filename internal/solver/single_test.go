@@ -47,9 +47,9 @@ func exactGradient(p *solver.Problem, coef []float64) (gradient []float64, norm 
 	return gradient, norm
 }
 
-// checkWide holds lsq.Solve to 13 digits, and reports whether it summed in single precision.
+// checkManyColumns holds lsq.Solve to 13 digits, and reports whether it summed in single precision.
 // An exact fit would take too long, but Newton's step from an exact gradient gives the error.
-func checkWide(t *testing.T, name string, p solver.Problem, x *mat.Dense, y []float64) (single bool) {
+func checkManyColumns(t *testing.T, name string, p solver.Problem, x *mat.Dense, y []float64) (single bool) {
 	t.Helper()
 	if p.CoefficientsOnly = true; p.Set(x, y) != nil {
 		t.Fatal("bad problem")
@@ -121,7 +121,7 @@ func TestSinglePrecisionKeepsTheDigits(t *testing.T) {
 		}
 		random := testkit.Random(k)
 		x := testkit.Guarded(testkit.Build(n, p, func(i, j int) float64 { return c.at(i, j, random.NormFloat64()) }), k%2 == 0)
-		if single := checkWide(t, c.name, solver.Problem{}, x, response(x, c.noise)); single != c.single {
+		if single := checkManyColumns(t, c.name, solver.Problem{}, x, response(x, c.noise)); single != c.single {
 			t.Errorf("%s: in single precision: %v", c.name, single)
 		}
 	}
@@ -138,7 +138,7 @@ func TestSinglePrecisionWithOptions(t *testing.T) {
 		weights[i] = float64(i%7) * math.Exp(random.NormFloat64())
 	}
 	for k, p := range []solver.Problem{{Weights: weights}, {Penalties: slices.Repeat([]float64{50}, 173)}} {
-		if !checkWide(t, fmt.Sprint("option ", k), p, x, y) {
+		if !checkManyColumns(t, fmt.Sprint("option ", k), p, x, y) {
 			t.Errorf("option %d: in double precision", k)
 		}
 	}
@@ -178,8 +178,27 @@ func TestSinglePrecisionOfLikeProducts(t *testing.T) {
 			}
 			return 0.1 * float64(random.IntN(3)/2)
 		})
-		if !checkWide(t, fmt.Sprint("seed ", seed), solver.Problem{}, x, response(x, 100)) {
+		if !checkManyColumns(t, fmt.Sprint("seed ", seed), solver.Problem{}, x, response(x, 100)) {
 			t.Errorf("seed %d: in double precision", seed)
+		}
+	}
+}
+
+// Such a response has no squares about its shift, and without ones it is all residual.
+func TestSinglePrecisionOfAConstantResponse(t *testing.T) {
+	if !asm.SingleIsFaster() || testing.Short() {
+		t.Skip("slow, or in double precision")
+	}
+	x, y := testkit.Matrix(testkit.Random(1), 3000, 170), slices.Repeat([]float64{1}, 3000)
+	for j := range 170 {
+		mean := asm.Dot(x.Col(j), y) / 3000
+		for i := range y {
+			x.Set(i, j, x.At(i, j)-mean)
+		}
+	}
+	for _, bump := range []float64{0, 1e-8} {
+		if y[1234] += bump; !checkManyColumns(t, fmt.Sprint("bump ", bump), solver.Problem{}, x, y) {
+			t.Errorf("bump %g: in double precision", bump)
 		}
 	}
 }

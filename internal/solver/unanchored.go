@@ -127,7 +127,7 @@ func (e *Estimate) lostToShifts() bool {
 		condition = max(condition, m.spread[j]*m.norms[j].Shifted)
 	}
 	whole, summed := e.shiftedTerms()
-	return !e.magnified(whole, summed, m.r.coarseness()) && e.harmless((whole+condition*e.residual)/m.tolerance())
+	return !e.magnified(summed, whole, m.r.coarseness()) && e.harmless((whole+condition*e.residual)/m.tolerance())
 }
 
 // triangleGradient takes the rows of the shifted triangle for those of the data. Only
