@@ -105,7 +105,7 @@ func (r *Reduction) Continue(p *Problem) bool {
 
 func (r *Reduction) foldIn(src *reader) (finite bool) {
 	r.Triangle.Reset(r.Cols)
-	r.magnification, r.precision = 0, asm.Double
+	r.magnification, r.precision, r.outliers = 0, asm.Double, false
 	finite = r.Fold(src, src.Threads)
 	if finite && src.weightExp != 0 {
 		exp := make([]int, r.Cols)

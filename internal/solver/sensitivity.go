@@ -98,9 +98,14 @@ func rootMeanSquare(a, b, c, d float64) float64 { return math.Sqrt(a*a+b*b+c*c+d
 func (m *Model) refinable() bool { return verdict.Roundoff*m.condition < 0x1p-6 }
 
 // tolerance is how many roundoffs a pessimistic error bound may come to before
-// it is worth another pass. Errors average out over more rows, and the result
-// keeps about 13 digits.
-func (m *Model) tolerance() float64 { return 16 * math.Sqrt(float64(min(m.r.N, 1024))) }
+// it is worth another pass. Errors average out over more rows, unless a few outweigh
+// the others, and the result keeps about 13 digits.
+func (m *Model) tolerance() float64 {
+	if m.r.outliers {
+		return 64
+	}
+	return 16 * math.Sqrt(float64(min(m.r.N, 1024)))
+}
 
 // gramTolerance is the same for the errors of a Gram matrix, which do not average out.
 const gramTolerance = 128
