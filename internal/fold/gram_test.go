@@ -41,6 +41,7 @@ func TestCholeskyRefusesWhatIsNotPositive(t *testing.T) {
 }
 
 // Columns that all correlate at ρ have the least eigenvalue 1 − ρ, whatever their scales.
+// Where √(e/determinant) is mild, that bound stands for the magnification.
 func TestMagnification(t *testing.T) {
 	for _, n := range []int{2, 9, 40} {
 		for _, rho := range []float64{0, 0.9, 0.9999} {
@@ -51,9 +52,11 @@ func TestMagnification(t *testing.T) {
 			if !r.Cholesky(fold.Gram(fold.Matrix{Dense: a}, asm.Double, 1), n, 1) {
 				t.Fatal("no factor")
 			}
-			got, want := r.Magnification(0, n, 5), 1/math.Sqrt(1-rho)
-			if bound := want <= got && got <= fold.MildMagnification; !bound {
-				testkit.Close(t, "magnification", got, want, 0.01)
+			want, determinant := 1/math.Sqrt(1-rho), math.Pow(1-rho, float64(n-1))*(1+float64(n-1)*rho)
+			if bound := math.Sqrt(math.E / determinant); bound <= fold.MildMagnification {
+				testkit.Close(t, "bound", r.Magnification(0, n, 5), bound, 1e-13)
+			} else {
+				testkit.Close(t, "magnification", r.Magnification(0, n, 5), want, 0.01)
 			}
 		}
 	}
