@@ -2,7 +2,7 @@ package asm
 
 import "math"
 
-// noShift stands in for a nil shift, for up to so many columns.
+// noShift stands in for a nil shift, a block of columns at a time.
 var noShift [512]float64
 
 // transposeLead is how far ahead, in elements, Pack prefetches row-major data.
@@ -17,11 +17,14 @@ func Pack(rows, cols int, dst []float64, ldd int, src []float64, rowStride, colS
 	if rows == 0 || cols == 0 {
 		return 0
 	}
-	if shift == nil {
-		if half := cols / 2; cols > len(noShift) {
-			return Pack(rows, half, dst, ldd, src, rowStride, colStride, nil) +
-				Pack(rows, cols-half, dst[half*ldd:], ldd, src[half*colStride:], rowStride, colStride, nil)
+	if n := len(noShift); cols > n { // which also keeps each call into assembly short
+		squares = Pack(rows, n, dst, ldd, src, rowStride, colStride, shift)
+		if shift != nil {
+			shift = shift[n:]
 		}
+		return squares + Pack(rows, cols-n, dst[n*ldd:], ldd, src[n*colStride:], rowStride, colStride, shift)
+	}
+	if shift == nil {
 		shift = noShift[:]
 	}
 	done, shift := whole(rows), shift[:cols]

@@ -22,12 +22,12 @@ const choleskyRows = 24
 // a pivot that is not positive.
 func (t *Triangle) Cholesky(g *gram.Matrix, pivots int, threads parallel.Limit) bool {
 	t.Reset(g.Cols)
-	t.Data, t.Height = append(t.Data, g.Data[:pivots*g.Stride]...), pivots
+	t.Data = append(t.Data, g.Data[:pivots*g.Stride]...) // both have scratch.Stride
 	t.Grow(g.Cols)
 	t.N, t.squares = g.N, slices.Grow(t.squares[:0], t.Cols)[:t.Cols]
 	r, stride, squares := t.Data, t.Stride, t.squares
 	for i := range squares {
-		squares[i] = g.Data[i*stride+i]
+		squares[i] = g.Squares(i)
 		if !moderateSquare(squares[i]) {
 			return false
 		}

@@ -7,12 +7,16 @@ import (
 	"github.com/qrfit/qrfit/internal/scratch"
 )
 
+const mostModerate = 0x1p150
+
 // Moderate reports whether a column of this size needs no scaling: products of
 // four such sizes, or of their reciprocals, are far from overflow.
-func Moderate(size float64) bool { return size == 0 || 0x1p-150 <= size && size <= 0x1p150 }
+func Moderate(size float64) bool { return size == 0 || 1/mostModerate <= size && size <= mostModerate }
 
+// moderateSquare is [Moderate] for the square of a size.
 func moderateSquare(square float64) bool {
-	return 0x1p-300 <= square && square <= 0x1p300 || square == 0
+	const most = mostModerate * mostModerate
+	return 1/most <= square && square <= most || square == 0
 }
 
 // Exponent returns the e for which x/2^e is about 1, or 0 if x is moderate.

@@ -37,7 +37,7 @@ func (s *job) multiply() {
 	s.gram = gram.Sum(s, s.threads)
 	for j := range s.columns {
 		c := &s.columns[j]
-		c.n, c.sum, c.squares = asm.CommonRows(c.present, c.present), s.gram.At(j, s.cols), s.gram.At(j, j)
+		c.n, c.sum, c.squares = asm.CommonRows(c.present, c.present), s.gram.At(j, s.cols), s.gram.Squares(j)
 	}
 }
 

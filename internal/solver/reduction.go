@@ -18,17 +18,21 @@ type Reduction struct {
 	Weighted   bool      // some observation's weight is not 1
 	LogWeights float64   // Σ ln w
 
-	magnification float64       // of the rounding errors, if the triangle is a Cholesky factor; or else 0
-	precision     asm.Precision // of the sums that it factors
+	gramErrors
+	trial *trial // what was taken from the responses before summing; see route.go
+}
+
+// gramErrors describes the rounding errors of a Cholesky factor. It is zero for a fold.
+type gramErrors struct {
+	magnification float64
+	precision     asm.Precision // of the sums
 	outliers      bool          // were folded in afterwards, and the magnification does not cover them
-	trial         *trial        // what was taken from the responses before summing; see route.go
 }
 
 // Reset empties r and keeps its memory.
 func (r *Reduction) Reset(cols int) {
 	r.Triangle.Reset(cols)
-	r.Shift, r.Weighted, r.LogWeights = scratch.Zeros(r.Shift, cols), false, 0
-	r.magnification, r.precision, r.outliers = 0, asm.Double, false
+	r.Shift, r.Weighted, r.LogWeights, r.gramErrors = scratch.Zeros(r.Shift, cols), false, 0, gramErrors{}
 }
 
 // Reduce makes r the reduction of p, which may have no observations.
@@ -105,7 +109,7 @@ func (r *Reduction) Continue(p *Problem) bool {
 
 func (r *Reduction) foldIn(src *reader) (finite bool) {
 	r.Triangle.Reset(r.Cols)
-	r.magnification, r.precision, r.outliers = 0, asm.Double, false
+	r.gramErrors = gramErrors{}
 	finite = r.Fold(src, src.Threads)
 	if finite && src.weightExp != 0 {
 		exp := make([]int, r.Cols)
@@ -121,7 +125,7 @@ func (r *Reduction) foldIn(src *reader) (finite bool) {
 func (r *Reduction) Copy(src *Reduction) {
 	r.Triangle.Copy(&src.Triangle)
 	r.Shift, r.Weighted, r.LogWeights = append(r.Shift[:0], src.Shift...), src.Weighted, src.LogWeights
-	r.magnification, r.precision, r.outliers = src.magnification, src.precision, src.outliers
+	r.gramErrors = src.gramErrors
 }
 
 // Merge adds the rows of other, which keeps them but may change its shift.

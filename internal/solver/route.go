@@ -64,32 +64,30 @@ func (r *Reduction) choleskyQR(src *reader, limit tolerable, heaviest float64) b
 		r.precision = asm.Single
 	}
 	source.setOutlierLimit(sample)
-	summed := sample
 	if route == byGramLessTrial {
 		r.fitTrial()
 		source.selectAllLess(r.trial)
-		summed = nil
 	} else {
 		source.selectRest()
 	}
 
 	// Sum the rows, and confirm the guess on all of them.
-	confirmed := r.factor(source, summed, limit)
+	confirmed := r.factor(source, sample, limit)
 	if !confirmed && r.worthDouble() {
 		r.precision, source.held = asm.Double, nil
-		confirmed = r.factor(source, summed, limit)
+		confirmed = r.factor(source, sample, limit)
 	}
 	return confirmed && source.foldHeld(r)
 }
 
-// factor makes r the Cholesky factor of the rows of source and any that are summed already,
-// and reports whether that is tolerable.
-func (r *Reduction) factor(source *sieve, summed *gram.Matrix, limit tolerable) bool {
+// factor makes r the Cholesky factor of the sample and the other rows of source, and reports
+// whether that is tolerable.
+func (r *Reduction) factor(source *sieve, sample *gram.Matrix, limit tolerable) bool {
 	p := &source.src.Problem
 	g := fold.Gram(source, r.precision, p.Threads)
 	defer g.Release()
-	if summed != nil {
-		g.Include(summed)
+	if !r.trial.fitted { // or source has the sample's rows too, less the trial
+		g.Include(sample)
 	}
 	if !r.Cholesky(g, r.trial.designCols, p.Threads) {
 		return false

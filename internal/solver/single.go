@@ -3,6 +3,7 @@ package solver
 import (
 	"github.com/qrfit/qrfit/asm"
 	"github.com/qrfit/qrfit/internal/gram"
+	"github.com/qrfit/qrfit/internal/verdict"
 )
 
 // A Gram matrix takes half the time in single precision. Its Cholesky factor then has some
@@ -43,7 +44,7 @@ func (r *Reduction) needsShiftsBack(sample *gram.Matrix) bool {
 
 // bearsSingle reports whether each pass should gain a digit even at worst, if r is the factor of g.
 func (r *Reduction) bearsSingle(g *gram.Matrix) bool {
-	return 0x1p-24*r.magnification*r.magnification*float64(r.Cols) <= 1.0/16 && inRange(g, singleSquares)
+	return r.coarseness()*verdict.Roundoff*r.magnification*r.magnification*float64(r.Cols) <= 1.0/16 && inRange(g, singleSquares)
 }
 
 // worthDouble reports whether sums in double precision might be confirmed where those in single

@@ -16,35 +16,33 @@ import (
 	"github.com/qrfit/qrfit/stats"
 )
 
-// exactGradient returns XᵀW·r − penalties·coef and ‖√w·r‖ for r = y − X·coef, by way of 256 bits.
-func exactGradient(p *solver.Problem, coef []float64) (gradient []float64, norm float64) {
+// exactGradient returns XᵀW·r − penalties·coef for r = y − X·coef, by way of 256 bits.
+func exactGradient(p *solver.Problem, coef []float64) (gradient []float64) {
 	exact := func(v float64) *big.Float { return new(big.Float).SetPrec(256).SetFloat64(v) }
 	rows, _ := p.Dims()
-	sums, squares, term, a, b := make([]*big.Float, len(coef)), exact(0), exact(0), exact(0), exact(0)
+	sums, term, a, b := make([]*big.Float, len(coef)), exact(0), exact(0), exact(0)
 	for j := range sums {
 		if sums[j] = exact(0); p.Penalties != nil {
 			sums[j].Mul(exact(-p.Penalties[j]), exact(coef[j]))
 		}
 	}
 	for i := range rows {
-		r, weighted, row := exact(p.Y.At(i, 0)), exact(1), p.X.Row(i)
+		r, row := exact(p.Y.At(i, 0)), p.X.Row(i)
 		for j, v := range row {
 			r.Sub(r, term.Mul(a.SetFloat64(v), b.SetFloat64(coef[j])))
 		}
 		if p.Weights != nil {
-			weighted.SetFloat64(p.Weights[i])
+			r.Mul(r, exact(p.Weights[i]))
 		}
-		squares.Add(squares, term.Mul(weighted.Mul(weighted, r), r))
 		for j, v := range row {
-			sums[j].Add(sums[j], term.Mul(a.SetFloat64(v), weighted))
+			sums[j].Add(sums[j], term.Mul(a.SetFloat64(v), r))
 		}
 	}
 	for _, sum := range sums {
 		v, _ := sum.Float64()
 		gradient = append(gradient, v)
 	}
-	norm, _ = squares.Sqrt(squares).Float64()
-	return gradient, norm
+	return gradient
 }
 
 // checkManyColumns holds lsq.Solve to 13 digits, and reports whether it summed in single precision.
@@ -62,7 +60,7 @@ func checkManyColumns(t *testing.T, name string, p solver.Problem, x *mat.Dense,
 	if got.Rank != fit.Rank {
 		t.Errorf("%s: rank %d, but %d by OLS", name, got.Rank, fit.Rank)
 	}
-	gradient, norm := exactGradient(&p, got.Coef)
+	gradient, norm := exactGradient(&p, got.Coef), testkit.ResidualNorm(x, y, p.Weights, got.Coef)
 	testkit.Close(t, name+", residual norm", got.ResidualNorm, norm, 1e-13)
 	cov := fit.Cov()
 	for j, coef := range got.Coef {
@@ -158,7 +156,7 @@ func TestManyResponsesShareDoublePrecision(t *testing.T) {
 	random := testkit.Random(1)
 	x, y := testkit.Matrix(random, 2600, 165), testkit.Matrix(random, 2600, 400)
 	for k, got := range testkit.Must(lsq.SolveMany(x, y))[:2] {
-		gradient, _ := exactGradient(&solver.Problem{X: *x, Y: *mat.NewDense(2600, 1, y.Col(k))}, got.Coef)
+		gradient := exactGradient(&solver.Problem{X: *x, Y: *mat.NewDense(2600, 1, y.Col(k))}, got.Coef)
 		if largest := max(slices.Max(gradient), -slices.Min(gradient)); largest > 1e-14*2600 {
 			t.Errorf("response %d is left with a gradient of %g", k, largest)
 		}
