@@ -59,13 +59,17 @@ func sweepGo(step, rows int, v []float64, ldv int, w, dots *[4]float64, _ *Ahead
 
 // dotFour returns the products of x with four columns of v.
 func dotFour(x, v []float64, ldv int) [4]float64 {
-	n := len(x)
-	v0, v1, v2, v3 := v[:n], v[ldv:][:n], v[2*ldv:][:n], v[3*ldv:][:n]
-	var s0, s1, s2, s3 float64
-	for i, xi := range x {
-		s0, s1, s2, s3 = s0+xi*v0[i], s1+xi*v1[i], s2+xi*v2[i], s3+xi*v3[i]
+	var d0, d1, d2, d3 float64
+	for len(x) > 0 {
+		n := min(len(x), runRows[setGo])
+		v0, v1, v2, v3 := v[:n], v[ldv:][:n], v[2*ldv:][:n], v[3*ldv:][:n]
+		var s0, s1, s2, s3 float64
+		for i, xi := range x[:n] {
+			s0, s1, s2, s3 = s0+xi*v0[i], s1+xi*v1[i], s2+xi*v2[i], s3+xi*v3[i]
+		}
+		d0, d1, d2, d3, x, v = d0+s0, d1+s1, d2+s2, d3+s3, x[n:], v[n:]
 	}
-	return [4]float64{s0, s1, s2, s3}
+	return [4]float64{d0, d1, d2, d3}
 }
 
 // Reflect applies a block to the matrix that is R on top of A. R has [Panel]

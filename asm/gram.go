@@ -11,13 +11,10 @@ const (
 	narrowCols = 40
 )
 
-// GramRows returns the most rows to give [Gram] at once. No lane then sums more than
-// a few dozen products in a row, whose errors would pile up if they were all alike.
-func GramRows() int { return [...]int{setGo: 48, setAVX2: 128, setAVX512: 256, setNEON: 64}[active] }
-
 // Gram adds columns lo to hi−1 of the upper triangle of AᵀA to G, which is
 // row-major. [Lanes] divides rows and, unless lo is 0, hi − lo. How the columns
-// are shared among calls changes no bit. In single precision, A is what [Pair] gives.
+// are shared among calls changes no bit. Give it [RunRows] rows at most.
+// In single precision, A is what [Pair] gives.
 func Gram(p Precision, rows, lo, hi int, a []float64, lda int, g []float64, ldg int, ahead *Ahead) {
 	_ = *ahead
 	if rows <= 0 || rows%Lanes != 0 || lo < 0 || lo > hi || lo > 0 && (hi-lo)%Lanes != 0 {

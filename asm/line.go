@@ -28,9 +28,8 @@ var linePadding = func() (p [2 * Lanes]float64) {
 // Set sums the points, pairwise if they are many. Gappy says that gaps are to be expected,
 // which changes only the speed. Set returns it, or true if it has met one.
 func (s *LineSums) Set(x, y []float64, centre, intercept, slope float64, gappy bool) bool {
-	const run = 512
 	mustMatch(x, y)
-	if len(x) > run {
+	if run := RunRows(); len(x) > run {
 		var t LineSums
 		half := (len(x)/run + 1) / 2 * run
 		gappy = s.Set(x[:half], y[:half], centre, intercept, slope, gappy)

@@ -73,9 +73,9 @@ const tileUnit = asm.PanelRows
 // cache. Otherwise, and for little data, tall ones spread the cost of adding up lanes.
 func tileRows(rows, cols int) int {
 	if cols > 56 || rows <= 2048 || cols <= 8 && rows <= 100_000 {
-		return asm.GramRows()
+		return asm.RunRows()
 	}
-	return min(max(3400/max(cols, 1)/tileUnit*tileUnit, 64), 128, asm.GramRows())
+	return min(max(3400/max(cols, 1)/tileUnit*tileUnit, 64), 128, asm.RunRows())
 }
 
 type job[S Source] struct {

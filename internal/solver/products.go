@@ -60,7 +60,7 @@ func (s *panel) Leaf(leaf int) *products {
 		p.down, p.across = 1, 1+cols
 	}
 	start, end := s.leaves().Part(leaf)
-	tiles := parallel.Chunks(end-start, asm.GramRows(), asm.PanelRows)
+	tiles := parallel.Chunks(end-start, asm.RunRows(), asm.PanelRows)
 	for i := range tiles.Parts {
 		lo, hi := tiles.Part(i)
 		p.x.Resize(hi-lo, cols+1)

@@ -118,7 +118,7 @@ func UnderLesserKernels(t *testing.T, pattern string) {
 	}
 	switches := map[string][]string{"avx512": {"cpu.avx512f=off", "cpu.avx2=off"}, "avx2": {"cpu.avx2=off"}}[asm.Kernels()]
 	for _, off := range switches {
-		command := exec.Command(os.Args[0], "-test.run="+pattern, "-test.short")
+		command := exec.Command(os.Args[0], "-test.run="+pattern, fmt.Sprint("-test.short=", testing.Short()))
 		command.Env = append(os.Environ(), "GODEBUG="+off)
 		if output, err := command.CombinedOutput(); err != nil {
 			t.Errorf("with %s: %v\n%s", off, err, output)
