@@ -9,7 +9,7 @@ import (
 
 // gram returns mᵀ·m.
 func (m *Dense) gram(threads parallel.Limit) *Dense {
-	g := gram.Sum(gramSource{*m}, threads)
+	g := gram.Sum(gramSource{*m}, asm.Double, threads)
 	defer g.Release()
 	c := NewDense(m.cols, m.cols, nil)
 	c.Copy(&Dense{g.Data, m.cols, m.cols, 1, g.Stride}) // the lower triangle
@@ -35,6 +35,6 @@ func (s gramSource) AddTiles(g *gram.Matrix, first int, tiles parallel.Split) {
 		}
 		var ahead asm.Ahead
 		ahead.Follow(part.rows, part.cols, part.data, part.rowStride, part.colStride)
-		g.Add(asm.Double, padded, tile.data, tile.colStride, ahead)
+		g.Add(padded, tile.data, tile.colStride, ahead)
 	}
 }

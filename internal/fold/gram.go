@@ -8,15 +8,12 @@ import (
 
 // Gram returns AᵀA for the rows of src, in half the flops of a fold. It scales
 // nothing: NaN, Inf and overflow show on the diagonal. A tile that src leaves without
-// columns adds nothing. P is the precision within a tile; the tiles add up in double.
+// columns adds nothing.
 func Gram(src Source, p asm.Precision, threads parallel.Limit) *gram.Matrix {
-	return gram.Sum(gramSource{src, p}, threads)
+	return gram.Sum(gramSource{src}, p, threads)
 }
 
-type gramSource struct {
-	Source
-	precision asm.Precision
-}
+type gramSource struct{ Source }
 
 func (s gramSource) AddTiles(g *gram.Matrix, first int, tiles parallel.Split) {
 	l := idleLinks.Get()
@@ -29,12 +26,7 @@ func (s gramSource) AddTiles(g *gram.Matrix, first int, tiles parallel.Split) {
 			return
 		}
 		if l.Cols > 0 {
-			rows, stride := l.Padded(), l.Stride
-			if s.precision == asm.Single {
-				rows, stride = rows/2, rows/2|asm.Lanes
-				asm.Pair(l.Padded(), l.Cols, l.Data, stride, l.Data, l.Stride)
-			}
-			g.Add(s.precision, rows, l.Data, stride, l.Ahead)
+			g.Add(l.Padded(), l.Data, l.Stride, l.Ahead)
 		}
 	}
 }

@@ -19,7 +19,8 @@ type Matrix struct {
 	Cols, Stride int
 	N            int64 // observations, if the source counts them
 
-	workers int // for one tile
+	precision asm.Precision
+	workers   int // for one tile
 }
 
 var idle scratch.Pool[Matrix]
@@ -43,11 +44,12 @@ type Source interface {
 	AddTiles(g *Matrix, first int, tiles parallel.Split)
 }
 
-// Sum returns the Gram matrix of src.
-func Sum[S Source](src S, threads parallel.Limit) *Matrix {
+// Sum returns the Gram matrix of src. P is the precision within a tile; the tiles add up in double.
+func Sum[S Source](src S, p asm.Precision, threads parallel.Limit) *Matrix {
 	rows, cols := src.Dims()
-	leaves, workers := cut(rows, cols), threads.Workers(flops(rows, cols))
-	return parallel.Tree(leaves.Parts, workers, job[S]{src, leaves, (workers + leaves.Parts - 1) / leaves.Parts})
+	height := tileRows(rows, cols, p)
+	leaves, workers := cut(rows, cols, height), threads.Workers(flops(rows, cols))
+	return parallel.Tree(leaves.Parts, workers, job[S]{src, p, height, leaves, (workers + leaves.Parts - 1) / leaves.Parts})
 }
 
 // flops estimates the work, with reading an element at 20.
@@ -55,11 +57,11 @@ func flops(rows, cols int) float64 { return float64(rows) * float64(cols) * floa
 
 // cut halves the leaves while they have so many tiles that errors would pile up, or are
 // too few for the cores. But each must outweigh its own matrix.
-func cut(rows, cols int) parallel.Split {
+func cut(rows, cols, height int) parallel.Split {
 	const tiles, cores, worthSharing = 48, 16, 4e6
 	parts := 1
 	for leaf := rows; leaf > 16*cols; leaf, parts = leaf/2, 2*parts {
-		if leaf <= tiles*tileRows(rows, cols) && (parts >= cores || flops(leaf, cols) < worthSharing) {
+		if leaf <= tiles*height && (parts >= cores || flops(leaf, cols) < worthSharing) {
 			break
 		}
 	}
@@ -68,29 +70,36 @@ func cut(rows, cols int) parallel.Split {
 
 const tileUnit = asm.PanelRows
 
-// tileRows returns the height of a tile. Narrow data comes from memory no faster
-// than it is multiplied, and short tiles keep the two in step and in the first-level
-// cache. Otherwise, and for little data, tall ones spread the cost of adding up lanes.
-func tileRows(rows, cols int) int {
-	if cols > 56 || rows <= 2048 || cols <= 8 && rows <= 100_000 {
-		return asm.RunRows()
+// tileRows returns the height of a tile. Tall ones spread the cost of adding up the lanes, of
+// which single precision has twice as many. But the widest vectors multiply narrow data as fast
+// as it comes from memory, and short tiles keep the two in step and in the first-level cache.
+func tileRows(rows, cols int, p asm.Precision) int {
+	const short, tallest = 128, 256
+	tall := asm.RunRows()
+	if p == asm.Single {
+		tall = min(2*tall, tallest)
 	}
-	return min(max(3400/max(cols, 1)/tileUnit*tileUnit, 64), 128, asm.RunRows())
+	if tall <= short || cols > 56 || rows <= 2048 || cols <= 8 && rows <= 100_000 {
+		return tall
+	}
+	return min(max(3400/max(cols, 1)/tileUnit*tileUnit, 64), short)
 }
 
 type job[S Source] struct {
-	src     S
-	leaves  parallel.Split
-	workers int // for one leaf
+	src       S
+	precision asm.Precision
+	height    int // of a tile
+	leaves    parallel.Split
+	workers   int // for one leaf
 }
 
 func (j job[S]) Leaf(i int) *Matrix {
-	rows, cols := j.src.Dims()
+	_, cols := j.src.Dims()
 	g, stride := idle.Get(), scratch.Stride(cols)
-	*g = Matrix{Data: scratch.Aligned(g.Data, cols*stride), Cols: cols, Stride: stride, workers: j.workers}
+	*g = Matrix{Data: scratch.Aligned(g.Data, cols*stride), Cols: cols, Stride: stride, precision: j.precision, workers: j.workers}
 	clear(g.Data)
 	lo, hi := j.leaves.Part(i)
-	j.src.AddTiles(g, lo, parallel.Chunks(hi-lo, tileRows(rows, cols), tileUnit))
+	j.src.AddTiles(g, lo, parallel.Chunks(hi-lo, j.height, tileUnit))
 	return g
 }
 
@@ -114,15 +123,25 @@ func (g *Matrix) Include(other *Matrix) {
 }
 
 // Add adds a column-major tile, padded with zeros to a multiple of asm.Lanes rows,
-// and meanwhile prefetches what is ahead.
-func (g *Matrix) Add(p asm.Precision, rows int, tile []float64, stride int, ahead asm.Ahead) {
+// and meanwhile prefetches what is ahead. In single precision it overwrites the
+// tile, whose rows asm.PanelRows must divide.
+func (g *Matrix) Add(rows int, tile []float64, stride int, ahead asm.Ahead) {
+	if g.precision == asm.Single {
+		halved := rows/2 | asm.Lanes // an odd number of cache lines
+		asm.Pair(rows, g.Cols, tile, halved, tile, stride)
+		rows, stride = rows/2, halved
+	}
+	g.multiply(rows, tile, stride, ahead)
+}
+
+func (g *Matrix) multiply(rows int, tile []float64, stride int, ahead asm.Ahead) {
 	const share = 8 * asm.Lanes // columns that are worth handing to a thread
 	if g.workers == 1 || g.Cols < 4*share {
-		asm.Gram(p, rows, 0, g.Cols, tile, stride, g.Data, g.Stride, &ahead)
+		asm.Gram(g.precision, rows, 0, g.Cols, tile, stride, g.Data, g.Stride, &ahead)
 		return
 	}
 	parallel.For((g.Cols+share-1)/share, g.workers, func(i int) {
 		hi := g.Cols - i*share // the longest columns first
-		asm.Gram(p, rows, max(hi-share, 0), hi, tile, stride, g.Data, g.Stride, new(asm.Ahead))
+		asm.Gram(g.precision, rows, max(hi-share, 0), hi, tile, stride, g.Data, g.Stride, new(asm.Ahead))
 	})
 }

@@ -34,7 +34,7 @@ func (s *job) multiply() {
 	for j, present := range gappy.NewMap(s.rows, s.cols) {
 		s.columns[j].present = present
 	}
-	s.gram = gram.Sum(s, s.threads)
+	s.gram = gram.Sum(s, asm.Double, s.threads)
 	for j := range s.columns {
 		c := &s.columns[j]
 		c.n, c.sum, c.squares = asm.CommonRows(c.present, c.present), s.gram.At(j, s.cols), s.gram.Squares(j)
@@ -55,7 +55,7 @@ func (s *job) AddTiles(g *gram.Matrix, first int, rows parallel.Split) {
 			s.columns[j].present[t] = asm.WeighPresent(tile.Column(j), ones[:tile.Rows])
 		}
 		copy(tile.Column(s.cols), ones)
-		g.Add(asm.Double, tile.Padded(), tile.Data, tile.Stride, tile.Ahead)
+		g.Add(tile.Padded(), tile.Data, tile.Stride, tile.Ahead)
 	}
 }
 
