@@ -50,17 +50,17 @@ func (*panel) Merge(left, right *products) *products {
 
 func (s *panel) Leaf(leaf int) *products {
 	p, cols, n := idleProducts.Get(), s.model.response, len(s.needs)
-	inPlace, width := s.trials == nil && cols <= asm.ProjectedVectors, asm.Lanes
+	inPlace, width, height := s.trials == nil && s.projects(), asm.Lanes, asm.RunRows()
 	if _, rowStride, _ := s.y.Raw(); rowStride != 1 {
 		width = 8 * asm.Lanes // longer runs of memory
 	}
 	p.down, p.across = scratch.Padded(n)|asm.Lanes, 1 // an odd number of cache lines
 	p.sums = scratch.Zeros(p.sums, (1+cols)*p.down)
 	if inPlace {
-		p.down, p.across = 1, 1+cols
+		p.down, p.across, height = 1, 1+cols, asm.SetRows
 	}
 	start, end := s.leaves().Part(leaf)
-	tiles := parallel.Chunks(end-start, asm.RunRows(), asm.PanelRows)
+	tiles := parallel.Chunks(end-start, height, asm.PanelRows)
 	for i := range tiles.Parts {
 		lo, hi := tiles.Part(i)
 		p.x.Resize(hi-lo, cols+1)
@@ -76,8 +76,15 @@ func (s *panel) Leaf(leaf int) *products {
 	return p
 }
 
-// project adds the rows of p.x, which start at first, for an X so narrow that a copy of
-// the responses would take most of the time.
+// projects reports whether a copy of the responses would take most of the time. That needs a
+// narrow X, and the widest vectors or, if the copy must transpose, the next widest.
+func (s *panel) projects() bool {
+	_, rowStride, _ := s.y.Raw()
+	kernels := asm.Kernels()
+	return s.model.response <= asm.ProjectedVectors && (kernels == "avx512" || kernels == "avx2" && rowStride != 1)
+}
+
+// project adds the rows of p.x, which start at first, and reads the responses where they lie.
 func (s *panel) project(p *products, first int) {
 	x, cols := &p.x, s.model.response
 	p.present = scratch.Zeros(p.present, len(s.needs))
