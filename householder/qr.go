@@ -149,7 +149,7 @@ func (f *QR) checkRank() error {
 		norms[j].Measure(0, 0, norm, 1, false)
 	}
 	var rank verdict.Echelon
-	rank.Sweep(r, norms, 0, r.Cols, int64(f.rows))
+	rank.Scan(r, norms, 0, r.Cols, int64(f.rows))
 	for j := range r.Cols {
 		if !rank.Keeps(j) {
 			return fmt.Errorf("%w: column %d depends on those before it", mat.ErrSingular, j)

@@ -83,7 +83,7 @@ func (c *call) describe(f *Fit, m *solver.Model, r *infer.Regression) error {
 
 // describeResiduals sets the residuals, their tests and the count of dropped rows.
 func (c *call) describeResiduals(f *Fit, r *infer.Regression, perfect bool) {
-	s := r.Shape()
+	s := r.ResidualTests()
 	f.DurbinWatson, f.Skew, f.Kurtosis = s.DurbinWatson, s.Skew, s.Kurtosis
 	f.JarqueBera, f.JarqueBeraP, f.Omnibus, f.OmnibusP = s.JarqueBera, s.JarqueBeraP, s.Omnibus, s.OmnibusP
 	f.Residuals, f.Fitted = r.Residuals()

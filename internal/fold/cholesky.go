@@ -60,7 +60,7 @@ func (t *Triangle) Cholesky(g *gram.Matrix, pivots int, threads parallel.Limit) 
 func (t *Triangle) CholeskyQR(src Source, limit float64, threads parallel.Limit) bool {
 	g := Gram(src, asm.Double, threads)
 	defer g.Release()
-	return t.Cholesky(g, g.Cols, threads) && !slices.Contains(t.squares, 0) && t.Magnification(0, g.Cols, 5) <= limit
+	return t.Cholesky(g, g.Cols, threads) && !slices.Contains(t.squares, 0) && t.Magnification(0, g.Cols, PowerRounds) <= limit
 }
 
 // Inflation follows [Triangle.Cholesky]. It returns the squares of column j over what all the
@@ -97,8 +97,11 @@ func (t *Triangle) determinantBound(first, end int) float64 {
 	return math.Sqrt(squared)
 }
 
-// Magnification follows [Triangle.Cholesky], and estimates ‖S·R⁻¹‖ for columns first
-// to end−1 of the triangle, whose norms are S. Columns of zeros are left out.
+// PowerRounds of the power method bring a magnification close enough to judge by.
+const PowerRounds = 5
+
+// Magnification follows [Triangle.Cholesky], and estimates ‖S·R⁻¹‖ for columns first to end−1 of the
+// triangle, whose norms are S: about their scaled condition number. Columns of zeros are left out.
 //
 // A mild one is bounded from above by the determinant. Any other comes from the power method,
 // from the start that LINPACK's dtrco chooses to make R⁻ᵀ·S grow, and so errs on the low side.

@@ -1,7 +1,7 @@
 // Package fold folds rows into a small triangle R with Householder reflectors.
 // Every factorization, fit, stream and search in qrfit rests on it.
 //
-// Rows arrive in tiles: a few hundred at a time, copied into column-major order.
+// Rows arrive in tiles: up to a few hundred at a time, copied into column-major order.
 //
 // # Reflectors
 //
@@ -12,7 +12,7 @@
 // # The Gram matrix
 //
 // The Cholesky factor of AᵀA is the same R, in half the flops but with larger errors.
-// [Gram] sums it from the same tiles, and [Triangle.Magnification] says whether it will do.
+// [Gram] sums it tile by tile, and [Triangle.Magnification] says whether it will do.
 //
 // # Range
 //

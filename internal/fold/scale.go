@@ -107,8 +107,8 @@ func Exponents(src Source) (exp []int, finite bool) {
 	return exp, true
 }
 
-// Sizes returns the 1-norm of each column of Data, in the memory of old.
-func (t *Triangle) Sizes(old []float64) []float64 {
+// OneNorms returns the 1-norm of each column of Data, in the memory of old.
+func (t *Triangle) OneNorms(old []float64) []float64 {
 	return t.measure(0, old)[:t.Cols]
 }
 
@@ -123,7 +123,7 @@ func (t *Triangle) measure(first int, old []float64) []float64 {
 }
 
 func (t *Triangle) moderate() bool {
-	t.sizes = t.Sizes(t.sizes)
+	t.sizes = t.OneNorms(t.sizes)
 	for _, size := range t.sizes {
 		if !Moderate(size) {
 			return false
@@ -164,8 +164,8 @@ func (t *Triangle) shareScale(other *Triangle) []int {
 	if t.Exp == nil && other.Exp == nil {
 		return nil
 	}
-	own, exp := t.Sizes(nil), make([]int, t.Cols)
-	for j, size := range other.Sizes(nil) {
+	own, exp := t.OneNorms(nil), make([]int, t.Cols)
+	for j, size := range other.OneNorms(nil) {
 		t.Accommodate(j, own[j], size, other.Exponent(j))
 		if size != 0 {
 			exp[j] = t.Exponent(j) - other.Exponent(j)

@@ -9,7 +9,7 @@ import (
 	"github.com/qrfit/qrfit/mat"
 )
 
-// A Tile is a few hundred rows in aligned column-major order, with zeros below
+// A Tile is up to a few hundred rows in aligned column-major order, with zeros below
 // them so that kernels have no tails.
 type Tile struct {
 	Data               []float64

@@ -112,7 +112,7 @@ func (s *Solution) newBatch(x *mat.Dense, located bool) *batch {
 		}
 	}
 	b.originValue = wideDot(s.coef, b.originTerms).Hi
-	total := math.Exp(s.sample[0] - float64(s.weightUnit)*math.Ln2) // the root of the sum of the weights
+	total := math.Exp(s.fingerprint[0] - float64(s.weightUnit)*math.Ln2) // the root of the sum of the weights
 	if noise := s.covariance.sigma * math.Sqrt(float64(s.covariance.df)) / total; noise < math.MaxFloat64 {
 		b.noise = noise
 	}

@@ -9,7 +9,7 @@ import (
 // Differs reports whether two fits show, by the norms that they keep, that their
 // weights are not the same, or else their observations.
 func (s *Solution) Differs(other *Solution) (weights, observations bool) {
-	differs := func(k int) bool { return math.Abs(s.sample[k]-other.sample[k]) > 1e-11 }
+	differs := func(k int) bool { return math.Abs(s.fingerprint[k]-other.fingerprint[k]) > 1e-11 }
 	return differs(0), differs(1) || differs(2)
 }
 

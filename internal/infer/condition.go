@@ -24,7 +24,7 @@ type keptColumn struct{ number, unit int }
 var idleNorms scratch.Pool[twoNorm]
 
 // ConditionNumber returns ‖R‖·‖R⁻¹‖ for the triangle of the kept columns as given.
-// Two largest singular values keep their digits where a smallest would not.
+// The largest singular value of R⁻¹ keeps its digits where the smallest of R would not.
 func (r *Regression) ConditionNumber() float64 {
 	m, s, rank := r.model, r.solution, r.model.Rank()
 	if rank == 0 {
@@ -65,7 +65,7 @@ func (w *twoNorm) norm(n int) float64 {
 	const fewColumns = 20 // up to which it is quicker to reduce all of Tᵀ·T
 	exp := fold.Exponent(fold.Largest(w.t))
 	fold.Rescale(w.t, -exp)
-	w.diagonal, w.beside = w.diagonal[:0], w.beside[:0]
+	w.diagonal, w.offSquares = w.diagonal[:0], w.offSquares[:0]
 	if n > fewColumns {
 		return fold.Ldexp(math.Sqrt(w.lanczos(n)), exp)
 	}
@@ -91,7 +91,7 @@ func (w *twoNorm) lanczos(n int) float64 {
 	for i := range n {
 		w.basis[i] = fold.PseudoRandom(i)
 	}
-	largest, beside, length := 0.0, 0.0, norm(w.basis)
+	largest, offDiagonal, length := 0.0, 0.0, norm(w.basis)
 	for steps := 1; ; steps++ {
 		w.basis = append(w.basis, make([]float64, w.stride)...)
 		v, next := w.basis[(steps-1)*w.stride:][:n], w.basis[steps*w.stride:][:n]
@@ -107,11 +107,11 @@ func (w *twoNorm) lanczos(n int) float64 {
 		if steps < n {
 			before := w.basis[max(steps-2, 0)*w.stride:][:n]
 			for i := range next {
-				next[i] -= diagonal*v[i] + beside*before[i]
+				next[i] -= diagonal*v[i] + offDiagonal*before[i]
 			}
 			w.project(next, -1, w.basis, n, steps, next) // what rounding has left
 			length = math.Sqrt(asm.Dot(next, next))
-			beside = length
+			offDiagonal = length
 		}
 		if exhausted := steps == n || !(length > 1e-14*w.diagonal[0]); exhausted || steps%8 == 0 {
 			previous := largest
@@ -120,7 +120,7 @@ func (w *twoNorm) lanczos(n int) float64 {
 				return largest
 			}
 		}
-		w.beside = append(w.beside, length*length)
+		w.offSquares = append(w.offSquares, length*length)
 	}
 }
 

@@ -102,7 +102,7 @@ func (r *Regression) InflationFactors() []float64 {
 			continue
 		}
 		row, size := r.root.Row(j), m.Norms(j).Raw
-		if r.squares.Terms < m.Rank() && math.Abs(asm.Dot(row, ones)) < orthogonal*norm(row)*onesNorm {
+		if r.squares.DFModel < m.Rank() && math.Abs(asm.Dot(row, ones)) < orthogonal*norm(row)*onesNorm {
 			size = m.Norms(j).Centred
 		}
 		vif[j] = math.Pow(size*norm(row), 2)

@@ -64,8 +64,8 @@ type Goodness struct {
 // Goodness returns the figures that come from the sums of squares.
 func (r *Regression) Goodness() Goodness {
 	s, m := r.squares, r.model
-	g := Goodness{N: m.N(), DFResid: r.dfResid(), Rank: m.Rank(), DFModel: s.Terms, Perfect: s.Residual == 0, Constant: s.Constant}
-	terms, df, exp := float64(s.Terms), float64(g.DFResid), r.solution.residualUnit()
+	g := Goodness{N: m.N(), DFResid: r.dfResid(), Rank: m.Rank(), DFModel: s.DFModel, Perfect: s.Residual == 0, Constant: s.Constant}
+	terms, df, exp := float64(s.DFModel), float64(g.DFResid), r.solution.residualUnit()
 	g.RSS, g.Sigma = fold.Ldexp(s.Residual, 2*exp), fold.Ldexp(math.Sqrt(s.Residual/df), exp)
 	g.R2 = s.R2()
 	g.AdjR2 = g.R2 - s.Residual/(s.Explained+s.Residual)*terms/df

@@ -104,7 +104,7 @@ func (r *Regression) weighted() []float64 {
 // constant. There must be terms to test.
 func (r *Regression) RobustF() (f, p float64) {
 	ones, response := r.basis.Orthonormal().Coordinates()
-	rank, terms, threads := r.model.Rank(), r.squares.Terms, r.model.Data().Threads
+	rank, terms, threads := r.model.Rank(), r.squares.DFModel, r.model.Data().Threads
 	mirror := make([]float64, rank) // the reflector I − mirror·mirrorᵀ takes the ones to the first axis
 	if terms < rank {
 		ones[0] += math.Copysign(norm(ones), ones[0])

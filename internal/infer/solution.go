@@ -32,7 +32,7 @@ type Solution struct {
 
 	// The logarithms of the weighted norms of the ones, of the response and of the
 	// response about its mean. They tell one set of observations from another.
-	sample [3]float64
+	fingerprint [3]float64
 }
 
 func (r *Regression) keepSolution(powers *Powers) {
@@ -48,20 +48,20 @@ func (r *Regression) keepSolution(powers *Powers) {
 		s.powers = *powers
 	}
 	for j := range s.units {
-		s.units[j], s.place[j] = m.Unit(j), -1
+		s.units[j] = m.Unit(j)
 	}
 	for k := range rank {
-		s.place[m.Kept(k)], s.coef[k] = k, e.Scaled(m.Kept(k))
+		s.coef[k] = e.Scaled(m.Kept(k))
 		r.basis.Column(s.column(k), k)
 	}
-	s.arrange(func(j int) bool { return s.place[j] < 0 })
+	s.arrange(m.Aliased)
 	if r.basis.Correction != nil {
 		s.correction = elements(r.basis.Correction.T())
 	}
 	ones, weightUnit := m.Weights()
 	s.weightUnit = weightUnit
 	log := func(norm float64, exp int) float64 { return math.Log(norm) + float64(exp)*math.Ln2 }
-	s.sample = [3]float64{log(ones, weightUnit), log(e.Norms().Raw, s.residualUnit()), log(e.Norms().Centred, s.residualUnit())}
+	s.fingerprint = [3]float64{log(ones, weightUnit), log(e.Norms().Raw, s.residualUnit()), log(e.Norms().Centred, s.residualUnit())}
 	s.covariance = covariance{sigma: math.Sqrt(r.squares.Residual / float64(r.dfResid())), df: r.dfResid()}
 	if s.covariance.sigma == 0 && !r.squares.Constant {
 		s.covariance.floor = e.Resolution()

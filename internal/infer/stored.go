@@ -38,7 +38,7 @@ func (t *Stored) Members() store.Object {
 		key("relations", &store.Object{
 			key("combinations", &s.relations.combinations), key("tolerance", &s.relations.tolerance), key("growth", &s.relations.growth),
 		}),
-		key("sample", &store.Object{key("ones", &s.sample[0]), key("response", &s.sample[1]), key("centred", &s.sample[2])}),
+		key("sample", &store.Object{key("ones", &s.fingerprint[0]), key("response", &s.fingerprint[1]), key("centred", &s.fingerprint[2])}),
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 
 // A tridiagonal is a symmetric, positive definite matrix T of that shape.
 type tridiagonal struct {
-	diagonal []float64
-	beside   []float64 // squared
+	diagonal   []float64
+	offSquares []float64 // the squares of the off-diagonal
 }
 
 // reduce appends the tridiagonal form of a symmetric matrix of order len(w), by Householder's
@@ -20,7 +20,7 @@ func (t *tridiagonal) reduce(a, w []float64) {
 		for _, x := range v {
 			squares += x * x
 		}
-		t.diagonal, t.beside = append(t.diagonal, a[k*(k+3)/2]), append(t.beside, squares)
+		t.diagonal, t.offSquares = append(t.diagonal, a[k*(k+3)/2]), append(t.offSquares, squares)
 		if k == 1 || squares < 0x1p-900 { // nothing to clear, or nothing that counts
 			continue
 		}
@@ -53,13 +53,13 @@ func (t *tridiagonal) reduce(a, w []float64) {
 func (t *tridiagonal) largestEigenvalue() float64 {
 	n, unit := float64(len(t.diagonal)), t.upperBound()
 	for x, scale := 1.0, 1/unit; ; {
-		p, slope, bend := t.characteristic(x, scale)
+		p, dp, ddp := t.characteristic(x, scale)
 		if !(p > 0) {
 			return x * unit
 		}
-		spread := (n-1)*slope*slope - (1-1e-13)*n*p*bend // errs high, so that close roots are not overshot
-		step := n * p / (slope + math.Sqrt(max((n-1)*spread, 0)))
-		crowding := p * bend / (slope * slope) // falls to 0 near a simple root
+		spread := (n-1)*dp*dp - (1-1e-13)*n*p*ddp // errs high, so that close roots are not overshot
+		step := n * p / (dp + math.Sqrt(max((n-1)*spread, 0)))
+		crowding := p * ddp / (dp * dp) // falls to 0 near a simple root
 		x -= step
 		if !(step*crowding*crowding > 1e-15*x) {
 			return x * unit
@@ -77,7 +77,7 @@ func (t *tridiagonal) upperBound() float64 {
 	for _, d := range t.diagonal {
 		squares += (d - mean) * (d - mean)
 	}
-	for _, b := range t.beside {
+	for _, b := range t.offSquares {
 		squares += 2 * b
 	}
 	return mean + math.Sqrt(squares*(1-share))
@@ -85,23 +85,23 @@ func (t *tridiagonal) upperBound() float64 {
 
 // characteristic returns a positive multiple of det(x·I − scale·T) and of its first two
 // derivatives, by the three-term recurrence. P is not positive if x is below any root.
-func (t *tridiagonal) characteristic(x, scale float64) (p, slope, bend float64) {
-	var oldP, oldSlope, oldBend, beside float64
+func (t *tridiagonal) characteristic(x, scale float64) (p, dp, ddp float64) {
+	var oldP, oldDP, oldDDP, offSquare float64
 	p = 1
 	for i, diagonal := range t.diagonal {
 		if i > 0 {
-			beside = t.beside[i-1] * scale * scale
+			offSquare = t.offSquares[i-1] * scale * scale
 		}
 		gap := x - diagonal*scale
-		bend, oldBend = gap*bend+2*slope-beside*oldBend, bend
-		slope, oldSlope = gap*slope+p-beside*oldSlope, slope
-		p, oldP = gap*p-beside*oldP, p
+		ddp, oldDDP = gap*ddp+2*dp-offSquare*oldDDP, ddp
+		dp, oldDP = gap*dp+p-offSquare*oldDP, dp
+		p, oldP = gap*p-offSquare*oldP, p
 		if !(p > 0) {
 			break
 		}
 		if !fold.Moderate(p) {
-			p, slope, bend, oldP, oldSlope, oldBend = 1, slope/p, bend/p, oldP/p, oldSlope/p, oldBend/p
+			p, dp, ddp, oldP, oldDP, oldDDP = 1, dp/p, ddp/p, oldP/p, oldDP/p, oldDDP/p
 		}
 	}
-	return p, slope, bend
+	return p, dp, ddp
 }

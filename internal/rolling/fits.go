@@ -44,7 +44,7 @@ func (t Traits) when(holds bool) Traits {
 // TraitsOf returns those of a fit that has observations, overflow aside.
 func TraitsOf(m *solver.Model, squares verdict.Squares) Traits {
 	saturated := m.N() == int64(m.Rank())
-	return Aliased.when(m.Rank() < m.Width()) | Uncentred.when(squares.Terms == m.Rank()) | Saturated.when(saturated) |
+	return Aliased.when(m.Rank() < m.Width()) | Uncentred.when(squares.DFModel == m.Rank()) | Saturated.when(saturated) |
 		Perfect.when(squares.Residual == 0 && !saturated) | Constant.when(squares.Constant)
 }
 

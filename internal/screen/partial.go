@@ -125,6 +125,6 @@ func (m *partial) decide(column int, sums []float64) Result {
 		return Result{}
 	}
 	intercept := (m.intercept - slope*shift) + asm.Dot(coef[:x], m.intercepts)
-	squares := verdict.Squares{Explained: slope * spread * slope, Residual: rss, Terms: 1}
+	squares := verdict.Squares{Explained: slope * spread * slope, Residual: rss, DFModel: 1}
 	return tested(n, m.rank+1, squares, fold.Ldexp(slope, m.yUnit), fold.Ldexp(intercept, m.yUnit))
 }

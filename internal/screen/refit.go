@@ -64,19 +64,19 @@ func (f *fitter) test(term []variable) Result {
 	case full.n < fewestRows || full.n == int64(full.rank):
 		return untested(full.n, TooFewRows)
 	}
-	squares := verdict.Squares{Explained: full.lastShare, Residual: 1, Terms: full.kept}
+	squares := verdict.Squares{Explained: full.lastShare, Residual: 1, DFModel: full.kept}
 	if !single || full.perfect {
 		without = f.fit(f.given, nil)
 	}
 	if !single {
 		// A column that is kept counts, even if a nearly collinear given one made way for it.
 		left := min(fold.Ldexp(full.residual/without.residual, full.exp-without.exp), 1)
-		squares = verdict.Squares{Explained: (1 - left) * (1 + left), Residual: left * left, Terms: max(full.rank-without.rank, full.kept)}
+		squares = verdict.Squares{Explained: (1 - left) * (1 + left), Residual: left * left, DFModel: max(full.rank-without.rank, full.kept)}
 	}
 	switch {
-	case squares.Terms == 0 && (full.rank == 1 || f.fit(term, nil).rank == 1):
+	case squares.DFModel == 0 && (full.rank == 1 || f.fit(term, nil).rank == 1):
 		return untested(full.n, Constant)
-	case squares.Terms == 0:
+	case squares.DFModel == 0:
 		return untested(full.n, Collinear)
 	case without.perfect:
 		return untested(full.n, FlatResponse)

@@ -55,7 +55,7 @@ func untested(n int64, why Verdict) Result {
 
 // tested takes the squares that the term explains and leaves, and the rank of the whole model.
 func tested(n int64, rank int, s verdict.Squares, slope, intercept float64) Result {
-	r := Result{N: n, DF: s.Terms, R2: s.R2(), Slope: slope, Intercept: intercept, Verdict: Tested}
+	r := Result{N: n, DF: s.DFModel, R2: s.R2(), Slope: slope, Intercept: intercept, Verdict: Tested}
 	if math.IsInf(slope, 0) {
 		r.Slope, r.Verdict = math.NaN(), Overflow
 	}
@@ -66,10 +66,10 @@ func tested(n int64, rank int, s verdict.Squares, slope, intercept float64) Resu
 	switch f := s.Explained / s.Residual * df; {
 	case s.Residual == 0:
 		r.Verdict = Perfect
-	case s.Terms == 1:
+	case s.DFModel == 1:
 		r.P = 2 * dist.TTail(math.Sqrt(f), df)
 	default:
-		r.P = dist.FTail(f/float64(s.Terms), float64(s.Terms), df)
+		r.P = dist.FTail(f/float64(s.DFModel), float64(s.DFModel), df)
 	}
 	return r
 }

@@ -108,5 +108,5 @@ func (m *simple) decide(column int, sums []float64) Result {
 		return Result{}
 	}
 	intercept := (m.yShift - slope*shift) + (yMean - slope*dMean)
-	return tested(n, 2, verdict.Squares{Explained: slope * cross, Residual: rss, Terms: 1}, slope/m.yScale, intercept/m.yScale)
+	return tested(n, 2, verdict.Squares{Explained: slope * cross, Residual: rss, DFModel: 1}, slope/m.yScale, intercept/m.yScale)
 }

@@ -31,7 +31,7 @@ type constraints struct {
 func (m *Model) newConstraints() (*constraints, error) {
 	c := &constraints{model: m, factor: &m.dual, free: m.AppendAliased(nil)}
 	for i := range m.Rank() {
-		c.shifted, c.pivots = append(c.shifted, m.r.Row(i)[m.first:m.response]), append(c.pivots, m.Kept(i))
+		c.shifted, c.pivots = append(c.shifted, m.r.Row(i)[m.first:m.designCols]), append(c.pivots, m.Kept(i))
 	}
 	c.unshift()
 	c.triangulate()
@@ -50,7 +50,7 @@ func (c *constraints) unshift() {
 	m := c.model
 	c.rows = slices.Clone(c.shifted)
 	c.rows[0] = slices.Clone(c.rows[0])
-	asm.Axpy(c.rows[0][0], m.origin[m.first:m.response], c.rows[0]) // any anchor is coefficient 0
+	asm.Axpy(c.rows[0][0], m.origin[m.first:m.designCols], c.rows[0]) // any anchor is coefficient 0
 }
 
 // triangulate finds the triangle of Gᵀ. With the rows of G in reverse, the pivots'

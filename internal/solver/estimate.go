@@ -22,11 +22,12 @@ type Estimate struct {
 	terms       float64      // the root sum of squares of the norms of the terms that cancel to leave it
 	refined     bool         // from the rows, in doubled precision
 
-	step         []float64    // a right side, at first Qᵀy, and then R⁻¹ times that
-	slope        []float64    // room for a gradient
-	shift, plain []float64    // for a pass in working precision
-	doubled      []wide.Float // a triangle
-	columns      []int        // and its columns
+	step []float64 // a right side, at first Qᵀy, and then R⁻¹ times that
+
+	// Memory that is kept for reuse.
+	slope, shift, negCoef []float64
+	doubled               []wide.Float
+	columns               []int
 }
 
 // A Goal says which results must keep their digits.
@@ -41,12 +42,15 @@ const (
 // Estimate fits response k, and refines the fit if it needs to and can. The next
 // call overwrites the result.
 func (m *Model) Estimate(k int, goal Goal) *Estimate {
-	e := m.startEstimate(m.response + k)
+	e := m.startEstimate(m.designCols + k)
 	e.residual = m.echelon.Remainder(e.column)
 	for i, j := range m.echelon.Kept {
 		e.step[j] = m.r.Row(i)[e.column]
 	}
 	e.advance()
+
+	// Two kinds of digits may be missing. Those that even a fold would lose take doubled precision
+	// to regain, and losesDigits asks about them. Those that only the Gram route loses take less.
 	switch {
 	case !m.HasRows() || !m.refinable():
 		// No pass can help, but what putting the shifts back has cost can be regained.
@@ -54,8 +58,7 @@ func (m *Model) Estimate(k int, goal Goal) *Estimate {
 			e.solveShifted()
 		}
 	case m.data.Low == nil && !e.losesDigits(goal):
-		// A fold would have been good enough.
-		e.polish()
+		e.polish() // the usual case, in which only the second kind can be missing
 	case goal == Coefficients && e.lostToShifts():
 		// The shifted triangle has the digits, and is read sooner than the rows.
 		e.refine(goal, m.triangleGradient)
@@ -83,19 +86,16 @@ func (e *Estimate) advance() {
 // addStep adds the step itself.
 func (e *Estimate) addStep() {
 	m := e.model
-	squares := m.sizes[e.column] * m.sizes[e.column]
+	squares := m.errorScales[e.column] * m.errorScales[e.column]
 	for _, j := range m.echelon.Kept {
 		e.shiftedCoef[j] = e.shiftedCoef[j].Add(wide.Float{Hi: e.step[j]})
-		term := e.shiftedCoef[j].Hi * m.sizes[j]
+		term := e.shiftedCoef[j].Hi * m.errorScales[j]
 		squares += term * term
 	}
 	e.terms = math.Sqrt(squares)
 	e.coef = append(e.coef[:0], e.shiftedCoef...)
 	m.unanchor(e.coef)
 }
-
-// cancels reports whether residuals in working precision would lose their digits.
-func (e *Estimate) cancels() bool { return e.terms > e.model.tolerance()*e.residual }
 
 // losesDigits applies Wedin's perturbation bound for least squares: rounding moves
 // the fitted values by about ε·(terms + condition·residual).
@@ -107,48 +107,8 @@ func (e *Estimate) losesDigits(goal Goal) bool {
 	return !e.harmless((e.terms + m.condition*e.residual) / m.tolerance())
 }
 
-// shiftedTerms returns e.terms for the shifted columns: that of the whole fit, and that of
-// the fit less the trial, which is what the Gram matrix summed. The ones have a term too,
-// which outweighs the others only if it is most of the residual.
-func (e *Estimate) shiftedTerms() (whole, summed float64) {
-	m, k, t := e.model, e.column-e.model.response, e.model.r.trial
-	whole, summed = m.norms[e.column].Shifted*m.norms[e.column].Shifted, t.norms[k]*t.norms[k]
-	for j, tried := range t.coef[k*t.designCols:][1:t.designCols] {
-		c, size := e.coef[1+j].Hi, m.norms[1+j].Shifted
-		whole, summed = whole+c*size*c*size, summed+(c-tried)*size*(c-tried)*size
-	}
-	return math.Sqrt(whole), max(math.Sqrt(summed), e.residual)
-}
-
-// stepTerms returns the root sum of squares of the terms of the latest step, for the shifted columns.
-func (e *Estimate) stepTerms() float64 {
-	squares := 0.0
-	for _, j := range e.model.echelon.Kept {
-		term := e.step[j] * e.model.norms[j].Shifted
-		squares += term * term
-	}
-	return math.Sqrt(squares)
-}
-
-// magnified reports whether a solve with a Cholesky factor has lost digits that a fold would keep.
-// Terms is the size of what it solved for, and whole that of the fit. If the sums have a roundoff u
-// of coarseness·ε, it moves the fitted values by u·K·terms and RSS by u·terms², where a fold moves
-// RSS by ε·whole·residual.
-func (e *Estimate) magnified(terms, whole, coarseness float64) bool {
-	residual := max(e.residual, verdict.Roundoff*whole)
-	return coarseness*terms*terms > max(gramTolerance*residual, whole)*residual ||
-		!e.gramHarmless(e.model.r.magnification, fold.MildMagnification, coarseness*terms)
-}
-
-// gramHarmless is [Estimate.harmless] for the errors of a Gram matrix. They do not average
-// out over the rows, so beyond a mild magnification only the standard error may hide them.
-func (e *Estimate) gramHarmless(magnification, mild, terms float64) bool {
-	size, noise := magnification*terms/gramTolerance, e.residual
-	if magnification > mild {
-		noise /= math.Sqrt(float64(e.model.r.N))
-	}
-	return size <= noise || e.keepsCoefficients(size)
-}
+// cancels reports whether residuals in working precision would lose their digits.
+func (e *Estimate) cancels() bool { return e.terms > e.model.tolerance()*e.residual }
 
 // harmless reports whether moving the fitted values by ε·size would leave each
 // coefficient alone to within ε. A coefficient that is smaller than the error that one

@@ -19,7 +19,7 @@ func (e *Estimate) Shorten(coef []float64) (err error) {
 	}
 	if other := m.withAnchor(); other != nil && other.Rank() == m.Rank() {
 		all := make([]float64, other.Width())
-		err = other.Estimate(e.column-m.response, Coefficients).Shorten(all)
+		err = other.Estimate(e.column-m.designCols, Coefficients).Shorten(all)
 		all[other.data.replaced] = all[0]
 		copy(coef, all[1:])
 		return err
@@ -98,13 +98,13 @@ func (c *constraints) shortfall(v []float64, e *Estimate, coef, low []float64) {
 		return wide.Float{Hi: high, Lo: low}.Add(wide.Float{Hi: -less})
 	}
 	if m.anchor >= 0 { // its coefficient beside the shifted columns
-		anchor := dot(m.origin[m.first:m.response], m.origin[e.column]).Add(wide.Float{Hi: hi[0], Lo: lo[0]})
+		anchor := dot(m.origin[m.first:m.designCols], m.origin[e.column]).Add(wide.Float{Hi: hi[0], Lo: lo[0]})
 		hi[0], lo[0], zero = anchor.Hi, anchor.Lo, false
 	}
 	for i, j := range m.echelon.Kept {
 		right := m.r.Row(i)[e.column]
 		if c.eliminated {
-			right = m.sizes[j] * e.shiftedCoef[j].Hi
+			right = m.errorScales[j] * e.shiftedCoef[j].Hi
 		}
 		v[i] = -dot(c.shifted[i], right).Hi
 	}

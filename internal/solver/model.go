@@ -11,16 +11,17 @@ import (
 )
 
 // A Model is a reduction whose rank has been decided. Its vectors have an element
-// for every column of [1 X Y], 0 for those not kept, and all are scaled.
+// for every column of [1 X Y], and all are scaled.
 type Model struct {
 	r       Reduction
 	echelon verdict.Echelon
 	data    Problem // without rows if the model has only its reduction
 
-	first, response int             // the columns of coefficient 0 and of response 0
-	anchor          int             // the column of ones that comes first, or −1
-	origin          []float64       // the shifts that the model works with: all 0 without an anchor
-	norms           []verdict.Norms // of each column
+	first      int             // the column of coefficient 0
+	designCols int             // those of [1 X], and so the column of response 0
+	anchor     int             // the column of ones that comes first, or −1
+	origin     []float64       // the shifts that the model works with: all 0 without an anchor
+	norms      []verdict.Norms // of each column
 	sensitivity
 
 	spansConstant, constantJudged bool // if there is no anchor
@@ -67,7 +68,7 @@ func newModel(p *Problem, limit tolerable) (*Model, error) {
 		return nil, err
 	}
 	_, responses := p.Y.Dims()
-	m.decide(responses, 1)
+	m.decide(responses, verdict.NoDiscount) // the rows themselves can settle what heavy weights leave in doubt
 	if m.r.magnification > 0 && !m.refinable() {
 		m.Release()
 		return newModel(p, foldOnly)
@@ -89,7 +90,7 @@ func FromReduction(r *Reduction, p *Problem) *Model {
 // Discount returns the [verdict.Discount] of the reduction's weights.
 func (r *Reduction) Discount() float64 {
 	if !r.Weighted {
-		return 1
+		return verdict.NoDiscount
 	}
 	return verdict.Discount(r.Data[0], r.Exponent(0), r.N, r.LogWeights)
 }
@@ -108,7 +109,7 @@ func (m *Model) Release() {
 
 // decide gives the triangle its verdicts. The discount is that of [verdict.Discount].
 func (m *Model) decide(responses int, discount float64) {
-	m.first, m.response, m.constantJudged = 1, m.r.Cols-responses, false
+	m.first, m.designCols, m.constantJudged = 1, m.r.Cols-responses, false
 	if m.data.Intercept {
 		m.first = 0
 	}
@@ -116,10 +117,12 @@ func (m *Model) decide(responses int, discount float64) {
 		m.r.Shift[j] = 0 // which leaves its column zeros
 	}
 	rows := m.r.N + m.penalise()
+
+	// Each origin starts as the shift, and at the end is cleared if that does not stay off.
 	m.origin, m.top = m.r.Origins(m.origin), append(m.top[:0], m.r.Row(0)...)
 	m.centred = m.r.NormsBelowTop(m.centred)
 	m.anchor = -1
-	if m.first == 0 || m.first < m.response && m.isOnes(m.first) {
+	if m.first == 0 || m.first < m.designCols && m.isOnes(m.first) {
 		m.anchor = m.first
 	}
 	m.measure(discount)
@@ -143,11 +146,11 @@ func (m *Model) decide(responses int, discount float64) {
 
 // chooseColumns applies the rank rule to a triangle of so many rows.
 func (m *Model) chooseColumns(rows int64) {
-	m.echelon.Sweep(&m.r.Triangle, m.norms, m.first, m.response, rows)
+	m.echelon.Scan(&m.r.Triangle, m.norms, m.first, m.designCols, rows)
 	if kept := m.keptWithoutWeights(); kept != nil {
 		m.echelon.Impose(kept)
 	} else if !m.data.Powers {
-		m.echelon.Exchange(m.first, m.response)
+		m.echelon.Exchange(m.first, m.designCols)
 	}
 	if kept := m.keptWithPenalties(); kept != nil {
 		m.echelon.Impose(kept)
@@ -174,7 +177,7 @@ func (m *Model) isOnes(j int) bool {
 func (m *Model) N() int64 { return m.r.N }
 
 // Width returns the number of coefficients, those aliased included.
-func (m *Model) Width() int { return m.response - m.first }
+func (m *Model) Width() int { return m.designCols - m.first }
 
 // Rank returns the number of coefficients that are not aliased.
 func (m *Model) Rank() int { return len(m.echelon.Kept) }
@@ -182,10 +185,13 @@ func (m *Model) Rank() int { return len(m.echelon.Kept) }
 // Kept returns the number of the i-th such coefficient.
 func (m *Model) Kept(i int) int { return m.echelon.Kept[i] - m.first }
 
-// AppendAliased appends the numbers of the others.
+// Aliased reports whether coefficient j is.
+func (m *Model) Aliased(j int) bool { return m.Rank() < m.Width() && !m.echelon.Keeps(m.first+j) }
+
+// AppendAliased appends the numbers of those that are.
 func (m *Model) AppendAliased(aliased []int) []int {
 	for j := 0; j < m.Width() && m.Rank() < m.Width(); j++ {
-		if !m.echelon.Keeps(m.first + j) {
+		if m.Aliased(j) {
 			aliased = append(aliased, j)
 		}
 	}

@@ -123,7 +123,7 @@ func (p *Problem) logWeights(n int64) (sum float64) {
 	for i := range tiles.Parts {
 		lo, hi := tiles.Part(i)
 		b.Resize(hi-lo, cols)
-		r.loadPlain(&b.Tile, lo, nil)
+		r.loadUnweighted(&b.Tile, lo, nil)
 		r.rowFactors(b.Column(0), &b.Tile, lo)
 		sum += 2 * SumOfLogs(b.Column(0))
 	}

@@ -25,14 +25,14 @@ type Orthonormal struct {
 // Orthonormal needs a model that has its rows.
 func (b *Basis) Orthonormal() *Orthonormal {
 	m, rank := b.model, b.model.Rank()
-	z := &Orthonormal{Basis: b, factors: make([]float64, m.response*rank), exact: make([][]wide.Float, rank)}
-	z.pass.start(m, m.response)
+	z := &Orthonormal{Basis: b, factors: make([]float64, m.designCols*rank), exact: make([][]wide.Float, rank)}
+	z.pass.start(m, m.designCols)
 	z.shift = z.pass.anchoredShift(nil)
 	for k := range rank {
-		column, squares := z.factors[k*m.response:][:m.response], 0.0
+		column, squares := z.factors[k*m.designCols:][:m.designCols], 0.0
 		for i, j := range m.echelon.Kept[:k+1] {
 			column[j] = b.inverse[k*rank+i]
-			squares += column[j] * m.sizes[j] * column[j] * m.sizes[j]
+			squares += column[j] * m.errorScales[j] * column[j] * m.errorScales[j]
 		}
 		if m.data.Low != nil || math.Sqrt(squares) > m.tolerance()/4 {
 			z.exact[k] = make([]wide.Float, m.r.Cols)
@@ -67,7 +67,7 @@ func (z *Orthonormal) LoadTimes(tile *fold.Tile, first int, factors []float64) (
 	rows.place(first, tile.Rows)
 	p.load(rows, z.shift)
 	tile.Ahead = rows.Ahead
-	triangularProduct(tile, &rows.Tile, z.factors, p.model.response, p.model.echelon.Kept)
+	triangularProduct(tile, &rows.Tile, z.factors, p.model.designCols, p.model.echelon.Kept)
 	z.redoCancelled(tile, rows)
 	observations = z.weigh(tile, rows, factors)
 	if z.Correction != nil {
@@ -183,10 +183,10 @@ func (z *Orthonormal) Coordinates() (constant, response []float64) {
 		rows.place(first, tile.Rows)
 		p.load(rows, shift)
 		p.rowFactors(rows.room, &rows.Tile, first)
-		asm.Weigh(rows.Column(m.response), rows.room)
+		asm.Weigh(rows.Column(m.designCols), rows.room)
 		for k := range rank {
 			sums[k] += asm.Dot(tile.Column(k), rows.room)
-			sums[rank+k] += asm.Dot(tile.Column(k), rows.Column(m.response))
+			sums[rank+k] += asm.Dot(tile.Column(k), rows.Column(m.designCols))
 		}
 	})
 	return sums[:rank], sums[rank:]

@@ -12,9 +12,9 @@ import (
 type pass struct {
 	reader
 	model    *Model
-	response int
+	response int       // its column in the model
 	units    []int     // of the tile's columns; nil if all are 0
-	plain    []float64 // minus the coefficients of those columns, in a plain pass
+	negCoef  []float64 // minus the coefficients of those columns, in a plain pass: one in working precision
 }
 
 // start readies a zero pass.
@@ -22,10 +22,10 @@ func (p *pass) start(m *Model, response int) {
 	p.Problem = m.data
 	p.model, p.response, p.weightExp = m, response, m.r.Exponent(0)
 	if rows, responses := m.data.Y.Dims(); responses > 1 {
-		p.Y = *m.data.Y.Slice(0, rows, response-m.response, response-m.response+1)
+		p.Y = *m.data.Y.Slice(0, rows, response-m.designCols, response-m.designCols+1)
 	}
 	if m.r.Exp != nil {
-		p.units = make([]int, m.response+1)
+		p.units = make([]int, m.designCols+1)
 		for j := range p.units {
 			p.units[j] = m.r.Unit(p.column(j))
 		}
@@ -34,7 +34,7 @@ func (p *pass) start(m *Model, response int) {
 
 // column returns the model's number for column j of a tile.
 func (p *pass) column(j int) int {
-	if j == p.model.response {
+	if j == p.model.designCols {
 		return p.response
 	}
 	return j
@@ -43,7 +43,7 @@ func (p *pass) column(j int) int {
 // anchoredShift returns the shift that moves the tile's columns to their origin.
 // It reuses the memory of old.
 func (p *pass) anchoredShift(old []float64) []float64 {
-	shift := scratch.Zeros(old, p.model.response+1)
+	shift := scratch.Zeros(old, p.model.designCols+1)
 	for j := range shift {
 		if p.model.anchor >= 0 && j != p.model.anchor {
 			shift[j] = p.model.r.Shift[p.column(j)]
@@ -63,27 +63,28 @@ func (p *pass) leaves(flops float64) (leaves parallel.Split, workers int) {
 	return leaves, p.Threads.Workers(flops * float64(rows) * float64(cols))
 }
 
-// A block is a tile of a pass, with room for vectors of its height.
+// A block is some rows of a pass, with room for a copy of them and for vectors of their height.
 type block struct {
+	first, height int
 	fold.Tile
-	first        int
-	low          fold.Tile
-	hi, lo, room []float64
+	low    fold.Tile // of Problem.Low
+	hi, lo []float64 // a vector in doubled precision
+	room   []float64
 }
 
 var idleBlocks scratch.Pool[block]
 
 // place moves b to some rows, and loads nothing.
 func (b *block) place(first, rows int) {
-	b.first = first
+	b.first, b.height = first, rows
 	b.hi, b.lo, b.room = scratch.Aligned(b.hi, rows), scratch.Aligned(b.lo, rows), scratch.Aligned(b.room, rows)
 }
 
 // load fills b's tile without weights, and with its gaps.
 func (p *pass) load(b *block, shift []float64) {
-	first, rows := b.first, len(b.hi)
-	b.Resize(rows, p.model.response+1)
-	p.loadPlain(&b.Tile, first, shift)
+	first, rows := b.first, b.height
+	b.Resize(rows, p.model.designCols+1)
+	p.loadUnweighted(&b.Tile, first, shift)
 	b.Scale(p.units)
 	if p.Low != nil {
 		b.low.Resize(rows, b.Cols)
@@ -111,38 +112,37 @@ func (p *pass) each(leaves parallel.Split, leaf, height int, visit func(b *block
 }
 
 // startPlain readies a pass in working precision, over the columns less their origin.
-// It reads X where that lies, and so needs a model without units.
 func (p *pass) startPlain(e *Estimate) {
 	p.start(e.model, e.column)
 	e.shift = p.anchoredShift(e.shift)
-	e.plain = scratch.Zeros(e.plain, len(e.shift))
-	for j := range e.plain {
-		e.plain[j] = -e.shiftedCoef[p.column(j)].Hi
+	e.negCoef = scratch.Zeros(e.negCoef, len(e.shift))
+	for j := range e.negCoef {
+		e.negCoef[j] = -e.shiftedCoef[p.column(j)].Hi
 	}
-	p.shift, p.plain = e.shift, e.plain
+	p.shift, p.negCoef = e.shift, e.negCoef
 }
 
 // blockRows returns the height of a block that is read twice. Short blocks keep memory busy
 // throughout, but a column-major one needs runs of some length.
 func (p *pass) blockRows() int {
 	shortest := 64
-	if _, rowStride, _ := p.X.Raw(); rowStride > 1 && len(p.plain) > 64 {
+	if _, rowStride, _ := p.X.Raw(); rowStride > 1 && len(p.negCoef) > 64 {
 		shortest = asm.PanelRows
 	}
-	return min(max(1536/len(p.plain)&^(asm.PanelRows-1), shortest), fold.MaxTileRows)
+	return min(max(1536/len(p.negCoef)&^(asm.PanelRows-1), shortest), fold.MaxTileRows)
 }
 
 // plainResiduals sets r to the residuals from row first on, with NaN for a gap, and
-// returns those rows of X.
+// returns those rows of X. It reads X where that lies, and so needs a model without units.
 func (p *pass) plainResiduals(r []float64, first int) (x asm.Shifted) {
-	rows, last := len(r), len(p.plain)-1
+	rows, last := len(r), len(p.negCoef)-1
 	y, rowStride, colStride := p.Y.Raw()
 	asm.Pack(rows, 1, r, 0, y[first*rowStride:], rowStride, colStride, p.shift[last:])
 	x = asm.Shifted{Rows: rows, Cols: last - 1, RowStride: 1, Shift: p.shift[1:]}
 	if data, rowStride, colStride := p.X.Raw(); x.Cols > 0 {
 		x.Data, x.RowStride, x.ColStride = data[first*rowStride:], rowStride, colStride
 	}
-	x.AddProduct(p.plain[0], p.plain[1:], r, nil)
+	x.AddProduct(p.negCoef[0], p.negCoef[1:], r, nil)
 	return x
 }
 

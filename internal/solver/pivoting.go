@@ -77,7 +77,7 @@ func (c *constraints) relate(rows [][]float64) (triangle, coefficients *mat.Dens
 // rotation mixes it with a column outside that, such as a timestamp. It adds to the errors.
 func (c *constraints) eliminate(errors []float64) error {
 	const harmless = 1000
-	m, sizes := c.model, c.model.sizes[c.model.first:]
+	m, sizes := c.model, c.model.errorScales[c.model.first:]
 	if m.condition > harmless {
 		return nil
 	}

@@ -38,7 +38,7 @@ func (s *panel) leaves() parallel.Split {
 // sum makes a pass over the rows.
 func (s *panel) sum() *products {
 	leaves := s.leaves()
-	flops := float64(leaves.N) * float64(len(s.needs)) * float64(2*s.model.response+20)
+	flops := float64(leaves.N) * float64(len(s.needs)) * float64(2*s.model.designCols+20)
 	return parallel.Tree(leaves.Parts, s.x.Threads.Workers(flops), s)
 }
 
@@ -49,7 +49,7 @@ func (*panel) Merge(left, right *products) *products {
 }
 
 func (s *panel) Leaf(leaf int) *products {
-	p, cols, n := idleProducts.Get(), s.model.response, len(s.needs)
+	p, cols, n := idleProducts.Get(), s.model.designCols, len(s.needs)
 	inPlace, width, height := s.trials == nil && s.projects(), asm.Lanes, asm.RunRows()
 	if _, rowStride, _ := s.y.Raw(); rowStride != 1 {
 		width = 8 * asm.Lanes // longer runs of memory
@@ -81,12 +81,12 @@ func (s *panel) Leaf(leaf int) *products {
 func (s *panel) projects() bool {
 	_, rowStride, _ := s.y.Raw()
 	kernels := asm.Kernels()
-	return s.model.response <= asm.ProjectedVectors && (kernels == "avx512" || kernels == "avx2" && rowStride != 1)
+	return s.model.designCols <= asm.ProjectedVectors && (kernels == "avx512" || kernels == "avx2" && rowStride != 1)
 }
 
 // project adds the rows of p.x, which start at first, and reads the responses where they lie.
 func (s *panel) project(p *products, first int) {
-	x, cols := &p.x, s.model.response
+	x, cols := &p.x, s.model.designCols
 	p.present = scratch.Zeros(p.present, len(s.needs))
 	p.projector.Load(x.Column(0), cols, x.Data, 1, x.Stride)
 	data, rowStride, colStride := s.y.Raw()
@@ -108,7 +108,7 @@ func (s *panel) project(p *products, first int) {
 
 // multiply does the same for any X and any trials, and for responses lo to hi−1.
 func (s *panel) multiply(p *products, first, lo, hi int, dropsRows bool) {
-	x, y, cols, need := &p.x, &p.y, s.model.response, needsGradient
+	x, y, cols, need := &p.x, &p.y, s.model.designCols, needsGradient
 	if s.trials != nil {
 		need = slices.Max(s.needs[lo:hi])
 		if need == needsNothing {

@@ -46,7 +46,7 @@ func (r *reader) Load(tile *fold.Tile, first int) (observations int) {
 	if tile.Abandoned {
 		return 0
 	}
-	r.loadPlain(tile, first, r.shift)
+	r.loadUnweighted(tile, first, r.shift)
 	if r.Weights == nil && (!r.SkipMissing || tile.Complete()) {
 		return tile.Rows
 	}
@@ -62,8 +62,8 @@ func (r *reader) Load(tile *fold.Tile, first int) (observations int) {
 	return observations
 }
 
-// loadPlain fills a tile without weights, and with its gaps.
-func (r *reader) loadPlain(tile *fold.Tile, first int, shift []float64) {
+// loadUnweighted fills a tile and leaves its gaps.
+func (r *reader) loadUnweighted(tile *fold.Tile, first int, shift []float64) {
 	_, predictors := r.X.Dims()
 	var xShift, yShift []float64
 	if shift != nil {

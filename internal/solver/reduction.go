@@ -18,15 +18,10 @@ type Reduction struct {
 	Weighted   bool      // some observation's weight is not 1
 	LogWeights float64   // Σ ln w
 
+	// The rest is for a triangle that comes by its Gram matrix; see route.go.
 	gramErrors
-	trial *trial // what was taken from the responses before summing; see route.go
-}
-
-// gramErrors describes the rounding errors of a Cholesky factor. It is zero for a fold.
-type gramErrors struct {
-	magnification float64
-	precision     asm.Precision // of the sums
-	outliers      bool          // were folded in afterwards, and the magnification does not cover them
+	designCols int    // those of [1 X], which are factored; the responses follow
+	trial      *trial // what was taken from the responses before summing
 }
 
 // Reset empties r and keeps its memory.

@@ -43,7 +43,7 @@ func (p *residualPass) fill(leaves parallel.Split, leaf int) {
 	}
 	y, rowStride, colStride := p.Y.Raw()
 	p.each(leaves, leaf, height, func(b *block) {
-		n := len(b.hi)
+		n := b.height
 		r, f := p.residuals[b.first:][:n], p.fitted[b.first:][:n]
 		if doubled {
 			p.load(b, nil)

@@ -37,7 +37,7 @@ func (m *Model) penalise() (rows int64) {
 	defer diagonal.Release()
 	diagonal.Grow(r.Cols)
 	m.origin = r.Origins(m.origin) // which settles the units that the shifts need
-	m.centred = r.Sizes(m.centred)
+	m.centred = r.OneNorms(m.centred)
 	for k, penalty := range m.data.Penalties {
 		if j, root := 1+k, math.Sqrt(penalty); root > 0 {
 			r.Accommodate(j, m.centred[j], root, 0)
@@ -60,7 +60,7 @@ func (m *Model) penalise() (rows int64) {
 	return rows
 }
 
-// keptWithPenalties returns the kept columns and all that have a penalty, if the sweep
+// keptWithPenalties returns the kept columns and all that have a penalty, if the scan
 // has dropped one of those. Each has a row to itself, and so depends on no other.
 func (m *Model) keptWithPenalties() (kept []int) {
 	for k := 0; k < len(m.data.Penalties) && m.Rank() < m.Width(); k++ {

@@ -10,9 +10,9 @@ import (
 
 // There are two routes to the triangle. Householder's fold moves each column by a few
 // roundoffs of its norm. CholeskyQR factors the Gram matrix, in half the flops, and
-// moves it by K times as much, where the magnification K = ‖S·R⁻¹‖ is about the
-// condition number of the centred columns; S is the diagonal matrix of their norms.
-// Variances then lose K² roundoffs.
+// moves it by K times as much, where the magnification K = ‖S·R⁻¹‖ and the diagonal of S
+// holds the norms of the shifted columns. K is about the condition number of the centred
+// columns scaled alike, and more if a shift is far from its mean. Variances lose K² roundoffs.
 //
 // So that route is taken only if K proves small. A sample of the rows is summed
 // first, and hard data goes to the fold at the cost of that sample alone. Any doubt
@@ -22,6 +22,25 @@ import (
 // sample, the trial, is taken from y before summing and added back to R afterwards.
 // A sieve keeps tiles with outliers out of the sums, and they join R by reflectors.
 // The coefficients of many columns may come from sums in single precision; see single.go.
+
+// gramErrors describes the rounding errors of a Cholesky factor. It is zero for a fold.
+type gramErrors struct {
+	magnification float64
+	precision     asm.Precision // of the sums
+	outliers      bool          // were folded in afterwards, and the magnification does not cover them
+}
+
+// coarseness returns the roundoff of the sums in those of a float64, and so 1 as a rule.
+func (g gramErrors) coarseness() float64 {
+	if g.precision == asm.Single {
+		return 1 << (53 - 24)
+	}
+	return 1
+}
+
+// gramTolerance is how many roundoffs a bound on those errors may come to, and leave 13 digits.
+// It does not grow with the rows, over which they need not average out.
+const gramTolerance = 128
 
 // A tolerable magnification depends on what the triangle is for.
 type tolerable struct {
@@ -42,7 +61,11 @@ func (r *Reduction) choleskyQR(src *reader, limit tolerable, heaviest float64) b
 	if limit == foldOnly || !r.suitsGram(src) {
 		return false
 	}
-	r.startTrial(src, limit)
+	_, responses := src.Y.Dims()
+	if r.designCols = r.Cols - responses; limit.responses {
+		r.designCols = r.Cols
+	}
+	r.clearTrial()
 
 	// Guess the route from a sample, whose triangle r holds for now.
 	source := idleSieves.Get()
@@ -53,7 +76,7 @@ func (r *Reduction) choleskyQR(src *reader, limit tolerable, heaviest float64) b
 	if sample.N <= int64(r.Cols) || source.outweighed(sample, heaviest) {
 		return false
 	}
-	if !r.Cholesky(sample, r.trial.designCols, src.Threads) {
+	if !r.Cholesky(sample, r.designCols, src.Threads) {
 		return false
 	}
 	route := r.chooseRoute(limit)
@@ -89,14 +112,14 @@ func (r *Reduction) factor(source *sieve, sample *gram.Matrix, limit tolerable) 
 	if !r.trial.fitted { // or source has the sample's rows too, less the trial
 		g.Include(sample)
 	}
-	if !r.Cholesky(g, r.trial.designCols, p.Threads) {
+	if !r.Cholesky(g, r.designCols, p.Threads) {
 		return false
 	}
-	r.magnification = max(1, r.Magnification(1, r.trial.designCols, 5))
+	r.magnification = max(1, r.Magnification(1, r.designCols, fold.PowerRounds))
 	if !(r.magnification <= limit.magnification) || r.precision == asm.Single && !r.bearsSingle(g) {
 		return false
 	}
-	for j := 1; j < r.trial.designCols; j++ {
+	for j := 1; j < r.designCols; j++ {
 		if g.Squares(j) == 0 && !r.constant(j, p) {
 			return false
 		}
@@ -117,67 +140,6 @@ func (r *Reduction) suitsGram(src *reader) bool {
 		}
 	}
 	return true
-}
-
-type route int
-
-const (
-	byFold route = iota
-	byGram
-	byGramLessTrial
-)
-
-// chooseRoute predicts the cheapest accurate route from the triangle of a sample. A fit is
-// close if the terms that cancel in y − X·b dwarf the residual.
-func (r *Reduction) chooseRoute(limit tolerable) route {
-	guess, design := r.guessMagnification(limit.magnification), float64(r.trial.designCols)
-	df := float64(r.N) - design
-	closeFits := 0 // which would each need a pass of refinement
-	for j := r.trial.designCols; j < r.Cols; j++ {
-		if closeness := r.closeness(j); closeness*max(guess, closeness) > gramTolerance/2 {
-			closeFits++
-		}
-	}
-	lessTrial := guess * math.Sqrt(design/df) // the closeness that a trial would leave
-	responses, collinear := r.Cols-r.trial.designCols, guess > fold.MildMagnification
-	affordable := min(r.Cols/16, 1+r.Cols/40) // passes, in the time that the route saves
-	switch {
-	case guess > limit.magnification:
-		return byFold
-	case collinear && responses > affordable: // each may need a pass, however it fits
-		return byFold
-	case closeFits > 0 && guess*lessTrial < gramTolerance/2:
-		return byGramLessTrial
-	case closeFits > affordable:
-		return byFold
-	}
-	return byGram
-}
-
-// closeness guesses the terms of a response's fit over its residual, from the triangle of a sample.
-func (r *Reduction) closeness(j int) float64 {
-	inflation, _ := r.Inflation(j)
-	return math.Sqrt(2 * inflation * (1 - float64(r.trial.designCols)/float64(r.N)))
-}
-
-// guessMagnification tells that of all the rows from the triangle of a sample. Few rows
-// make any columns look collinear, by the factors of a Wishart matrix.
-//
-// A pair of like columns with a variance inflation factor v has K² ≈ 2v − 1, and a shift away
-// from the mean multiplies both by the inflation that is due to the ones.
-func (r *Reduction) guessMagnification(limit float64) float64 {
-	share, squared := 1/float64(r.N), 1.0
-	for j := 1; j < r.trial.designCols; j++ {
-		byAll, byOnes := r.Inflation(j)
-		if pair := 2*byAll*(1-float64(j)*share) - byOnes; pair > squared {
-			squared = pair
-		}
-	}
-	guess := math.Sqrt(squared) // seldom far below
-	if guess > limit || guess < max(fold.MildMagnification, limit/50) {
-		return guess
-	}
-	return max(guess, r.Magnification(1, r.trial.designCols, 1)*(1-math.Sqrt(float64(r.trial.designCols)*share)))
 }
 
 // constant reports whether a column with no squares is constant, rather than too small

@@ -6,23 +6,24 @@ import (
 	"github.com/qrfit/qrfit/internal/gram"
 )
 
-// runs is the fold.Source of a run of rows from each of several equal stretches.
+// runs is the fold.Source of some evenly spaced runs of rows. Run k has length rows from
+// row k·period + offset on, except that the last takes all that are left of the total.
 type runs struct {
-	src                  *reader
-	stretches, period    int
-	offset, length, rows int    // the last run takes any rows that are left
-	trial                *trial // is taken from the responses, if not nil
+	src                    *reader
+	count, rows            int // the runs, and their total
+	period, offset, length int
+	trial                  []float64 // coefficients whose fit is taken from the responses, if not nil
 }
 
-// selectSample makes s the first rows of each stretch: a few more than there are
-// columns, or a small share of them all.
+// selectSample spreads s along the data. It has a few more rows than there are columns,
+// or a small share of them all.
 func (s *runs) selectSample(src *reader) {
 	const unit, share = asm.PanelRows, 32
 	rows, cols := src.Dims()
 	units := (max(cols+cols/4+12, rows/share) + unit - 1) / unit
-	stretches := min(units, max(1, rows/512), 16)
-	length := (units + stretches - 1) / stretches * unit
-	*s = runs{src, stretches, rows / stretches / unit * unit, 0, length, stretches * length, nil}
+	count := min(units, max(1, rows/512), 16)
+	length := (units + count - 1) / count * unit
+	*s = runs{src: src, count: count, rows: count * length, period: rows / count / unit * unit, length: length}
 }
 
 // outweighed reports whether the heaviest row, which may be in the sample, far outweighs all
@@ -42,7 +43,7 @@ func (s *runs) selectRest() {
 // selectAllLess turns s into all the rows, with the residuals of t for responses.
 func (s *runs) selectAllLess(t *trial) {
 	rows, _ := s.src.Dims()
-	*s = runs{s.src, 1, rows, 0, rows, rows, t}
+	*s = runs{src: s.src, count: 1, rows: rows, length: rows, trial: t.coef}
 }
 
 func (s *runs) Dims() (rows, cols int) {
@@ -52,18 +53,19 @@ func (s *runs) Dims() (rows, cols int) {
 
 func (s *runs) Load(tile *fold.Tile, first int) (observations int) {
 	data, rows := tile.Data, tile.Rows
-	for top, run := 0, min(first/s.length, s.stretches-1); top < rows; top, run = top+tile.Rows, run+1 {
+	for top, run := 0, min(first/s.length, s.count-1); top < rows; top, run = top+tile.Rows, run+1 {
 		within := first + top - run*s.length
 		tile.Data, tile.Rows, tile.Ahead = data[top:], rows-top, asm.Ahead{}
-		if run < s.stretches-1 {
+		if run < s.count-1 {
 			tile.Rows = min(tile.Rows, s.length-within)
 		}
 		observations += s.src.Load(tile, run*s.period+s.offset+within)
 	}
 	tile.Data, tile.Rows = data, rows
 	if s.trial != nil {
-		n := s.trial.designCols
-		asm.Product(tile.Padded(), tile.Cols-n, n, -1, data, tile.Stride, s.trial.coef, n, data[n*tile.Stride:], tile.Stride)
+		_, predictors := s.src.X.Dims()
+		n := 1 + predictors
+		asm.Product(tile.Padded(), tile.Cols-n, n, -1, data, tile.Stride, s.trial, n, data[n*tile.Stride:], tile.Stride)
 	}
 	return observations
 }

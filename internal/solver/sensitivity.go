@@ -11,23 +11,23 @@ import (
 
 // A sensitivity says how far the rounding errors in a triangle move what is solved from it.
 type sensitivity struct {
-	sizes     []float64 // what the errors in each column scale with
-	spread    []float64 // roughly √ of the diagonal of (XᵀWX)⁻¹
-	condition float64   // roughly that of the kept columns, shifted and scaled alike
-	probes    []float64 // four vectors, one after another
+	errorScales []float64 // of each column: its shifted norm, or its raw one if the shift goes back or it is the anchor
+	spread      []float64 // roughly √ of the diagonal of (XᵀWX)⁻¹; 0 for a column that is not kept
+	condition   float64   // roughly that of the kept columns, shifted and scaled alike
+	probes      []float64 // four vectors, one after another
 }
 
 var signs = [4][4]float64{{1, 1, 1, 1}, {1, -1, 1, -1}, {1, 1, -1, -1}, {1, -1, -1, 1}}
 
 // measureSensitivity follows the verdicts.
 func (m *Model) measureSensitivity() {
-	m.sizes, m.spread, m.condition = m.sizes[:0], scratch.Zeros(m.spread, m.r.Cols), 1
+	m.errorScales, m.spread, m.condition = m.errorScales[:0], scratch.Zeros(m.spread, m.r.Cols), 1
 	for j := range m.norms {
 		size := m.norms[j].Shifted
 		if raw := m.norms[j].Raw; raw > size && (m.anchor < 0 || j == m.anchor) {
 			size = raw
 		}
-		m.sizes = append(m.sizes, size)
+		m.errorScales = append(m.errorScales, size)
 	}
 	if !m.spreadsFromMagnification() {
 		m.probe()
@@ -45,7 +45,7 @@ func (m *Model) spreadsFromMagnification() bool {
 		if j != m.anchor {
 			spread := k / m.norms[j].Shifted
 			mean := spread * (m.top[j] + m.top[0]*m.origin[j])
-			m.spread[j], ofAnchor, condition = spread, ofAnchor+mean*mean, max(condition, spread*m.sizes[j])
+			m.spread[j], ofAnchor, condition = spread, ofAnchor+mean*mean, max(condition, spread*m.errorScales[j])
 		}
 	}
 	if !(condition <= fold.SafeMagnification) {
@@ -71,7 +71,7 @@ func (m *Model) probe() {
 		a, b, c, d = (sign*right[0]-a)*reciprocal, (sign*right[1]-b)*reciprocal, (sign*right[2]-c)*reciprocal, (sign*right[3]-d)*reciprocal
 		v[j], v[n+j], v[2*n+j], v[3*n+j] = a, b, c, d
 		m.spread[j] = rootMeanSquare(a, b, c, d)
-		m.condition = max(m.condition, m.spread[j]*m.sizes[j])
+		m.condition = max(m.condition, m.spread[j]*m.errorScales[j])
 	}
 	if j := m.anchor; j >= 0 {
 		a, b, c, d := m.dotProbes(m.origin, 0)
@@ -81,7 +81,7 @@ func (m *Model) probe() {
 
 // dotProbes returns the product of row with each probe, from column first on.
 func (m *Model) dotProbes(row []float64, first int) (a, b, c, d float64) {
-	row, v, n := row[first:m.response], m.probes[first:], m.r.Cols
+	row, v, n := row[first:m.designCols], m.probes[first:], m.r.Cols
 	if k := len(row); k >= 2*asm.Lanes {
 		return asm.Dot(row, v[:k]), asm.Dot(row, v[n:][:k]), asm.Dot(row, v[2*n:][:k]), asm.Dot(row, v[3*n:][:k])
 	}
@@ -106,6 +106,3 @@ func (m *Model) tolerance() float64 {
 	}
 	return 16 * math.Sqrt(float64(min(m.r.N, 1024)))
 }
-
-// gramTolerance is the same for the errors of a Gram matrix, which do not average out.
-const gramTolerance = 128

@@ -36,7 +36,7 @@ type panel struct {
 	y       mat.Dense
 	needs   []need
 	shift   []float64
-	trials  []float64 // model.response coefficients for each response; nil in the first pass
+	trials  []float64 // model.designCols coefficients for each response; nil in the first pass
 }
 
 // share visits the responses that need no triangle of their own.
@@ -54,10 +54,10 @@ func (f *Many) share() error {
 	}
 	f.Begin(m)
 	z, sample := m.Basis().Orthonormal(), p.Sample(make([]int, 0, shiftCandidates))
-	s := &panel{model: m, inverse: mat.NewDenseColMajor(m.response, m.Rank(), z.factors), x: z.pass.reader}
+	s := &panel{model: m, inverse: mat.NewDenseColMajor(m.designCols, m.Rank(), z.factors), x: z.pass.reader}
 	s.x.shift = z.shift
 	panels, most := parallel.Chunks(len(f.done), panelWidth, asm.Lanes), min(len(f.done), panelWidth)
-	trials := make([]float64, most*m.response)
+	trials := make([]float64, most*m.designCols)
 	for i := 0; i < panels.Parts && err == nil; i++ {
 		lo, hi := panels.Part(i)
 		s.y, s.shift, s.needs = *f.Y.Slice(0, rows, lo, hi), scratch.Zeros(s.shift, hi-lo), scratch.Zeros(s.needs, hi-lo)
@@ -110,8 +110,8 @@ func (s *panel) fit(goal Goal, trials []float64, visit func(k int, e *Estimate) 
 			}
 			continue
 		}
-		for j, c := range e.shiftedCoef[:m.response] {
-			trials[k*m.response+j] = c.Hi
+		for j, c := range e.shiftedCoef[:m.designCols] {
+			trials[k*m.designCols+j] = c.Hi
 		}
 	}
 	if slices.Max(s.needs) == needsNothing {
@@ -139,7 +139,7 @@ func (s *panel) fit(goal Goal, trials []float64, visit func(k int, e *Estimate) 
 // adopt makes response k that of the model, and estimates it from the first pass. It
 // reports false if the response has a gap, is out of range, or is nearly constant.
 func (s *panel) adopt(k int, first *products, goal Goal) bool {
-	m, j := s.model, s.model.response
+	m, j := s.model, s.model.designCols
 	squares, top, shift := *first.squares(k), first.sums[first.down+k*first.across]/m.top[0], s.shift[k]
 	centred := math.Sqrt(max(squares-top*top, 0))
 	m.norms[j].Measure(top, m.top[0]*shift, centred, 1, m.anchor >= 0)
@@ -148,7 +148,7 @@ func (s *panel) adopt(k int, first *products, goal Goal) bool {
 		return false
 	}
 	rows, _ := s.y.Dims()
-	m.data.Y, m.r.Shift[j], m.origin[j], m.sizes[j] = *s.y.Slice(0, rows, k, k+1), shift, shift, m.norms[j].Shifted
+	m.data.Y, m.r.Shift[j], m.origin[j], m.errorScales[j] = *s.y.Slice(0, rows, k, k+1), shift, shift, m.norms[j].Shifted
 	m.startEstimate(j)
 	for i := range m.Rank() {
 		m.r.Row(i)[j] = 0

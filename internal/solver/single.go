@@ -64,11 +64,3 @@ func inRange(g *gram.Matrix, limit float64) bool {
 	}
 	return true
 }
-
-// coarseness returns the roundoff of the sums behind the triangle, in those of a float64.
-func (r *Reduction) coarseness() float64 {
-	if r.precision == asm.Single {
-		return 1 << (53 - 24)
-	}
-	return 1
-}

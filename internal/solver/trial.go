@@ -12,28 +12,22 @@ import (
 // A trial is a rough fit of each response. The Gram matrix is that of its residuals, so
 // that a close fit cancels row by row, as in a round of refinement, and not in the sums.
 type trial struct {
-	fitted     bool      // or else there was no need, and coef is all 0
-	designCols int       // the number of columns before the responses
-	coef       []float64 // so many for each response
-	norms      []float64 // of the residuals
+	fitted bool      // or else there was no need, and coef is all 0
+	coef   []float64 // one for each design column, response after response
+	norms  []float64 // of the residuals
 }
 
-// startTrial sets a trial of zeros.
-func (r *Reduction) startTrial(src *reader, limit tolerable) {
-	_, responses := src.Y.Dims()
-	if limit.responses {
-		responses = 0
-	}
+// clearTrial sets a trial of zeros.
+func (r *Reduction) clearTrial() {
 	if r.trial == nil {
 		r.trial = new(trial)
 	}
-	design := r.Cols - responses
-	*r.trial = trial{false, design, scratch.Zeros(r.trial.coef, design*responses), r.trial.norms[:0]}
+	*r.trial = trial{coef: scratch.Zeros(r.trial.coef, r.designCols*(r.Cols-r.designCols)), norms: r.trial.norms[:0]}
 }
 
 // fitTrial solves the triangle of a sample.
 func (r *Reduction) fitTrial() {
-	n := r.trial.designCols
+	n := r.designCols
 	r.trial.fitted = true
 	for j := n; j < r.Cols; j++ {
 		coef := r.trial.coef[(j-n)*n:][:n]
@@ -49,7 +43,7 @@ func (r *Reduction) fitTrial() {
 // the responses' norms about their means are in range and have kept their digits.
 func (r *Reduction) restoreResponses(g *gram.Matrix, p *Problem) bool {
 	const most = fold.SafeMagnification
-	n := r.trial.designCols
+	n := r.designCols
 	for j := n; j < r.Cols; j++ {
 		coef, centred := r.trial.coef[(j-n)*n:][:n], r.Row(j)[j]*r.Row(j)[j]
 		for i := range n {

@@ -38,7 +38,7 @@ func (m *Model) withAnchor() *Model {
 		return m.onesFirst
 	}
 	p, offset := m.data, false
-	for j := m.first; j < m.response; j++ {
+	for j := m.first; j < m.designCols; j++ {
 		if n := &m.norms[j]; m.isOnes(j) {
 			p.Intercept, p.replaced = true, j
 		} else if n.Centred > 0 && n.Raw > 16*n.Shifted {
@@ -127,14 +127,14 @@ func (e *Estimate) lostToShifts() bool {
 		condition = max(condition, m.spread[j]*m.norms[j].Shifted)
 	}
 	whole, summed := e.shiftedTerms()
-	return !e.magnified(summed, whole, m.r.coarseness()) && e.harmless((whole+condition*e.residual)/m.tolerance())
+	return !e.gramLostDigits(summed, whole, m.r.coarseness()) && e.harmless((whole+condition*e.residual)/m.tolerance())
 }
 
 // triangleGradient takes the rows of the shifted triangle for those of the data. Only
 // the shifts need doubled precision.
 func (m *Model) triangleGradient(coef []wide.Float, response int) *gradient {
 	t, g := &m.shifted, idleGradients.Get()
-	g.sums, g.squares, g.plain = scratch.Zeros(g.sums, m.response), 0, scratch.Aligned(g.plain, 2*t.Cols)
+	g.sums, g.squares, g.plain = scratch.Zeros(g.sums, m.designCols), 0, scratch.Aligned(g.plain, 2*t.Cols)
 	clear(g.plain)
 	c, sums, constant := g.plain[:t.Cols], g.plain[t.Cols:], wide.Float{}
 	for j, shift := range m.r.Shift {

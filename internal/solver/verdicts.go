@@ -30,9 +30,9 @@ func (m *Model) evenWithoutWeights(holds func(*Model) bool) bool {
 }
 
 // keptWithoutWeights returns the columns that are kept without the weights, if
-// they are more than the sweep has kept.
+// they are more than the scan has kept.
 func (m *Model) keptWithoutWeights() []int {
-	for j := m.first; j < m.response && m.Rank() < m.Width() && m.data.weighted(); j++ {
+	for j := m.first; j < m.designCols && m.Rank() < m.Width() && m.data.weighted(); j++ {
 		if m.echelon.Remainder(j) > verdict.ArithmeticError*m.norms[j].Shifted {
 			if other := m.withoutWeights(); other != nil && other.Rank() > m.Rank() {
 				return other.echelon.Kept
@@ -53,7 +53,7 @@ func (m *Model) HasConstant() bool {
 	return m.anchor >= 0 || m.spansConstant
 }
 
-// Constant reports whether the column of coefficient j is.
+// Constant reports whether the column of coefficient j is. The responses follow the coefficients.
 func (m *Model) Constant(j int) bool {
 	n := m.Norms(j)
 	return n.Centred == 0 || n.Constant() && m.evenWithoutWeights(func(other *Model) bool { return other.Constant(j) })
@@ -66,7 +66,7 @@ func (e *Estimate) Perfect() bool {
 		return true
 	}
 	return e.residual <= e.floor() && m.evenWithoutWeights(func(other *Model) bool {
-		return other.Estimate(e.column-m.response, Residuals).Perfect()
+		return other.Estimate(e.column-m.designCols, Residuals).Perfect()
 	})
 }
 
@@ -107,9 +107,9 @@ func (e *Estimate) Squares() verdict.Squares {
 	y, hasConstant := &m.norms[e.column], m.HasConstant()
 	s := verdict.Divide(y, residual, m.Rank(), hasConstant)
 	s.Constant = m.Constant(e.column - m.first)
-	cancelled := s.Terms > 0 && s.Explained <= s.Residual
-	accurateTriangle := m.condition <= m.tolerance() && m.sizes[e.column] <= m.tolerance()*math.Sqrt(s.Explained+s.Residual)
-	if !cancelled || !accurateTriangle {
+	cancels := s.DFModel > 0 && s.Explained <= s.Residual
+	accurateTriangle := m.condition <= m.tolerance() && m.errorScales[e.column] <= m.tolerance()*math.Sqrt(s.Explained+s.Residual)
+	if !cancels || !accurateTriangle {
 		return s
 	}
 	// The explained squares came from a subtraction. Take them instead from the fitted

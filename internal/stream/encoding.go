@@ -144,7 +144,7 @@ func plausible(t *solver.Reduction) bool {
 	case t.Height == 0 || t.Data[0] == 0:
 		return false
 	}
-	for j, size := range t.Sizes(nil) {
+	for j, size := range t.OneNorms(nil) {
 		inRange := size == 0 || 0x1p-400 < size && size < 0x1p400
 		if !inRange || !(math.Abs(t.Shift[j]) <= solver.LargestShift) || t.Exponent(j) < -2000 || t.Exponent(j) > 2000 {
 			return false

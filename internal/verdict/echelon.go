@@ -25,14 +25,14 @@ type Echelon struct {
 	sums []float64
 }
 
-// Sweep goes through the columns of r from first to end−1, and keeps each that does
+// Scan goes through the columns of r from first to end−1, and keeps each that does
 // not depend on those kept before it. It keeps no more than there are observations.
-func (e *Echelon) Sweep(r *fold.Triangle, norms []Norms, first, end int, observations int64) {
+func (e *Echelon) Scan(r *fold.Triangle, norms []Norms, first, end int, observations int64) {
 	const margin = 1e7 // for the chance that the random signs cancel
 	e.r, e.norms, e.most, e.Kept = r, norms, int(min(observations, int64(r.Height))), e.Kept[:0]
 	e.sums = scratch.Zeros(e.sums, r.Cols)
 	for j := first; j < end && len(e.Kept) < e.most; j++ {
-		e.gather(j, min(j+1, r.Height))
+		e.eliminate(j, min(j+1, r.Height))
 		row := r.Row(len(e.Kept))
 		remainder, size := math.Abs(row[j]), norms[j].Size()
 		signedBulk := fold.PseudoRandom(j)*size - e.sums[j]
@@ -47,7 +47,7 @@ func (e *Echelon) Sweep(r *fold.Triangle, norms []Norms, first, end int, observa
 	}
 }
 
-// Exchange follows a sweep of the same columns. It brings in each dropped column
+// Exchange follows a scan of the same columns. It brings in each dropped column
 // that the kept ones reproduce poorly, in place of the weakest of them.
 func (e *Echelon) Exchange(first, end int) {
 	const rounds = 10 // each exchange enlarges the kept columns' volume, and two or three rounds settle
@@ -68,7 +68,7 @@ func (e *Echelon) Keeps(j int) bool {
 	return found
 }
 
-// doubtful reports whether a column that the sweep dropped is worth a closer look.
+// doubtful reports whether a column that the scan dropped is worth a closer look.
 func (e *Echelon) doubtful(j int) bool {
 	return max(e.Remainder(j), Roundoff*math.Abs(e.sums[j])) > negligibleShare*e.norms[j].Size()
 }
@@ -87,7 +87,7 @@ func (e *Echelon) admit(j int, strict bool) (changed bool) {
 	return true
 }
 
-// Impose follows a sweep, and keeps columns that were chosen on better evidence. It
+// Impose follows a scan, and keeps columns that were chosen on better evidence. It
 // passes over one whose remainder is lost in the rounding of this triangle.
 func (e *Echelon) Impose(columns []int) {
 	for _, j := range slices.Clone(e.Kept) {
@@ -112,7 +112,7 @@ func (e *Echelon) Impose(columns []int) {
 // insert keeps column j, in its place among the others.
 func (e *Echelon) insert(j int) {
 	place, _ := slices.BinarySearch(e.Kept, j)
-	e.gather(j, e.r.Height)
+	e.eliminate(j, e.r.Height)
 	for i := len(e.Kept); i > place; i-- {
 		e.rotate(i-1, i, j)
 	}
@@ -128,8 +128,8 @@ func (e *Echelon) remove(j int) {
 	}
 }
 
-// gather rotates the remainder of column j, which ends above row end, into one row.
-func (e *Echelon) gather(j, end int) {
+// eliminate rotates the remainder of column j, which ends above row end, into one row.
+func (e *Echelon) eliminate(j, end int) {
 	for i := len(e.Kept) + 1; i < end; i++ {
 		e.rotate(len(e.Kept), i, j)
 	}

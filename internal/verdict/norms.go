@@ -13,7 +13,7 @@ const (
 type Norms struct {
 	Raw        float64 // as given
 	Centred    float64 // about its mean
-	Shifted    float64 // less its shift
+	Shifted    float64 // less its shift; 0 for the ones, which count as shifted by 1
 	Data       float64 // what the rounding of its values scales with: Raw, with the mean discounted
 	Arithmetic float64 // what the rounding of the factorization scales with
 	Ones       bool    // it is the model's intercept, which is exact and always kept
@@ -35,6 +35,9 @@ func (n *Norms) Measure(top, offset, centred, discount float64, intercept bool) 
 		n.Arithmetic = max(n.Shifted, n.Data)
 	}
 }
+
+// NoDiscount is the [Discount] of equal weights.
+const NoDiscount = 1
 
 // Discount returns the factor for a column's mean that brings it from the average
 // weight down to about the typical one, their geometric mean. A very heavy row

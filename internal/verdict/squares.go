@@ -6,17 +6,17 @@ import "math"
 // spans a constant, and otherwise about 0.
 type Squares struct {
 	Explained, Residual float64 // the residual one is 0 for a perfect fit
-	Terms               int     // the rank, less any constant
+	DFModel             int     // the rank, less any constant
 	Constant            bool    // the response is
 }
 
 // Divide returns the squares of a model that leaves y a residual of the given norm.
 func Divide(y *Norms, residual float64, rank int, spansConstant bool) Squares {
-	s, total := Squares{Residual: residual * residual, Terms: rank, Constant: y.Constant()}, y.Raw
+	s, total := Squares{Residual: residual * residual, DFModel: rank, Constant: y.Constant()}, y.Raw
 	if spansConstant {
-		total, s.Terms = y.Centred, rank-1
+		total, s.DFModel = y.Centred, rank-1
 	}
-	if s.Terms > 0 {
+	if s.DFModel > 0 {
 		s.Explained = max((total-residual)*(total+residual), 0)
 	}
 	return s

@@ -10,18 +10,18 @@ import (
 // OmnibusNeeds so many observations.
 const OmnibusNeeds = 8
 
-// A Shape describes the weighted residuals, in the order of the rows.
-type Shape struct {
+// ResidualTests describe the weighted residuals, in the order of the rows.
+type ResidualTests struct {
 	DurbinWatson            float64
 	Skew, Kurtosis          float64 // NaN, like the tests below, if the residuals are all equal
 	JarqueBera, JarqueBeraP float64
 	Omnibus, OmnibusP       float64 // D'Agostino and Pearson's K²
 }
 
-// Shape is all NaN for a perfect fit, and without the rows.
-func (r *Regression) Shape() Shape {
+// ResidualTests returns NaN in all for a perfect fit, and without the rows.
+func (r *Regression) ResidualTests() ResidualTests {
 	nan := math.NaN()
-	s := Shape{nan, nan, nan, nan, nan, nan, nan}
+	s := ResidualTests{nan, nan, nan, nan, nan, nan, nan}
 	if r.residuals == nil || r.squares.Residual == 0 {
 		return s
 	}
