@@ -56,7 +56,7 @@ func (f *Fit) noteModel(g infer.Goodness) {
 	case f.DFModel == 0:
 		f.note("The model has no terms to test, so F is undefined.")
 	}
-	if g.Constant {
+	if g.ConstantResponse {
 		f.note("The response is constant, so R-squared is undefined.")
 	}
 	if f.ConditionNumber > 1000 {

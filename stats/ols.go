@@ -62,7 +62,7 @@ func (c *call) describe(f *Fit, m *solver.Model, r *infer.Regression) error {
 	}
 	g := r.Goodness()
 	f.Response, f.Names, f.Weighted = c.Response, c.coefficientNames(), m.Weighted()
-	f.N, f.Rank, f.DFModel, f.DFResid, f.HasConstant = g.N, g.Rank, g.DFModel, g.DFResid, g.DFModel < g.Rank
+	f.N, f.Rank, f.DFModel, f.DFResid, f.HasConstant = g.N, g.Rank, g.DFModel, g.DFResid, g.HasConstant
 	f.R2, f.AdjR2, f.F, f.FP, f.RSS, f.Sigma, f.LogLik = g.R2, g.AdjR2, g.F, g.FP, g.RSS, g.Sigma, g.LogLik
 	f.AIC, f.BIC = 2*float64(f.Rank)-2*f.LogLik, math.Log(float64(f.N))*float64(f.Rank)-2*f.LogLik
 	f.ConditionNumber = r.ConditionNumber()

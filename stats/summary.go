@@ -9,14 +9,20 @@ import (
 	"github.com/qrfit/qrfit/internal/plain"
 )
 
+// The least widths of the table, and of what it has beside a name.
+const (
+	usualWidth     = 78
+	besideResponse = 56
+	besideCoef     = 69 // 12 of them for the coefficient, in the column of the names
+)
+
 // Summary returns the table that statsmodels prints, less its date and time,
 // followed by any [Fit.Terms] and the notes. Long names widen it.
 func (f *Fit) Summary() string {
-	const figures, usual = 69, 78 // the width of the columns of numbers, and of the table
 	response := plain.Text(f.Response)
-	width := max(usual, plain.Width(response)+56)
+	width := max(usualWidth, plain.Width(response)+besideResponse)
 	for _, name := range f.Names {
-		width = max(width, plain.Width(plain.Text(name))+figures)
+		width = max(width, plain.Width(plain.Text(name))+besideCoef)
 	}
 	model, r2 := "OLS", "R-squared:"
 	if f.Weighted {
@@ -109,7 +115,7 @@ func (p *page) pairs(label1, value1, label2, value2 string) {
 
 // row writes a line of the table of coefficients.
 func (p *page) row(name string, cells ...string) {
-	widths := [...]int{p.width - 57, 11, 11, 11, 12, 12}
+	widths := [...]int{p.width - besideCoef + 12, 11, 11, 11, 12, 12}
 	for i, cell := range cells {
 		p.pad(name, cell, widths[i])
 		name = ""

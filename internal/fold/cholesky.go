@@ -63,8 +63,8 @@ func (t *Triangle) CholeskyQR(src Source, limit float64, threads parallel.Limit)
 	return t.Cholesky(g, g.Cols, threads) && !slices.Contains(t.squares, 0) && t.Magnification(0, g.Cols, PowerRounds) <= limit
 }
 
-// Inflation follows [Triangle.Cholesky]. It returns the squares of column j over what all the
-// columns before it leave of them, and over what the ones alone do; or 0 for a column of zeros.
+// Inflation returns the squares of column j of a Cholesky factor over what all the columns before it
+// leave of them, ‖aⱼ‖²/Rⱼⱼ², and over what the ones alone do, ‖aⱼ‖²/(‖aⱼ‖² − R₀ⱼ²). Zeros give 0.
 func (t *Triangle) Inflation(j int) (byAll, byOnes float64) {
 	squares, top, diagonal := t.squares[j], t.Data[j], t.Data[j*t.Stride+j]
 	if squares == 0 {
@@ -100,8 +100,8 @@ func (t *Triangle) determinantBound(first, end int) float64 {
 // PowerRounds of the power method bring a magnification close enough to judge by.
 const PowerRounds = 5
 
-// Magnification follows [Triangle.Cholesky], and estimates ‖S·R⁻¹‖ for columns first to end−1 of the
-// triangle, whose norms are S: about their scaled condition number. Columns of zeros are left out.
+// Magnification estimates ‖S·R⁻¹‖ for columns first to end−1 of a Cholesky factor, whose norms
+// are S. That is about their condition number once equilibrated. Columns of zeros are left out.
 //
 // A mild one is bounded from above by the determinant. Any other comes from the power method,
 // from the start that LINPACK's dtrco chooses to make R⁻ᵀ·S grow, and so errs on the low side.

@@ -16,7 +16,7 @@ func Gram(src Source, p asm.Precision, threads parallel.Limit) *gram.Matrix {
 type gramSource struct{ Source }
 
 func (s gramSource) AddTiles(g *gram.Matrix, first int, tiles parallel.Split) {
-	l := idleLinks.Get() // for its tile alone
+	l := idleLinks.Get() // a Tile, and room for reflectors that goes unused here
 	defer idleLinks.Put(l)
 	for i := range tiles.Parts {
 		lo, hi := tiles.Part(i)

@@ -8,10 +8,10 @@ import (
 	"github.com/qrfit/qrfit/internal/scratch"
 )
 
-// A twoNorm finds that of a triangle T, from a tridiagonal form of its square: by Householder's
-// method if T is small, and otherwise by Lanczos's on T·Tᵀ with full reorthogonalization.
+// A twoNorm finds the 2-norm of a triangle U, from a tridiagonal form of its square: by Householder's
+// method if U is small, and otherwise by Lanczos's on U·Uᵀ with full reorthogonalization.
 type twoNorm struct {
-	t, basis            []float64 // by columns, stride apart
+	u, basis            []float64 // by columns, stride apart
 	stride              int
 	row, zeros, factors []float64
 	kept                []keptColumn
@@ -32,48 +32,48 @@ func (r *Regression) ConditionNumber() float64 {
 	}
 	w := idleNorms.Get()
 	defer idleNorms.Put(w)
-	kept, most, least := w.kept[:0], math.MinInt, math.MaxInt
+	kept, maxExp, minExp := w.kept[:0], math.MinInt, math.MaxInt
 	for i := range rank {
 		unit := s.columnUnit(m.Kept(i))
-		kept, most, least = append(kept, keptColumn{m.Kept(i), unit}), max(most, unit), min(least, unit)
+		kept, maxExp, minExp = append(kept, keptColumn{m.Kept(i), unit}), max(maxExp, unit), min(minExp, unit)
 	}
 	w.kept, w.stride = kept, scratch.Padded(rank)
-	w.t, w.row = scratch.Zeros(w.t, rank*w.stride), scratch.Zeros(w.row, m.Width())
+	w.u, w.row = scratch.Zeros(w.u, rank*w.stride), scratch.Zeros(w.row, m.Width())
 	for i := range kept { // Rᵀ with both indices reversed has the same norm
 		m.RawRow(w.row, i)
 		if s.polynomial {
 			s.powers.expandRow(w.row, s.units)
 		}
-		to := w.t[(rank-1-i)*w.stride:][:rank-i]
+		to := w.u[(rank-1-i)*w.stride:][:rank-i]
 		for k, c := range kept[i:] {
-			to[len(to)-1-k] = fold.Ldexp(w.row[c.number], c.unit-most)
+			to[len(to)-1-k] = fold.Ldexp(w.row[c.number], c.unit-maxExp)
 		}
 	}
 	largest := w.norm(rank)
 	root, _, rootStride := r.root.Raw()
-	for k := range kept {
-		from, to := root[k*rootStride:], w.t[k*w.stride:][:k+1]
+	for k := range kept { // and now R⁻¹
+		from, to := root[k*rootStride:], w.u[k*w.stride:][:k+1]
 		for i, c := range kept[:k+1] {
-			to[i] = fold.Ldexp(from[c.number], least-c.unit)
+			to[i] = fold.Ldexp(from[c.number], minExp-c.unit)
 		}
 	}
-	return max(1, fold.Ldexp(largest*w.norm(rank), most-least))
+	return max(1, fold.Ldexp(largest*w.norm(rank), maxExp-minExp))
 }
 
-// norm returns that of T, which has order n, and spoils it.
+// norm returns the norm of U, which has order n, and spoils it.
 func (w *twoNorm) norm(n int) float64 {
-	const fewColumns = 20 // up to which it is quicker to reduce all of Tᵀ·T
-	exp := fold.Exponent(fold.Largest(w.t))
-	fold.Rescale(w.t, -exp)
+	const fewColumns = 20 // up to which it is quicker to reduce all of Uᵀ·U
+	exp := fold.Exponent(fold.Largest(w.u))
+	fold.Rescale(w.u, -exp)
 	w.diagonal, w.offSquares = w.diagonal[:0], w.offSquares[:0]
 	if n > fewColumns {
 		return fold.Ldexp(math.Sqrt(w.lanczos(n)), exp)
 	}
-	product := w.basis[:0]
+	product := w.basis[:0] // its lower triangle, in the memory of Lanczos's basis
 	for i := range n {
 		for j := range i + 1 {
-			sum, column := 0.0, w.t[i*w.stride:][:j+1]
-			for k, x := range w.t[j*w.stride:][:j+1] {
+			sum, column := 0.0, w.u[i*w.stride:][:j+1]
+			for k, x := range w.u[j*w.stride:][:j+1] {
 				sum += x * column[k]
 			}
 			product = append(product, sum)
@@ -86,7 +86,7 @@ func (w *twoNorm) norm(n int) float64 {
 
 // lanczos returns the largest Ritz value, once that has settled.
 func (w *twoNorm) lanczos(n int) float64 {
-	const band = 32 // columns of T, which stay in the cache between their two products
+	const band = 32 // columns of U, which stay in the cache between their two products
 	w.basis, w.zeros = scratch.Zeros(w.basis, w.stride), scratch.Zeros(w.zeros, n)
 	for i := range n {
 		w.basis[i] = fold.PseudoRandom(i)
@@ -100,7 +100,7 @@ func (w *twoNorm) lanczos(n int) float64 {
 		}
 		for k := 0; k < n; k += band {
 			end := min(k+band, n)
-			w.project(next, 1, w.t[k*w.stride:], end, end-k, v)
+			w.project(next, 1, w.u[k*w.stride:], end, end-k, v)
 		}
 		diagonal := asm.Dot(next, v)
 		w.diagonal = append(w.diagonal, diagonal)

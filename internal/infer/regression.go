@@ -54,9 +54,9 @@ func (r *Regression) dfResid() int64 { return r.model.N() - int64(r.model.Rank()
 
 // Goodness is how well a model fits.
 type Goodness struct {
-	N, DFResid        int64
-	Rank, DFModel     int
-	Perfect, Constant bool // the fit, and the response
+	N, DFResid                             int64
+	Rank, DFModel                          int
+	Perfect, HasConstant, ConstantResponse bool
 
 	R2, AdjR2, F, FP, RSS, Sigma, LogLik float64
 }
@@ -64,13 +64,14 @@ type Goodness struct {
 // Goodness returns the figures that come from the sums of squares.
 func (r *Regression) Goodness() Goodness {
 	s, m := r.squares, r.model
-	g := Goodness{N: m.N(), DFResid: r.dfResid(), Rank: m.Rank(), DFModel: s.DFModel, Perfect: s.Residual == 0, Constant: s.Constant}
+	g := Goodness{N: m.N(), DFResid: r.dfResid(), Rank: m.Rank(), DFModel: s.DFModel}
+	g.Perfect, g.HasConstant, g.ConstantResponse = s.Residual == 0, m.HasConstant(), s.Constant
 	terms, df, exp := float64(s.DFModel), float64(g.DFResid), r.solution.residualUnit()
 	g.RSS, g.Sigma = fold.Ldexp(s.Residual, 2*exp), fold.Ldexp(math.Sqrt(s.Residual/df), exp)
 	g.R2 = s.R2()
 	g.AdjR2 = g.R2 - s.Residual/(s.Explained+s.Residual)*terms/df
 	g.F = s.Explained / terms / (s.Residual / df)
-	if g.Perfect && g.Constant {
+	if g.Perfect && g.ConstantResponse {
 		g.F = math.NaN()
 	}
 	g.FP = dist.FTail(g.F, terms, df)

@@ -24,7 +24,7 @@ type Solution struct {
 	powers       Powers
 
 	coef       []wide.Float // of the kept columns
-	inverse    []wide.Float // R⁻¹, each column down to the diagonal
+	inverse    []wide.Float // R⁻¹ for the kept columns as given, each column down to the diagonal
 	correction []float64    // solver.Basis.Correction by columns, or nil
 
 	covariance covariance
@@ -83,7 +83,7 @@ func (s *Solution) arrange(aliased func(j int) bool) {
 
 func (s *Solution) rank() int { return len(s.coef) }
 
-// Aliased reports whether coefficient j is.
+// Aliased reports whether coefficient j is aliased.
 func (s *Solution) Aliased(j int) bool { return s.place[j] >= s.rank() }
 
 // Coefficient returns the number of the coefficient that goes with column j of x.
@@ -105,7 +105,8 @@ func (s *Solution) residualUnit() int { return s.responseUnit + s.weightUnit }
 
 // columnUnit returns the e for which the caller's column j is held divided by 2^e.
 func (s *Solution) columnUnit(j int) int {
-	return s.units[j] + (j+1-s.Coefficient(0))*s.powers.exp
+	degree := j + 1 - s.Coefficient(0)
+	return s.units[j] + degree*s.powers.exp // that exponent is 0 unless the model is a polynomial
 }
 
 // exponent returns the e for which expanded coefficient j is held divided by 2^e.

@@ -142,7 +142,7 @@ type Figures struct {
 
 func (s *Search) figures(t *tableau) Figures {
 	f, y := t.fit(), t.columns[t.response()]
-	squares := verdict.Divide(&y.Norms, f.residual, t.rank, t.spansConstant())
+	squares := verdict.Partition(&y.Norms, f.residual, t.rank, t.spansConstant())
 	criterion := s.Criterion.penalty(float64(t.rank), t.n) - 2*verdict.LogLikelihood(f.residual, y.exp, t.n, t.logWeights)
 	return Figures{t.n, fold.Ldexp(squares.Residual, 2*y.exp), squares.R2(), finiteOrNaN(criterion), f.residual == 0}
 }

@@ -26,6 +26,6 @@
 //
 // A column whose squares would leave the range of a float64 is held divided by 2^e,
 // and e is called its unit. What is said to be scaled is in those units; all else is
-// in the caller's. Outside this package columns are numbered as the coefficients
-// are, with any intercept first.
+// in the caller's. The exported methods of a Model number the columns as the
+// coefficients are numbered, with any intercept first.
 package solver

@@ -19,7 +19,7 @@ type Estimate struct {
 	shiftedCoef []wide.Float // for the columns less their origin
 	coef        []wide.Float // for the columns as given
 	residual    float64      // √RSS
-	terms       float64      // the root sum of squares of the norms of the terms that cancel to leave it
+	terms       float64      // √(‖y‖² + Σ‖bⱼ·xⱼ‖²), which cancel to leave it; the norms are the model's errorScales
 	refined     bool         // from the rows, in doubled precision
 
 	step []float64 // a right side, at first Qᵀy, and then R⁻¹ times that
@@ -110,9 +110,9 @@ func (e *Estimate) losesDigits(goal Goal) bool {
 // cancels reports whether residuals in working precision would lose their digits.
 func (e *Estimate) cancels() bool { return e.terms > e.model.tolerance()*e.residual }
 
-// harmless reports whether moving the fitted values by ε·size would leave each
-// coefficient alone to within ε. A coefficient that is smaller than the error that one
-// typical row would leave it is measured against that.
+// harmless reports whether moving the fitted values by ε·size, and so each bⱼ by ε·size·spread[j],
+// stays within ε·|bⱼ| or within ε·residual·spread[j]. The second is the yardstick of a small
+// coefficient: the standard error that one typical row would leave it.
 func (e *Estimate) harmless(size float64) bool {
 	return size <= e.residual || e.keepsCoefficients(size)
 }

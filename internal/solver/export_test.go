@@ -3,7 +3,7 @@ package solver
 import "github.com/qrfit/qrfit/asm"
 
 // FromGram reports whether the triangle is a Cholesky factor.
-func (r *Reduction) FromGram() bool { return r.magnification > 0 }
+func (r *Reduction) FromGram() bool { return r.byCholesky() }
 
 // FromGram is that of the model's reduction.
 func (m *Model) FromGram() bool { return m.r.FromGram() }

@@ -20,7 +20,7 @@ type Model struct {
 	first      int             // the column of coefficient 0
 	designCols int             // those of [1 X], and so the column of response 0
 	anchor     int             // the column of ones that comes first, or −1
-	origin     []float64       // the shifts that the model works with: all 0 without an anchor
+	origin     []float64       // the shifts, scaled; once the rank is decided, all 0 without an anchor
 	norms      []verdict.Norms // of each column
 	sensitivity
 
@@ -45,7 +45,8 @@ var idleModels scratch.Pool[Model]
 // ErrNoObservations is the failure of a problem in which no row counts.
 var ErrNoObservations = fmt.Errorf("%w: every weight is 0", mat.ErrTooFewRows)
 
-// New reads a problem and decides its rank.
+// New reads a problem and decides its rank. What will be asked of it sets the limit: the
+// worst conditioning at which it may take the quicker of the two routes to its triangle.
 func New(p *Problem) (*Model, error) {
 	if !p.CoefficientsOnly {
 		return newModel(p, forInference)
@@ -56,7 +57,7 @@ func New(p *Problem) (*Model, error) {
 	return newModel(p, limit)
 }
 
-func newModel(p *Problem, limit tolerable) (*Model, error) {
+func newModel(p *Problem, limit gramLimit) (*Model, error) {
 	m := idleModels.Get()
 	m.data = *p
 	err := m.r.triangulate(&m.data, limit)
@@ -68,8 +69,8 @@ func newModel(p *Problem, limit tolerable) (*Model, error) {
 		return nil, err
 	}
 	_, responses := p.Y.Dims()
-	m.decide(responses, verdict.NoDiscount) // the rows themselves can settle what heavy weights leave in doubt
-	if m.r.magnification > 0 && !m.refinable() {
+	m.decide(responses, verdict.NoDiscount) // weights need no allowance, since it can refit without them
+	if m.r.byCholesky() && !m.refinable() {
 		m.Release()
 		return newModel(p, foldOnly)
 	}
@@ -117,8 +118,6 @@ func (m *Model) decide(responses int, discount float64) {
 		m.r.Shift[j] = 0 // which leaves its column zeros
 	}
 	rows := m.r.N + m.penalise()
-
-	// Each origin starts as the shift, and at the end is cleared if that does not stay off.
 	m.origin, m.top = m.r.Origins(m.origin), append(m.top[:0], m.r.Row(0)...)
 	m.centred = m.r.NormsBelowTop(m.centred)
 	m.anchor = -1
@@ -128,20 +127,30 @@ func (m *Model) decide(responses int, discount float64) {
 	m.measure(discount)
 	m.keepShifted()
 
-	// The rank is that of the columns as given, so the shifts go back into the first row.
-	for j, top := range m.top {
-		m.r.Data[j] = top + m.top[0]*m.origin[j]
-	}
+	// The rank is that of the columns as given, so it is found with the shifts put back.
+	m.unshiftTop()
 	m.chooseColumns(rows)
-
-	// An anchor is kept first, and so its row has met no rotation and can be shifted again.
-	if m.anchor >= 0 {
-		copy(m.r.Row(0)[m.anchor+1:], m.top[m.anchor+1:])
-		m.origin[m.anchor] = 0
-	} else {
-		clear(m.origin)
-	}
+	m.reshiftTop()
 	m.measureSensitivity()
+}
+
+// unshiftTop turns the triangle into that of the columns as given. Only its first row changes.
+func (m *Model) unshiftTop() {
+	row := m.r.Row(0)
+	for j, top := range m.top {
+		row[j] = top + m.top[0]*m.origin[j]
+	}
+}
+
+// reshiftTop undoes that if there is an anchor, which is kept first, so that its row has met no
+// rotation. Without one the shifts stay in, and every origin becomes 0.
+func (m *Model) reshiftTop() {
+	if m.anchor < 0 {
+		clear(m.origin)
+		return
+	}
+	copy(m.r.Row(0)[m.anchor+1:], m.top[m.anchor+1:])
+	m.origin[m.anchor] = 0
 }
 
 // chooseColumns applies the rank rule to a triangle of so many rows.
@@ -157,10 +166,10 @@ func (m *Model) chooseColumns(rows int64) {
 	}
 }
 
-// measure sets the norms.
+// measure sets the norms of the columns.
 func (m *Model) measure(discount float64) {
 	m.norms = scratch.Zeros(m.norms, m.r.Cols)
-	m.norms[0].Measure(0, m.top[0], 0, discount, m.anchor >= 0)
+	m.norms[0].Measure(0, m.top[0], 0, discount, m.anchor >= 0) // the ones, as zeros with a shift of 1
 	for j := 1; j < m.r.Cols; j++ {
 		m.norms[j].Measure(m.top[j], m.top[0]*m.origin[j], m.centred[j], discount, m.anchor >= 0)
 	}
@@ -185,10 +194,10 @@ func (m *Model) Rank() int { return len(m.echelon.Kept) }
 // Kept returns the number of the i-th such coefficient.
 func (m *Model) Kept(i int) int { return m.echelon.Kept[i] - m.first }
 
-// Aliased reports whether coefficient j is.
+// Aliased reports whether coefficient j is aliased.
 func (m *Model) Aliased(j int) bool { return m.Rank() < m.Width() && !m.echelon.Keeps(m.first+j) }
 
-// AppendAliased appends the numbers of those that are.
+// AppendAliased appends the numbers of the aliased coefficients.
 func (m *Model) AppendAliased(aliased []int) []int {
 	for j := 0; j < m.Width() && m.Rank() < m.Width(); j++ {
 		if m.Aliased(j) {

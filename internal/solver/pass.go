@@ -13,7 +13,7 @@ type pass struct {
 	reader
 	model    *Model
 	response int       // its column in the model
-	units    []int     // of the tile's columns; nil if all are 0
+	units    []int     // of the columns of [1 X y]; nil if all are 0
 	negCoef  []float64 // minus the coefficients of those columns, in a plain pass: one in working precision
 }
 
@@ -32,7 +32,7 @@ func (p *pass) start(m *Model, response int) {
 	}
 }
 
-// column returns the model's number for column j of a tile.
+// column returns the model's number for column j of [1 X y].
 func (p *pass) column(j int) int {
 	if j == p.model.designCols {
 		return p.response
@@ -40,7 +40,7 @@ func (p *pass) column(j int) int {
 	return j
 }
 
-// anchoredShift returns the shift that moves the tile's columns to their origin.
+// anchoredShift returns the origins of [1 X y] in the caller's units.
 // It reuses the memory of old.
 func (p *pass) anchoredShift(old []float64) []float64 {
 	shift := scratch.Zeros(old, p.model.designCols+1)
@@ -132,8 +132,9 @@ func (p *pass) blockRows() int {
 	return min(max(1536/len(p.negCoef)&^(asm.PanelRows-1), shortest), fold.MaxTileRows)
 }
 
-// plainResiduals sets r to the residuals from row first on, with NaN for a gap, and
-// returns those rows of X. It reads X where that lies, and so needs a model without units.
+// plainResiduals sets r = (y − s_y) − b₀ − Σ bⱼ·(xⱼ − sⱼ) from row first on, for the origins s and
+// the shifted coefficients b, with NaN for a gap. It returns those rows of X.
+// It reads X where that lies, and so needs a model without units.
 func (p *pass) plainResiduals(r []float64, first int) (x asm.Shifted) {
 	rows, last := len(r), len(p.negCoef)-1
 	y, rowStride, colStride := p.Y.Raw()

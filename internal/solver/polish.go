@@ -15,43 +15,42 @@ import (
 // 1/√rank of a step. So u is measured from each step too, and the larger value counts.
 func (e *Estimate) polish() {
 	m, k := e.model, e.model.r.magnification
-	if k == 0 { // it is a fold
+	if !m.r.byCholesky() {
 		return
 	}
-	whole, latest := e.shiftedTerms()
-	for coarseness := m.r.coarseness(); e.gramLostDigits(latest, whole, coarseness); {
+	solved, whole := e.shiftedTerms()
+	for coarseness := m.r.coarseness(); e.gramLostDigits(solved, whole, coarseness); {
 		gain := e.correct(e.plainGradient())
 		e.advance()
 		step := max(e.stepTerms(), math.Sqrt(gain))
-		if !(step < latest/4) { // the rounding of the pass itself is all that is left
+		if !(step < solved/4) { // the rounding of the pass itself is all that is left
 			break
 		}
-		measured := step / latest * math.Sqrt(float64(m.Rank())) / (k * k)
-		latest, coarseness = step, max(m.r.coarseness(), measured/verdict.Roundoff)
+		measured := step / solved * math.Sqrt(float64(m.Rank())) / (k * k)
+		solved, coarseness = step, max(m.r.coarseness(), measured/verdict.Roundoff)
 	}
 }
 
-// shiftedTerms returns e.terms for the shifted columns: that of the whole fit, and that of the
-// fit less the trial, which is what the Gram matrix summed. Without a trial they are the same. The
-// ones have a term too, which outweighs the others only if it is most of the residual.
-func (e *Estimate) shiftedTerms() (whole, summed float64) {
+// shiftedTerms returns e.terms for the shifted columns: for the fit that was solved from the Gram
+// matrix, which is less any trial, and for the whole fit. It leaves out the term of the ones, which
+// outweighs the others only if it is most of the residual.
+func (e *Estimate) shiftedTerms() (solved, whole float64) {
 	m, k, t := e.model, e.column-e.model.designCols, e.model.r.trial
-	whole, summed = m.norms[e.column].Shifted*m.norms[e.column].Shifted, t.norms[k]*t.norms[k]
+	whole, solved = m.norms[e.column].Shifted*m.norms[e.column].Shifted, t.norms[k]*t.norms[k]
 	for j, tried := range t.coef[k*m.designCols:][1:m.designCols] {
 		c, size := e.coef[1+j].Hi, m.norms[1+j].Shifted
-		whole, summed = whole+c*size*c*size, summed+(c-tried)*size*(c-tried)*size
+		whole, solved = whole+c*size*c*size, solved+(c-tried)*size*(c-tried)*size
 	}
-	return math.Sqrt(whole), max(math.Sqrt(summed), e.residual)
+	return max(math.Sqrt(solved), e.residual), math.Sqrt(whole)
 }
 
 // gramLostDigits reports whether a solve with a Cholesky factor has lost digits that a fold would keep.
-// Terms is the size of what it solved for, and whole that of the fit. If the sums have a roundoff u
-// of coarseness·ε, it moves the fitted values by u·K·terms and RSS by u·terms², where a fold moves
-// RSS by ε·whole·residual.
-func (e *Estimate) gramLostDigits(terms, whole, coarseness float64) bool {
+// If the sums have a roundoff u of coarseness·ε, it moves the fitted values by u·K·solved and RSS by
+// u·solved², where a fold moves RSS by ε·whole·residual.
+func (e *Estimate) gramLostDigits(solved, whole, coarseness float64) bool {
 	residual := max(e.residual, verdict.Roundoff*whole)
-	return coarseness*terms*terms > max(gramTolerance*residual, whole)*residual ||
-		!e.gramHarmless(e.model.r.magnification, fold.MildMagnification, coarseness*terms)
+	return coarseness*solved*solved > max(gramTolerance*residual, whole)*residual ||
+		!e.gramHarmless(e.model.r.magnification, fold.MildMagnification, coarseness*solved)
 }
 
 // gramHarmless is [Estimate.harmless] for the errors of a Gram matrix. They do not average

@@ -20,7 +20,7 @@ type Reduction struct {
 
 	// The rest is for a triangle that comes by its Gram matrix; see route.go.
 	gramErrors
-	designCols int    // those of [1 X], which are factored; the responses follow
+	designCols int    // the columns that are factored: those of [1 X], and in a search y too
 	trial      *trial // what was taken from the responses before summing
 }
 
@@ -37,7 +37,7 @@ func (r *Reduction) Reduce(p *Problem) error { return r.reduce(p, foldOnly) }
 // column on any others within verdict.ArithmeticError.
 func (r *Reduction) ReduceForSearch(p *Problem) error { return r.reduce(p, forSubmodels) }
 
-func (r *Reduction) reduce(p *Problem, limit tolerable) error {
+func (r *Reduction) reduce(p *Problem, limit gramLimit) error {
 	if err := r.triangulate(p, limit); err != nil || p.Weights == nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (r *Reduction) noteWeights(p *Problem, n int64, largest float64) {
 }
 
 // triangulate finds the triangle: by CholeskyQR if the limit allows, or else by the fold.
-func (r *Reduction) triangulate(p *Problem, limit tolerable) error {
+func (r *Reduction) triangulate(p *Problem, limit gramLimit) error {
 	_, cols := p.Dims()
 	r.Reset(cols)
 	if !ValidWeights(p.Weights) {

@@ -30,6 +30,8 @@ type gramErrors struct {
 	outliers      bool          // were folded in afterwards, and the magnification does not cover them
 }
 
+func (g gramErrors) byCholesky() bool { return g.magnification > 0 }
+
 // coarseness returns the roundoff of the sums in those of a float64, and so 1 as a rule.
 func (g gramErrors) coarseness() float64 {
 	if g.precision == asm.Single {
@@ -42,22 +44,22 @@ func (g gramErrors) coarseness() float64 {
 // It does not grow with the rows, over which they need not average out.
 const gramTolerance = 128
 
-// A tolerable magnification depends on what the triangle is for.
-type tolerable struct {
+// A gramLimit is the most magnification that is tolerable, which depends on what the triangle is for.
+type gramLimit struct {
 	magnification float64
 	responses     bool // they count as columns, since no residual will be recomputed
 	single        bool // the sums may be in single precision, since refinement will follow
 }
 
 var (
-	foldOnly        = tolerable{}
-	forSubmodels    = tolerable{magnification: 10, responses: true}    // every remainder stays within verdict.ArithmeticError
-	forInference    = tolerable{magnification: fold.SafeMagnification} // standard errors keep 13 digits
-	forCoefficients = tolerable{magnification: 1e4}                    // one round of refinement is as good as the fold
+	foldOnly        = gramLimit{}
+	forSubmodels    = gramLimit{magnification: 10, responses: true}    // every remainder stays within verdict.ArithmeticError
+	forInference    = gramLimit{magnification: fold.SafeMagnification} // standard errors keep 13 digits
+	forCoefficients = gramLimit{magnification: 1e4}                    // one round of refinement is as good as the fold
 )
 
 // choleskyQR makes r the triangle of src, or spoils it and reports false if the fold should.
-func (r *Reduction) choleskyQR(src *reader, limit tolerable, heaviest float64) bool {
+func (r *Reduction) choleskyQR(src *reader, limit gramLimit, heaviest float64) bool {
 	if limit == foldOnly || !r.suitsGram(src) {
 		return false
 	}
@@ -68,12 +70,12 @@ func (r *Reduction) choleskyQR(src *reader, limit tolerable, heaviest float64) b
 	r.clearTrial()
 
 	// Guess the route from a sample, whose triangle r holds for now.
-	source := idleSieves.Get()
-	defer source.release()
-	source.selectSample(src)
-	sample := fold.Gram(&source.runs, asm.Double, src.Threads)
+	rows := idleSieves.Get() // first the sample, and then the rest
+	defer rows.release()
+	rows.selectSample(src)
+	sample := fold.Gram(&rows.runs, asm.Double, src.Threads) // unsieved, since it tells what an outlier is
 	defer sample.Release()
-	if sample.N <= int64(r.Cols) || source.outweighed(sample, heaviest) {
+	if sample.N <= int64(r.Cols) || rows.outweighed(sample, heaviest) {
 		return false
 	}
 	if !r.Cholesky(sample, r.designCols, src.Threads) {
@@ -86,30 +88,30 @@ func (r *Reduction) choleskyQR(src *reader, limit tolerable, heaviest float64) b
 	if limit.single && r.suitsSingle(sample) {
 		r.precision = asm.Single
 	}
-	source.setOutlierLimit(sample)
+	rows.setOutlierLimit(sample)
 	if route == byGramLessTrial {
 		r.fitTrial()
-		source.selectAllLess(r.trial)
+		rows.selectAllLess(r.trial)
 	} else {
-		source.selectRest()
+		rows.selectRest()
 	}
 
 	// Sum the rows, and confirm the guess on all of them.
-	confirmed := r.factor(source, sample, limit)
+	confirmed := r.factor(rows, sample, limit)
 	if !confirmed && r.worthDouble() {
-		r.precision, source.held = asm.Double, nil
-		confirmed = r.factor(source, sample, limit)
+		r.precision, rows.held = asm.Double, nil
+		confirmed = r.factor(rows, sample, limit)
 	}
-	return confirmed && source.foldHeld(r)
+	return confirmed && rows.foldHeld(r)
 }
 
-// factor makes r the Cholesky factor of the sample and the other rows of source, and reports
+// factor makes r the Cholesky factor of the sample and the other rows, and reports
 // whether that is tolerable.
-func (r *Reduction) factor(source *sieve, sample *gram.Matrix, limit tolerable) bool {
-	p := &source.src.Problem
-	g := fold.Gram(source, r.precision, p.Threads)
+func (r *Reduction) factor(rows *sieve, sample *gram.Matrix, limit gramLimit) bool {
+	p := &rows.src.Problem
+	g := fold.Gram(rows, r.precision, p.Threads)
 	defer g.Release()
-	if !r.trial.fitted { // or source has the sample's rows too, less the trial
+	if !r.trial.fitted { // or these rows include the sample's, less the trial
 		g.Include(sample)
 	}
 	if !r.Cholesky(g, r.designCols, p.Threads) {

@@ -12,14 +12,14 @@ import (
 // A sensitivity says how far the rounding errors in a triangle move what is solved from it.
 type sensitivity struct {
 	errorScales []float64 // of each column: its shifted norm, or its raw one if the shift goes back or it is the anchor
-	spread      []float64 // roughly √ of the diagonal of (XᵀWX)⁻¹; 0 for a column that is not kept
+	spread      []float64 // roughly √(XᵀWX)⁻¹ⱼⱼ, the standard error for σ = 1; 0 for a column that is not kept
 	condition   float64   // roughly that of the kept columns, shifted and scaled alike
 	probes      []float64 // four vectors, one after another
 }
 
 var signs = [4][4]float64{{1, 1, 1, 1}, {1, -1, 1, -1}, {1, 1, -1, -1}, {1, -1, -1, 1}}
 
-// measureSensitivity follows the verdicts.
+// measureSensitivity needs the rank to be decided.
 func (m *Model) measureSensitivity() {
 	m.errorScales, m.spread, m.condition = m.errorScales[:0], scratch.Zeros(m.spread, m.r.Cols), 1
 	for j := range m.norms {
@@ -34,25 +34,26 @@ func (m *Model) measureSensitivity() {
 	}
 }
 
-// spreadsFromMagnification sets them in O(p), if the magnification K is mild and covers every kept
-// column but the anchor. With or without the ones, each is about K over its shifted norm at most.
+// spreadsFromMagnification bounds the spreads in O(p), if the magnification K is mild and covers every kept
+// column but the anchor. With or without the ones, spread[j] is about K/‖xⱼ − shift‖ at most. The anchor
+// then has √(1/n + Σ (x̄ⱼ·spread[j])²), and with an anchor the condition is K itself.
 func (m *Model) spreadsFromMagnification() bool {
-	k, ofAnchor, condition := m.r.magnification, 0.0, 1.0
-	if k == 0 || k > fold.MildMagnification || m.r.outliers || m.data.Penalties != nil {
+	k, squares, condition := m.r.magnification, 0.0, 1.0
+	if !m.r.byCholesky() || k > fold.MildMagnification || m.r.outliers || m.data.Penalties != nil {
 		return false
 	}
 	for _, j := range m.echelon.Kept {
 		if j != m.anchor {
 			spread := k / m.norms[j].Shifted
-			mean := spread * (m.top[j] + m.top[0]*m.origin[j])
-			m.spread[j], ofAnchor, condition = spread, ofAnchor+mean*mean, max(condition, spread*m.errorScales[j])
+			term := spread * (m.top[j] + m.top[0]*m.origin[j]) // √n·x̄ⱼ·spread[j]
+			m.spread[j], squares, condition = spread, squares+term*term, max(condition, spread*m.errorScales[j])
 		}
 	}
 	if !(condition <= fold.SafeMagnification) {
 		return false
 	}
 	if m.condition = condition; m.anchor >= 0 {
-		m.spread[m.anchor] = math.Sqrt(1+ofAnchor) / math.Abs(m.top[0])
+		m.spread[m.anchor] = math.Sqrt(1+squares) / math.Abs(m.top[0])
 	}
 	return true
 }

@@ -75,7 +75,7 @@ func (f *Many) share() error {
 // shareable reports whether the seminormal equations are likely to serve.
 func (m *Model) shareable(goal Goal) bool {
 	shortest := goal == Coefficients && !m.data.CoefficientsOnly && m.Rank() < m.Width()
-	lostToShifts := m.r.magnification > 0 && m.shifted.Height > 0 && m.condition > fold.SafeMagnification
+	lostToShifts := m.r.byCholesky() && m.shifted.Height > 0 && m.condition > fold.SafeMagnification
 	return m.r.Exp == nil && m.r.N > int64(m.Rank()) && m.condition < m.tolerance() && !shortest && !lostToShifts
 }
 

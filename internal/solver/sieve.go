@@ -28,7 +28,7 @@ func (s *sieve) release() {
 	idleSieves.Put(s)
 }
 
-// setOutlierLimit puts it far above the squares that a sample predicts for all the rows.
+// setOutlierLimit puts the limit far above the squares that a sample predicts for all the rows.
 func (s *sieve) setOutlierLimit(sample *gram.Matrix) {
 	const margin = 100
 	rows, cols := s.src.Dims()

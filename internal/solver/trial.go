@@ -14,7 +14,7 @@ import (
 type trial struct {
 	fitted bool      // or else there was no need, and coef is all 0
 	coef   []float64 // one for each design column, response after response
-	norms  []float64 // of the residuals
+	norms  []float64 // of what was summed for each response: the shifted y, less any trial
 }
 
 // clearTrial sets a trial of zeros.

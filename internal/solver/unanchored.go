@@ -20,7 +20,7 @@ const largeShift = 4
 // A fold of unweighted rows has no need: it can always refine.
 func (m *Model) keepShifted() {
 	m.shifted.Height = 0
-	if m.anchor >= 0 || m.r.magnification == 0 && m.HasRows() && !m.data.weighted() {
+	if m.anchor >= 0 || !m.r.byCholesky() && m.HasRows() && !m.data.weighted() {
 		return
 	}
 	for _, n := range m.norms[1:] {
@@ -120,14 +120,14 @@ func rotateWide(x, y []wide.Float) {
 // back. Refinement against the shifted triangle is then the quickest way to mend them.
 func (e *Estimate) lostToShifts() bool {
 	m, condition := e.model, 1.0
-	if m.shifted.Height == 0 || m.r.magnification == 0 {
+	if m.shifted.Height == 0 || !m.r.byCholesky() {
 		return false
 	}
 	for _, j := range m.echelon.Kept {
 		condition = max(condition, m.spread[j]*m.norms[j].Shifted)
 	}
-	whole, summed := e.shiftedTerms()
-	return !e.gramLostDigits(summed, whole, m.r.coarseness()) && e.harmless((whole+condition*e.residual)/m.tolerance())
+	solved, whole := e.shiftedTerms()
+	return !e.gramLostDigits(solved, whole, m.r.coarseness()) && e.harmless((whole+condition*e.residual)/m.tolerance())
 }
 
 // triangleGradient takes the rows of the shifted triangle for those of the data. Only

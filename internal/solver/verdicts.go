@@ -53,7 +53,7 @@ func (m *Model) HasConstant() bool {
 	return m.anchor >= 0 || m.spansConstant
 }
 
-// Constant reports whether the column of coefficient j is. The responses follow the coefficients.
+// Constant reports whether the column of coefficient j is constant. The responses follow the coefficients.
 func (m *Model) Constant(j int) bool {
 	n := m.Norms(j)
 	return n.Centred == 0 || n.Constant() && m.evenWithoutWeights(func(other *Model) bool { return other.Constant(j) })
@@ -105,7 +105,7 @@ func (e *Estimate) Squares() verdict.Squares {
 		residual = 0
 	}
 	y, hasConstant := &m.norms[e.column], m.HasConstant()
-	s := verdict.Divide(y, residual, m.Rank(), hasConstant)
+	s := verdict.Partition(y, residual, m.Rank(), hasConstant)
 	s.Constant = m.Constant(e.column - m.first)
 	cancels := s.DFModel > 0 && s.Explained <= s.Residual
 	accurateTriangle := m.condition <= m.tolerance() && m.errorScales[e.column] <= m.tolerance()*math.Sqrt(s.Explained+s.Residual)

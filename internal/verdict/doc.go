@@ -1,6 +1,7 @@
 // Package verdict holds the yes-or-no decisions of a regression: which columns
 // depend on the others, whether they span a constant, and whether a fit is
-// perfect. Every fit, stream, window, screen and search asks here.
+// perfect. Every fit, stream, window, screen and search asks here, and
+// takes from here the R² and the likelihood that rest on the answers.
 //
 // # Relations
 //

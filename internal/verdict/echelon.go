@@ -47,7 +47,7 @@ func (e *Echelon) Scan(r *fold.Triangle, norms []Norms, first, end int, observat
 	}
 }
 
-// Exchange follows a scan of the same columns. It brings in each dropped column
+// Exchange comes after a scan of the same columns. It brings in each dropped column
 // that the kept ones reproduce poorly, in place of the weakest of them.
 func (e *Echelon) Exchange(first, end int) {
 	const rounds = 10 // each exchange enlarges the kept columns' volume, and two or three rounds settle
@@ -87,7 +87,7 @@ func (e *Echelon) admit(j int, strict bool) (changed bool) {
 	return true
 }
 
-// Impose follows a scan, and keeps columns that were chosen on better evidence. It
+// Impose comes after a scan, and keeps columns that were chosen on better evidence. It
 // passes over one whose remainder is lost in the rounding of this triangle.
 func (e *Echelon) Impose(columns []int) {
 	for _, j := range slices.Clone(e.Kept) {

@@ -13,7 +13,7 @@ const (
 type Norms struct {
 	Raw        float64 // as given
 	Centred    float64 // about its mean
-	Shifted    float64 // less its shift; 0 for the ones, which count as shifted by 1
+	Shifted    float64 // less its shift; 0 for the ones, which are exact
 	Data       float64 // what the rounding of its values scales with: Raw, with the mean discounted
 	Arithmetic float64 // what the rounding of the factorization scales with
 	Ones       bool    // it is the model's intercept, which is exact and always kept
@@ -21,7 +21,7 @@ type Norms struct {
 
 // Measure sets the norms of a column from a triangle R of the ones and the shifted columns.
 // Top is its element in row 0, offset is R₀₀ times its shift, and centred is its norm below
-// row 0. The ones have a top of 0 and an offset of R₀₀. Without an intercept the shift is
+// row 0. The ones count as zeros with a shift of 1. Without an intercept the shift is
 // put back, and adds to the errors of the arithmetic. For the discount, see [Discount].
 func (n *Norms) Measure(top, offset, centred, discount float64, intercept bool) {
 	mean, squares := top+offset, centred*centred

@@ -10,8 +10,8 @@ type Squares struct {
 	Constant            bool    // the response is
 }
 
-// Divide returns the squares of a model that leaves y a residual of the given norm.
-func Divide(y *Norms, residual float64, rank int, spansConstant bool) Squares {
+// Partition returns the squares of a model that leaves y a residual of the given norm.
+func Partition(y *Norms, residual float64, rank int, spansConstant bool) Squares {
 	s, total := Squares{Residual: residual * residual, DFModel: rank, Constant: y.Constant()}, y.Raw
 	if spansConstant {
 		total, s.DFModel = y.Centred, rank-1
