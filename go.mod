@@ -1,5 +1,5 @@
 module github.com/qrfit/qrfit
 
-go 1.24.0
+go 1.27.0
 
-require golang.org/x/sys v0.41.0
+require golang.org/x/sys v0.51.0
