@@ -79,33 +79,29 @@ func (n neon) op(name, lanes string, dst, a, b vec) {
 	n.emit("%s V%[3]d.%[2]s, V%[4]d.%[2]s, V%[5]d.%[2]s", name, lanes, b, a, dst)
 }
 
-// encoded emits an instruction that Go's assembler lacks.
-func (n neon) encoded(name string, opcode uint32, dst, a, b vec) {
-	n.emit("WORD $%#x // %s v%d, v%d, v%d", opcode|uint32(b<<16|a<<5|dst), name, dst, a, b)
-}
-
 func (n neon) zero(dst vec)            { n.op("VEOR", "B16", dst, dst, dst) }
 func (n neon) copy(dst, src vec)       { n.op("VORR", "B16", dst, src, src) }
 func (n neon) keep(dst, mask, src vec) { n.op("VAND", "B16", dst, mask, src) }
 func (n neon) fma(sum, a, b vec)       { n.op("VFMLA", "D2", sum, a, b) }
 func (n neon) fnma(sum, a, b vec)      { n.op("VFMLS", "D2", sum, a, b) }
-func (n neon) add(dst, a, b vec)       { n.encoded("fadd", 0x4e60d400, dst, a, b) }
-func (n neon) sub(dst, a, b vec)       { n.encoded("fsub", 0x4ee0d400, dst, a, b) }
-func (n neon) mul(dst, a, b vec)       { n.encoded("fmul", 0x6e60dc00, dst, a, b) }
-func (n neon) div(dst, a, b vec)       { n.encoded("fdiv", 0x6e60fc00, dst, a, b) }
-func (n neon) sqrt(dst, a vec)         { n.encoded("fsqrt", 0x6ee1f800, dst, a, 0) }
+func (n neon) add(dst, a, b vec)       { n.op("VFADD", "D2", dst, a, b) }
+func (n neon) sub(dst, a, b vec)       { n.op("VFSUB", "D2", dst, a, b) }
+func (n neon) mul(dst, a, b vec)       { n.op("VFMUL", "D2", dst, a, b) }
+func (n neon) div(dst, a, b vec)       { n.op("VFDIV", "D2", dst, a, b) }
+func (n neon) sqrt(dst, a vec)         { n.emit("VFSQRT V%d.D2, V%d.D2", a, dst) }
 
+// fmaByFactor is FMLA by element, which Go's assembler lacks.
 func (n neon) fmaByFactor(sum, a, factor vec) {
-	n.encoded("fmla by element", 0x4fc01000, sum, a, factor)
+	n.emit("WORD $%#x // fmla by element v%d, v%d, v%d", 0x4fc01000|uint32(factor<<16|a<<5|sum), sum, a, factor)
 }
 
 // These pass over quiet NaNs only, so a first goes through them alone to be quieted.
-func (n neon) min(best, a vec) { n.extreme("fminnm", 0x4ee0c400, best, a) }
-func (n neon) max(best, a vec) { n.extreme("fmaxnm", 0x4e60c400, best, a) }
+func (n neon) min(best, a vec) { n.extreme("VFMINNM", best, a) }
+func (n neon) max(best, a vec) { n.extreme("VFMAXNM", best, a) }
 
-func (n neon) extreme(name string, opcode uint32, best, a vec) {
-	n.encoded(name, opcode, a, a, a)
-	n.encoded(name, opcode, best, best, a)
+func (n neon) extreme(name string, best, a vec) {
+	n.op(name, "D2", a, a, a)
+	n.op(name, "D2", best, best, a)
 }
 
 func (n neon) compare(mask, a vec, c condition, b vec) {
@@ -113,9 +109,9 @@ func (n neon) compare(mask, a vec, c condition, b vec) {
 	case less:
 		n.compare(mask, b, greater, a)
 	case equal:
-		n.encoded("fcmeq", 0x4e60e400, mask, a, b)
+		n.op("VFCMEQ", "D2", mask, a, b)
 	case greater:
-		n.encoded("fcmgt", 0x6ee0e400, mask, a, b)
+		n.op("VFCMGT", "D2", mask, a, b)
 	}
 }
 
@@ -123,15 +119,15 @@ func (n neon) deal(_ int, odd bool, dst, a, b vec) {
 	n.op(map[bool]string{false: "VZIP1", true: "VZIP2"}[odd], "D2", dst, a, b)
 }
 
-func (n neon) addPairs(dst, a, b vec) { n.encoded("fadd.4s", 0x4e20d400, dst, a, b) }
+func (n neon) addPairs(dst, a, b vec) { n.op("VFADD", "S4", dst, a, b) }
 func (n neon) fmaPairs(sum, a, b vec) { n.op("VFMLA", "S4", sum, a, b) }
 
 func (n neon) storeSingle(dst mem, src vec) {
-	n.encoded("fcvtn", 0x0e616800, src, src, 0)
+	n.emit("VFCVTN V%d.D2, V%[1]d.S2", src)
 	n.storeFirst(1, dst, src)
 }
 
 func (n neon) sumPairs(v, _ vec) {
-	n.encoded("faddp.4s", 0x6e20d400, v, v, v)
-	n.encoded("fcvtl", 0x0e617800, v, v, 0)
+	n.op("VFADDP", "S4", v, v, v)
+	n.emit("VFCVTL V%d.S2, V%[1]d.D2", v)
 }
