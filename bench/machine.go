@@ -15,11 +15,9 @@ func measureLimits(threads int) limits {
 		return best(func() func() []float64 {
 			var group sync.WaitGroup
 			for thread := range threads {
-				group.Add(1)
-				go func() {
-					defer group.Done()
+				group.Go(func() {
 					body(thread)
-				}()
+				})
 			}
 			group.Wait()
 			return given(nil)

@@ -321,13 +321,11 @@ func TestAccumulatorIsSafeToReadConcurrently(t *testing.T) {
 	want := testkit.Must(acc.Solve())
 	var readers sync.WaitGroup
 	for range 4 {
-		readers.Add(1)
-		go func() {
-			defer readers.Done()
+		readers.Go(func() {
 			if got := testkit.Must(acc.Solve()); !slices.Equal(got.Coef, want.Coef) || lsq.NewAccumulator(3).Merge(acc) != nil {
 				t.Errorf("got %v, want %v", got.Coef, want.Coef)
 			}
-		}()
+		})
 	}
 	readers.Wait()
 }

@@ -189,11 +189,9 @@ func TestConcurrentCalls(t *testing.T) {
 		p := testkit.HardProblem(seed)
 		want := testkit.Must(lsq.Solve(p.X, p.Y))
 		for range 3 {
-			group.Add(1)
-			go func() {
-				defer group.Done()
+			group.Go(func() {
 				testkit.AllClose(t, p.Name, testkit.Must(lsq.Solve(p.X, p.Y)).Coef, want.Coef, 0)
-			}()
+			})
 		}
 	}
 	group.Wait()

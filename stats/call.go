@@ -148,12 +148,8 @@ func (c *call) model(data *solver.Problem) (*solver.Model, error) {
 
 // named adds the column's name to an error about one value.
 func (c *call) named(err error) error {
-	if err == nil {
-		return nil
-	}
-	var bad *mat.ValueError
-	switch {
-	case !errors.As(err, &bad):
+	switch bad, ok := errors.AsType[*mat.ValueError](err); {
+	case !ok:
 	case bad.Input == "x":
 		bad.Name = c.Names[bad.Column]
 	case bad.Input == "y" && c.Response != "y":

@@ -293,14 +293,12 @@ func TestFitOutlivesItsInputs(t *testing.T) {
 	clear(names)
 	var group sync.WaitGroup
 	for range 8 {
-		group.Add(1)
-		go func() {
-			defer group.Done()
+		group.Go(func() {
 			testkit.Must(stats.OLS(p.X, p.Y))
 			if f.Summary() != want || !slices.Equal(f.Fitted, fitted) {
 				t.Error("the fit changed")
 			}
-		}()
+		})
 	}
 	group.Wait()
 }

@@ -123,13 +123,11 @@ func TestPredictionOfOneRow(t *testing.T) {
 	}
 	var group sync.WaitGroup
 	for i := range want {
-		group.Add(1)
-		go func() {
-			defer group.Done()
+		group.Go(func() {
 			if got := testkit.Must(f.PredictInterval(x.Row(i), 0.8, 1)); got != want[i] {
 				t.Errorf("row %d, beside other calls, gave %v, not %v", i, got, want[i])
 			}
-		}()
+		})
 	}
 	group.Wait()
 }

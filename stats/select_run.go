@@ -63,9 +63,9 @@ func completeRows(data solver.Problem) (*solver.Problem, error) {
 
 // explain puts an error of the search in the caller's terms.
 func (s *selector) explain(err error) error {
-	var few *search.RowsError
+	few, ok := errors.AsType[*search.RowsError](err)
 	switch {
-	case !errors.As(err, &few):
+	case !ok:
 		return s.named(err)
 	case s.data == nil:
 		return fmt.Errorf("%w: %w", mat.ErrTooFewRows, few)

@@ -80,7 +80,7 @@ func TestSnapshotMatchesOLS(t *testing.T) {
 	for _, w := range [][]float64{nil, weights} {
 		got := testkit.Must(stats.FromAccumulator(streamedInBatches(t, x, y, w, 260)).OLS())
 		want := testkit.Must(stats.OLS(x, y, stats.Weights(w)))
-		for _, name := range strings.Fields("Coef StdErr T N Rank DFModel DFResid HasConstant Weighted R2 AdjR2 F RSS Sigma LogLik AIC BIC") {
+		for name := range strings.FieldsSeq("Coef StdErr T N Rank DFModel DFResid HasConstant Weighted R2 AdjR2 F RSS Sigma LogLik AIC BIC") {
 			testkit.AllClose(t, name, figure(got, name), figure(want, name), 1e-12)
 		}
 		wantUndefined(t, got, "Omnibus", "OmnibusP", "JarqueBera", "JarqueBeraP", "DurbinWatson", "Skew", "Kurtosis")

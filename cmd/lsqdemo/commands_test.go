@@ -150,7 +150,7 @@ func TestStreamAgreesWithMemory(t *testing.T) {
 		t.Run(line, func(t *testing.T) {
 			args := append(strings.Fields(line), "-", "-y", "y", "-x", "a,idle,b", "-json")
 			got, want := flatten(lsqdemo(text, append(args, "-stream")...).decoded(t)), flatten(lsqdemo(text, args...).decoded(t))
-			for _, key := range strings.Fields("n dropped df_resid coef se r2 f llf bic selected r2_path") {
+			for key := range strings.FieldsSeq("n dropped df_resid coef se r2 f llf bic selected r2_path") {
 				tolerance{Rtol: 1e-9}.match(t, key, got[key], want[key])
 			}
 			holds(t, fmt.Sprint(lsqdemo(text, append(args, "-stream")...).decoded(t)["notes"]), "with missing values")

@@ -111,8 +111,7 @@ func fileError(name string, err error) error {
 	if err == nil {
 		return nil
 	}
-	var failed *fs.PathError
-	if errors.As(err, &failed) {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failed.Err
 	}
 	return fmt.Errorf("%s: %w", name, err)

@@ -36,10 +36,12 @@ func (f *Many) Fit(x, y *mat.Dense) error {
 	}
 	f.Y, f.done = *y, make([]bool, responses)
 	err := f.fit()
-	if bad := (*mat.ValueError)(nil); errors.As(err, &bad) {
-		if err = f.FirstBadValue(); errors.As(err, &bad) && bad.Input == "y" {
-			bad.Column = max(bad.Column, 0)
-		}
+	if _, ok := errors.AsType[*mat.ValueError](err); !ok {
+		return err
+	}
+	err = f.FirstBadValue() // of all the responses, rather than of one batch
+	if bad, ok := errors.AsType[*mat.ValueError](err); ok && bad.Input == "y" {
+		bad.Column = max(bad.Column, 0)
 	}
 	return err
 }

@@ -28,10 +28,9 @@ func Key(key string, pointer any) Member { return Member{key, pointer, false} }
 
 // Fields returns the exported fields of the struct at pointer, under their own names.
 func Fields(pointer any) (o Object) {
-	v := reflect.ValueOf(pointer).Elem()
-	for i := range v.NumField() {
-		if field := v.Type().Field(i); field.IsExported() {
-			o = append(o, Member{field.Name, v.Field(i).Addr().Interface(), true})
+	for field, v := range reflect.ValueOf(pointer).Elem().Fields() {
+		if field.IsExported() {
+			o = append(o, Member{field.Name, v.Addr().Interface(), true})
 		}
 	}
 	return o

@@ -37,7 +37,7 @@ type reader struct {
 
 func newReader(f File, spec Spec) *reader {
 	return &reader{
-		input: input{File: &f, line: 1}, spec: spec, blockSize: 256 << 10, window: 1 << 19,
+		File: &f, line: 1, spec: spec, blockSize: 256 << 10, window: 1 << 19,
 		predictors: map[string]*column{}, required: map[string]bool{},
 	}
 }

@@ -10,7 +10,7 @@ import (
 // oneColumn returns a file whose column x has the cells between bars.
 func oneColumn(cells, separator string) string {
 	text := "y" + separator + "x\n"
-	for _, cell := range strings.Split(cells, "|") {
+	for cell := range strings.SplitSeq(cells, "|") {
 		if strings.Contains(cell, separator) {
 			cell = `"` + cell + `"`
 		}
