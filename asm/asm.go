@@ -39,11 +39,11 @@ func Kernels() string { return active.String() }
 // other counts unless they say so, but leave the remainder to plain Go.
 const Lanes = 8
 
-// RunRows returns the most rows to sum in one run. No lane then adds more than a few
-// dozen terms in a row, whose errors would pile up if they were all alike.
+// RunRows returns the most rows to sum in one run. No lane then adds more than 32
+// terms in a row, whose errors would pile up if they were all alike.
 func RunRows() int { return runRows[active] }
 
-var runRows = [...]int{setGo: 48, setAVX2: 128, setAVX512: 256, setNEON: 64}
+var runRows = [...]int{setGo: 32, setAVX2: 128, setAVX512: 256, setNEON: 64}
 
 // whole rounds n down to a multiple of Lanes.
 func whole(n int) int { return n &^ (Lanes - 1) }

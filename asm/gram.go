@@ -13,7 +13,7 @@ const (
 
 // Gram adds columns lo to hi−1 of the upper triangle of AᵀA to G, which is
 // row-major. [Lanes] divides rows and, unless lo is 0, hi − lo. How the columns
-// are shared among calls changes no bit. Give it [RunRows] rows at most.
+// are shared among calls changes no bit. Errors may pile up beyond [RunRows] rows.
 // In single precision, A is what [Pair] gives.
 func Gram(p Precision, rows, lo, hi int, a []float64, lda int, g []float64, ldg int, ahead *Ahead) {
 	_ = *ahead

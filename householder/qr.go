@@ -146,7 +146,7 @@ func (f *QR) checkRank() error {
 	defer r.Release()
 	r.Copy(f.r)
 	for j, norm := range r.Norms(nil) {
-		norms[j].Measure(0, 0, norm, 1, false)
+		norms[j].Measure(0, 0, norm, verdict.NoDiscount, false)
 	}
 	var rank verdict.Echelon
 	rank.Scan(r, norms, 0, r.Cols, int64(f.rows))

@@ -50,6 +50,30 @@ func TestAgainstExactArithmetic(t *testing.T) {
 	}
 }
 
+// Dummies and a residual of two values leave few distinct rows, whose rounding does not average out.
+func TestRepeatedRowsAgainstExactArithmetic(t *testing.T) {
+	for seed := 920; seed < 920+testkit.Trials(160); seed++ {
+		random := testkit.Random(seed)
+		n, cut, share := 400+random.IntN(700), random.Float64(), 0.1+0.8*random.Float64()
+		x := testkit.Build(n, 2, func(i, j int) float64 {
+			if j == 0 && float64(i) > (0.1+0.8*cut)*float64(n) || j == 1 && random.IntN(2) == 0 {
+				return 1
+			}
+			return 0
+		})
+		y, level := mat.MulVec(x, []float64{random.NormFloat64(), 0.001}), random.NormFloat64()
+		step := math.Pow(10, -1.5-random.Float64())
+		for i := range y {
+			if y[i] += level; random.Float64() < share {
+				y[i] += step
+			}
+		}
+		name, got, want := fmt.Sprint("seed ", seed), testkit.Must(stats.OLS(x, y)), testkit.Exact(testkit.WithOnes(x), y, nil)
+		testkit.CheckCoef(t, name, got.Coef, want, 1e-13)
+		testkit.AllClose(t, name+": StdErr", got.StdErr, want.StdErr, 1e-13)
+	}
+}
+
 func TestScaleChangesNothing(t *testing.T) {
 	random := testkit.Random(1)
 	x, y := testkit.Matrix(random, 57, 3), testkit.Normals(random, 57)

@@ -16,7 +16,7 @@ const (
 
 // norms returns those of a column, from its mean and its squares about that.
 func (f *Fit) norms(mean, squares float64) (n verdict.Norms) {
-	n.Measure(0, mean*math.Sqrt(float64(f.N)), math.Sqrt(max(squares, 0)), 1, true)
+	n.Measure(0, mean*math.Sqrt(float64(f.N)), math.Sqrt(max(squares, 0)), verdict.NoDiscount, true)
 	return n
 }
 

@@ -97,14 +97,18 @@ func (e *Estimate) addStep() {
 	m.unanchor(e.coef)
 }
 
-// losesDigits applies Wedin's perturbation bound for least squares: rounding moves
-// the fitted values by about ε·(terms + condition·residual).
+// losesDigits reports whether even a fold would leave the goal short of its digits.
 func (e *Estimate) losesDigits(goal Goal) bool {
-	m := e.model
-	if goal == Residuals && e.cancels() {
-		return true
-	}
-	return !e.harmless((e.terms + m.condition*e.residual) / m.tolerance())
+	return goal == Residuals && e.cancels() || !e.foldHarmless(e.terms, e.model.condition)
+}
+
+// foldHarmless applies Wedin's perturbation bound for least squares: rounding moves the fitted values
+// by about ε·(terms + condition·residual). The errors of the terms stop averaging out sooner, since
+// rows that repeat, as those of dummies do, are rounded alike.
+func (e *Estimate) foldHarmless(terms, condition float64) bool {
+	const mostAveraged = 256
+	tolerance := e.model.tolerance()
+	return e.harmless(terms/min(tolerance, mostAveraged) + condition*e.residual/tolerance)
 }
 
 // cancels reports whether residuals in working precision would lose their digits.

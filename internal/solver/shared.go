@@ -8,6 +8,7 @@ import (
 	"github.com/qrfit/qrfit/internal/fold"
 	"github.com/qrfit/qrfit/internal/parallel"
 	"github.com/qrfit/qrfit/internal/scratch"
+	"github.com/qrfit/qrfit/internal/verdict"
 	"github.com/qrfit/qrfit/mat"
 )
 
@@ -142,7 +143,7 @@ func (s *panel) adopt(k int, first *products, goal Goal) bool {
 	m, j := s.model, s.model.designCols
 	squares, top, shift := *first.squares(k), first.sums[first.down+k*first.across]/m.top[0], s.shift[k]
 	centred := math.Sqrt(max(squares-top*top, 0))
-	m.norms[j].Measure(top, m.top[0]*shift, centred, 1, m.anchor >= 0)
+	m.norms[j].Measure(top, m.top[0]*shift, centred, verdict.NoDiscount, m.anchor >= 0)
 	if squares == 0 || !fold.Moderate(m.norms[j].Shifted) || !fold.Moderate(math.Abs(shift)) ||
 		goal == Residuals && (m.norms[j].Shifted > fold.SafeMagnification*centred || m.norms[j].Constant()) {
 		return false

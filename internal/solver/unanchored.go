@@ -127,7 +127,7 @@ func (e *Estimate) lostToShifts() bool {
 		condition = max(condition, m.spread[j]*m.norms[j].Shifted)
 	}
 	solved, whole := e.shiftedTerms()
-	return !e.gramLostDigits(solved, whole, m.r.coarseness()) && e.harmless((whole+condition*e.residual)/m.tolerance())
+	return !e.gramLostDigits(solved, whole, m.r.coarseness()) && e.foldHarmless(whole, condition)
 }
 
 // triangleGradient takes the rows of the shifted triangle for those of the data. Only
